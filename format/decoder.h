@@ -1,0 +1,25 @@
+/* Turns one msgpack value into one checked event. Private to the reader. */
+#ifndef FORMAT_DECODER_H
+#define FORMAT_DECODER_H
+
+#include <msgpack.h>
+
+#include "format/reader.h"
+
+struct trace_decoder {
+    msgpack_zone zone; /* holds the current event's arrays */
+    bool has_header;
+    uint32_t refs[TRACE_KINDS];
+    enum trace_status status;
+    char problem[128];
+};
+
+/* A kind that this version does not know gives TRACE_OK and an event of kind TRACE_KINDS. */
+enum trace_status trace_decode(struct trace_decoder *decoder, const msgpack_object *value,
+                               struct trace_event *event);
+
+/* Records the status and its cause. Always false. */
+__attribute__((format(printf, 3, 4))) bool
+trace_refuse(struct trace_decoder *decoder, enum trace_status status, const char *format, ...);
+
+#endif

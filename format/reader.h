@@ -1,0 +1,37 @@
+/* Decodes a trace one event at a time. Every ref in an event that it returns has been defined. */
+#ifndef FORMAT_READER_H
+#define FORMAT_READER_H
+
+#include "format/event.h"
+
+enum trace_status {
+    TRACE_OK,
+    TRACE_NO_MORE, /* the file ends between two events; it may yet grow */
+    TRACE_CUT,     /* the file ends inside an event; it may yet grow */
+    TRACE_DAMAGED,
+    TRACE_FOREIGN, /* it does not start with a header */
+    TRACE_TOO_NEW,
+    TRACE_PAST_LIMIT,
+    TRACE_UNREADABLE,
+};
+
+struct trace_reader;
+
+/* Reads a seekable descriptor, which stays the caller's. NULL when out of memory. */
+struct trace_reader *trace_reader_new(int descriptor);
+void trace_reader_free(struct trace_reader *reader);
+
+/* The event's texts and arrays are valid until the next call. Unknown kinds are passed over. */
+enum trace_status trace_read(struct trace_reader *reader, struct trace_event *event);
+
+/* Where the next event starts or, after a failure, the event at fault. */
+uint64_t trace_reader_offset(const struct trace_reader *reader);
+
+/* The cause of the last status from TRACE_DAMAGED on, in words. */
+const char *trace_reader_problem(const struct trace_reader *reader);
+
+/* Moves to a batch or a header that has been read before. Until the next header, refs are no
+ * longer checked: the caller knows what was defined. */
+void trace_reader_seek(struct trace_reader *reader, uint64_t offset);
+
+#endif
