@@ -1,0 +1,374 @@
+/* jitstat: records which bytecode left the fast path, why, and when. This header is the manual.
+ *
+ * Link with -ljitstat, define the things that you want to count, and count them. There is nothing
+ * to start or to shut down. The environment decides what happens:
+ *
+ *   JITSTAT_TRACE     The file to write; %p becomes the process id. Unset or empty records nothing.
+ *                     A process that finds the file in use, as a forked child does, writes
+ *                     trace.PID.mp beside trace.mp, with its own counts alone.
+ *   JITSTAT_FLUSH_MS  Time between flushes, 100 by default. It stretches to keep flushing under 5%
+ *                     of a core. 0 starts no thread, and writes only on a full buffer, a flush, a
+ *                     mark or exit.
+ *   JITSTAT_LEVEL     "basic" (or 1) turns the detailed counters off; "detailed" (2) is the
+ * default.
+ *
+ * Rules for every call:
+ *   - It is safe on any thread, in constructors and in destructors. In a signal handler, only
+ *     jitstat_crash_flush is safe.
+ *   - It never aborts, exits, raises a signal or changes errno. After a failure the recorder warns
+ *     once on stderr and stops; what it has written still opens.
+ *   - Strings are copied, up to 64 KiB each. NULL is the empty string.
+ *   - Handles are passed by value and last as long as the process. A zeroed handle records nothing.
+ *   - Defining takes a lock, so keep the handle. Defining the same thing gives the same handle.
+ *   - With recording off it is still valid: definitions give zeroed handles, and reads give 0.
+ *
+ * Calls marked JITSTAT_INLINE take no lock and use no locked instruction, yet are exact under
+ * threads. The library also exports each under the same name, for Rust and other FFI hosts.
+ * With JITSTAT_DISABLE defined, every call compiles to nothing and the library is not needed.
+ */
+#ifndef JITSTAT_H
+#define JITSTAT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef JITSTAT_DISABLE
+#define JITSTAT_API static inline __attribute__((always_inline, unused))
+#define JITSTAT_INLINE JITSTAT_API
+#else
+#define JITSTAT_API __attribute__((visibility("default")))
+#ifndef JITSTAT_INLINE
+#define JITSTAT_INLINE static inline __attribute__((unused))
+#endif
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* clang-format off */
+typedef struct { uint32_t index; } jitstat_method;
+typedef struct { uint32_t index; } jitstat_site;
+typedef struct { uint32_t index; } jitstat_counter;
+typedef struct { uint32_t index; } jitstat_phase;
+typedef struct { uint32_t index; } jitstat_exit;
+typedef struct { uint32_t index; } jitstat_type;
+typedef struct { uint32_t index; } jitstat_tuple;
+typedef struct { const void *state; } jitstat_signature;
+typedef struct { const void *state; } jitstat_histogram;
+typedef struct { void *state; } jitstat_gauge;
+typedef struct { uint64_t id; } jitstat_span;
+typedef struct { uint32_t depth, serial; } jitstat_frame;
+/* clang-format on */
+
+/* ---- The recording -------------------------------------------------------------------------- */
+
+/* Whether anything is being recorded. Use it to skip work that only prepares a call. */
+JITSTAT_API bool jitstat_enabled(void);
+
+/* Names the VM, and tells the reader in a sentence what a fast and a slow hit are in it. */
+JITSTAT_API void jitstat_describe(const char *vm, const char *what_fast_and_slow_mean);
+
+/* Labels this moment. It flushes, so `jitview --from NAME` splits the counts exactly here. */
+JITSTAT_API void jitstat_mark(const char *name);
+
+/* Writes all that any thread has recorded so far. */
+JITSTAT_API void jitstat_flush(void);
+
+/* The same, for the VM's own handler of SIGSEGV or SIGABRT. It does not allocate, and waits at most
+ * a second for another thread's flush. The trace stays labelled incomplete. */
+JITSTAT_API void jitstat_crash_flush(void);
+
+/* Ends the recorder's one thread, and starts it again, for a moment at which the process must have
+ * no other: unshare(CLONE_NEWUSER), or a fork that warns of threads. Pairs nest. Nothing is lost.
+ */
+JITSTAT_API void jitstat_stop_flush_thread(void);
+JITSTAT_API void jitstat_start_flush_thread(void);
+
+/* Nanoseconds on a monotonic clock, since the recording began. */
+JITSTAT_API uint64_t jitstat_now(void);
+
+/* ---- Fast and slow hits --------------------------------------------------------------------- */
+
+/* `unit` is the file or module that holds the method. All four arguments together identify it,
+ * because VMs reuse ids. Line 0 is an unknown line. */
+JITSTAT_API jitstat_method jitstat_define_method(const char *unit, uint64_t id, const char *name,
+                                                 uint32_t line);
+
+/* One bytecode of a method. It costs 32 bytes in each thread that counts it or a later one. */
+JITSTAT_API jitstat_site jitstat_define_site(jitstat_method method, uint32_t bc_index,
+                                             const char *bytecode, uint32_t line);
+
+/* A site for hits whose method is not known. They appear in the `opcodes` view alone. */
+JITSTAT_API jitstat_site jitstat_define_opcode(const char *bytecode);
+
+JITSTAT_INLINE void jitstat_fast(jitstat_site site);
+JITSTAT_INLINE void jitstat_slow(jitstat_site site);
+JITSTAT_API void jitstat_add_hits(jitstat_site site, uint64_t fast, uint64_t slow);
+
+/* A specialised operation, such as an addition of two integers. Count it with jitstat_add. */
+JITSTAT_API jitstat_counter jitstat_define_typed_op(const char *name);
+
+/* ---- Counters ------------------------------------------------------------------------------- */
+
+typedef enum { JITSTAT_COUNT, JITSTAT_BYTES, JITSTAT_NANOSECONDS } jitstat_unit;
+typedef enum { JITSTAT_BASIC = 1, JITSTAT_DETAILED } jitstat_level;
+
+/* A counter in a tree of groups: "exit/guard_type" sums into "exit". Within one part of the path,
+ * "\/" is a slash and "\\" a backslash. Counters can be made at any time, for one opcode, say. */
+JITSTAT_API jitstat_counter jitstat_define_counter(const char *path);
+
+/* The same with a unit and a level. A counter that JITSTAT_LEVEL turns off gets a zeroed handle. */
+JITSTAT_API jitstat_counter jitstat_define_counter_as(const char *path, jitstat_unit unit,
+                                                      jitstat_level level);
+
+/* The counter with this path, or a zeroed handle if there is none. */
+JITSTAT_API jitstat_counter jitstat_find_counter(const char *path);
+
+JITSTAT_INLINE void jitstat_add(jitstat_counter counter, uint64_t amount);
+
+/* Declares a struct with one handle for each entry of a list, and a function that defines them:
+ *
+ *     #define VM_COUNTERS(X)                                              \
+ *         X(guard_type, "exit/guard_type", JITSTAT_COUNT, JITSTAT_BASIC)  \
+ *         X(compile_time, "time/compile", JITSTAT_NANOSECONDS, JITSTAT_DETAILED)
+ *     JITSTAT_COUNTERS(vm_counters, VM_COUNTERS)
+ *
+ *     struct vm_counters counters = vm_counters_define();
+ *     jitstat_add(counters.guard_type, 1);
+ */
+#define JITSTAT_COUNTERS(name, LIST)                                                               \
+    struct name {                                                                                  \
+        LIST(JITSTAT_MEMBER_)                                                                      \
+    };                                                                                             \
+    static inline __attribute__((unused)) struct name name##_define(void) {                        \
+        struct name counters = {LIST(JITSTAT_DEFINITION_)};                                        \
+        return counters;                                                                           \
+    }
+
+/* Adds the time until the end of the block to a counter of JITSTAT_NANOSECONDS. */
+#define JITSTAT_TIMER(counter)                                                                     \
+    JITSTAT_GUARD_(struct jitstat_timer_, jitstat_stop_timer_) = jitstat_start_timer_(counter)
+
+/* Says that the compiler emitted this many more places that increment the counter (or removed
+ * them, if negative). The view shows this static share beside the dynamic one. */
+JITSTAT_API void jitstat_add_code_sites(jitstat_counter counter, int64_t sites);
+
+/* Asks the viewer to show one counter or group over the sum of others, all given by path. */
+JITSTAT_API void jitstat_define_ratio(const char *name, const char *part, const char *const *whole,
+                                      size_t whole_count);
+
+/* Addresses for compiled code to increment. They never move, and are valid with recording off.
+ * All threads share them, so a count is exact with one writer, or else with a locked add. */
+JITSTAT_API uint64_t *jitstat_counter_address(jitstat_counter counter);
+JITSTAT_API uint64_t *jitstat_fast_address(jitstat_site site);
+JITSTAT_API uint64_t *jitstat_slow_address(jitstat_site site);
+
+/* Adds to a counter what a variable of the VM holds now, and all that it gains. Each flush reads
+ * the variable, so take it back with jitstat_unwatch before it is freed. A 32-bit one may wrap, if
+ * it gains less than 2^32 between flushes. A 64-bit one that falls is taken to restart from 0. */
+JITSTAT_API void jitstat_watch64(jitstat_counter counter, const uint64_t *variable);
+JITSTAT_API void jitstat_watch32(jitstat_counter counter, const uint32_t *variable);
+JITSTAT_API void jitstat_unwatch(const void *variable);
+
+/* One counter's value over all threads, since the last reset. It leaves out counters below it. */
+JITSTAT_API uint64_t jitstat_read(jitstat_counter counter);
+
+/* Visits every counter, in order of definition. `visit` may call the recorder. */
+typedef void jitstat_visitor(const char *path, uint64_t value, void *context);
+JITSTAT_API void jitstat_read_all(jitstat_visitor *visit, void *context);
+
+/* Makes reads start from 0 again. The trace keeps every count, and gains a mark named "reset". */
+JITSTAT_API void jitstat_reset(void);
+
+/* ---- Gauges and histograms ------------------------------------------------------------------ */
+
+/* A value that goes up and down. The trace has its exact lowest and highest between flushes.
+ * Changing one takes no lock, but does use locked instructions. */
+JITSTAT_API jitstat_gauge jitstat_define_gauge(const char *name, jitstat_unit unit);
+JITSTAT_API void jitstat_set_gauge(jitstat_gauge gauge, int64_t value);
+JITSTAT_API void jitstat_add_gauge(jitstat_gauge gauge, int64_t change);
+JITSTAT_API int64_t jitstat_read_gauge(jitstat_gauge gauge);
+
+/* Counts values in buckets of one size. Values past 4,096 distinct buckets count as "other". */
+JITSTAT_API jitstat_histogram jitstat_define_histogram(const char *name, uint64_t bucket_size);
+JITSTAT_API void jitstat_observe(jitstat_histogram histogram, uint64_t value);
+
+/* ---- Side exits ----------------------------------------------------------------------------- */
+
+/* One reason for leaving compiled code at one site. Count each exit with one of the next two. */
+JITSTAT_API jitstat_exit jitstat_define_exit(jitstat_site site, const char *reason);
+JITSTAT_INLINE void jitstat_count_exit(jitstat_exit exit);
+
+/* `walk` fills in the call sites above the exit, innermost first, and returns how many. */
+typedef size_t jitstat_stack_walker(jitstat_site *callers, size_t capacity, void *context);
+JITSTAT_API void jitstat_count_exit_with_stack(jitstat_exit exit, jitstat_stack_walker *walk,
+                                               void *context);
+
+/* Walks the stack for one exit in `one_in` on each thread, and labels those stacks as samples. The
+ * others are counted as skipped, so the totals by site and reason stay exact. */
+JITSTAT_API void jitstat_sample_exit_stacks(uint32_t one_in);
+
+/* ---- Phases --------------------------------------------------------------------------------- */
+
+JITSTAT_API jitstat_phase jitstat_define_phase(const char *name);
+
+/* A phase such as the mutator or a callback: any phase that begins directly inside it suspends the
+ * stack, as jitstat_suspend does, until that inner phase ends. */
+JITSTAT_API jitstat_phase jitstat_define_yielding_phase(const char *name);
+
+/* Phases nest on the calling thread, up to 4,096 deep. Ending an outer phase ends those inside it,
+ * as after a longjmp, and the viewer reports the repair. No event is ever dropped: a thread that
+ * outruns the recorder writes its own. */
+JITSTAT_INLINE void jitstat_begin(jitstat_phase phase);
+JITSTAT_INLINE void jitstat_end(jitstat_phase phase);
+
+/* Begins a phase, always or under a condition, and ends it on leaving the block. */
+#define JITSTAT_SCOPE(phase) JITSTAT_SCOPE_IF(true, phase)
+#define JITSTAT_SCOPE_IF(condition, phase)                                                         \
+    JITSTAT_GUARD_(jitstat_phase, jitstat_stop_scope_) = jitstat_start_scope_(condition, phase)
+
+/* Stops charging the thread's open phases, and charges them again. Phases that begin in between
+ * have no parent. Pairs nest. */
+JITSTAT_API void jitstat_suspend(void);
+JITSTAT_API void jitstat_resume(void);
+
+/* The name of the thread's innermost running phase, or NULL. It takes the lock. */
+JITSTAT_API const char *jitstat_current_phase(void);
+
+/* Names the calling thread's lanes on the timeline. */
+JITSTAT_API void jitstat_name_thread(const char *name);
+
+/* A child of the innermost phase whose length is known but whose start is not. */
+JITSTAT_API void jitstat_add_duration(jitstat_phase phase, uint64_t nanoseconds);
+
+/* Time that helper threads spent on a phase, shown apart from its wall time. It goes to the calling
+ * thread's open span of that phase or, if there is none, under the innermost. */
+JITSTAT_API void jitstat_add_parallel_time(jitstat_phase phase, uint64_t nanoseconds);
+
+/* A span that does not nest, such as a phase around an `await`. Any thread may close it. */
+JITSTAT_API jitstat_span jitstat_open_span(jitstat_phase phase);
+JITSTAT_API void jitstat_close_span(jitstat_span span);
+
+/* Attributes, such as the method being compiled, of an open span or of jitstat_innermost(), the
+ * thread's innermost phase. A key that ends in "_ns" or "_bytes" gives its number that unit. */
+JITSTAT_INLINE jitstat_span jitstat_innermost(void);
+JITSTAT_API void jitstat_set_text(jitstat_span span, const char *key, const char *text);
+JITSTAT_API void jitstat_set_number(jitstat_span span, const char *key, int64_t number);
+JITSTAT_API void jitstat_add_number(jitstat_span span, const char *key, int64_t amount);
+
+/* ---- Garbage collection --------------------------------------------------------------------- */
+
+/* A cycle is one collection, made of slices with the program running between them. Close it with
+ * jitstat_close_span. It may begin or close inside a slice, its own or another cycle's.
+ * Set those of these attributes that the VM has, and any of its own:
+ *
+ *     nonincremental_reason  zones_collected  zones_total  zones_swept  heap_bytes
+ *     compartments_collected  compartments_total  compartments_swept  scc_total_ns  scc_max_ns
+ *     chunks_made  chunks_destroyed  minor_collections  store_buffer_overflows  arenas_relocated
+ */
+JITSTAT_API jitstat_span jitstat_gc_begin_cycle(const char *kind, const char *reason);
+
+/* A slice is one pause, and a phase on the thread's stack: phases inside it form its own tree.
+ * A budget of 0 and a NULL state are left out. Its further attributes are reset_reason and
+ * page_faults. One that learns its cycle late can set the attribute "cycle" to that span's id. */
+JITSTAT_API void jitstat_gc_begin_slice(jitstat_span cycle, const char *reason, uint64_t budget_ns,
+                                        const char *first_state);
+JITSTAT_API void jitstat_gc_end_slice(const char *last_state);
+
+/* A nursery collection is a pause that belongs to no cycle. It may happen inside a slice. */
+JITSTAT_API void jitstat_gc_begin_nursery(const char *reason);
+JITSTAT_API void jitstat_gc_end_nursery(void);
+
+/* The longest pause since the figure was last cleared, in nanoseconds. */
+JITSTAT_API uint64_t jitstat_gc_longest_pause(void);
+JITSTAT_API void jitstat_gc_clear_longest_pause(void);
+
+/* Time with and without a pause under way. A zeroed `earlier` gives the totals so far; pass those
+ * totals later to get the interval since. */
+typedef struct {
+    uint64_t mutator_ns;
+    uint64_t gc_ns;
+} jitstat_gc_times;
+JITSTAT_API jitstat_gc_times jitstat_gc_times_since(jitstat_gc_times earlier);
+
+/* The callback runs on the collecting thread, just outside the pause, even with recording off.
+ * It may call the recorder. NULL removes it. */
+typedef enum {
+    JITSTAT_GC_SLICE_BEGIN,
+    JITSTAT_GC_SLICE_END,
+    JITSTAT_GC_NURSERY_BEGIN,
+    JITSTAT_GC_NURSERY_END
+} jitstat_gc_event;
+typedef void jitstat_gc_callback(jitstat_gc_event event, void *context);
+JITSTAT_API void jitstat_gc_set_callback(jitstat_gc_callback *callback, void *context);
+
+/* ---- Types and calls --------------------------------------------------------------------------
+ *
+ * Memory is bounded. A method keeps 32 pairs of signature and argument tuple. For each of those, a
+ * site keeps 16 distinct things of each kind. The rest count as "other", so totals stay exact. */
+
+enum { JITSTAT_CONCRETE = 0, JITSTAT_TYPE_OBJECT = 1, JITSTAT_READ_WRITE = 2 };
+
+/* `inner` is the type inside a container, and zeroed for any other type. */
+JITSTAT_API jitstat_type jitstat_define_type(const char *name, unsigned flags, jitstat_type inner);
+
+/* The types of a call's arguments; a zeroed type is an unknown one. Past 262,144 distinct tuples,
+ * every new one is the tuple "other". */
+JITSTAT_API jitstat_tuple jitstat_define_tuple(const jitstat_type *types, size_t count);
+
+/* The shape of a call in the VM's own words, such as "2 positional, named: key". */
+JITSTAT_API jitstat_signature jitstat_define_signature(const char *text);
+
+/* Zero whatever is not known. */
+typedef struct {
+    jitstat_method method;
+    jitstat_tuple arguments;
+    jitstat_signature signature;
+    jitstat_site from;    /* the caller's site, which is credited with the method and arguments */
+    bool caller_is_outer; /* the caller's frame encloses the method lexically */
+    bool resumed;         /* a generator or coroutine goes on: follow the frame, count no call */
+} jitstat_call;
+
+/* The recorder follows each thread's stack. Frames that were unwound without notice are dropped
+ * when an outer frame is left, or when a site of an outer frame's method reports anything. */
+JITSTAT_API jitstat_frame jitstat_enter(const jitstat_call *call);
+JITSTAT_API void jitstat_leave(jitstat_frame frame);
+
+/* Counts an on-stack replacement in a frame that has been entered and not left. */
+JITSTAT_API void jitstat_count_osr(jitstat_frame frame);
+
+/* What a site saw, kept apart for each argument tuple of the running frame. Once a thread has seen
+ * a thing, seeing it again takes no lock, except for jitstat_saw_value. */
+JITSTAT_API void jitstat_saw_type(jitstat_site site, jitstat_type type);
+JITSTAT_API void jitstat_saw_dispatch(jitstat_site site, uint32_t result_index);
+JITSTAT_API void jitstat_saw_value(jitstat_site site, const char *value);
+
+/* ---- Inlining ------------------------------------------------------------------------------- */
+
+enum { JITSTAT_UNKNOWN = -1 };
+
+typedef struct {
+    jitstat_site site; /* the caller and its bcIndex */
+    jitstat_method callee;
+    bool inlined;
+    const char *reason;
+    int64_t size; /* these three may be JITSTAT_UNKNOWN; the view shows the latest of each */
+    int64_t frequency;
+    int64_t locals;
+} jitstat_inlining;
+
+/* Counts one decision of the compiler. */
+JITSTAT_API void jitstat_count_inlining(const jitstat_inlining *decision);
+
+/* A counter for how often that call site then runs, for jitstat_add or jitstat_counter_address. */
+JITSTAT_API jitstat_counter jitstat_define_inlining_runs(const jitstat_inlining *decision);
+
+#include "jitstat_inline.h"
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

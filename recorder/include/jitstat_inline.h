@@ -1,0 +1,145 @@
+/* The bodies of jitstat.h's inline calls and macros. Nothing here is for direct use. */
+#ifndef JITSTAT_INLINE_H
+#define JITSTAT_INLINE_H
+
+#ifndef JITSTAT_H
+#error "include jitstat.h instead"
+#endif
+
+#ifdef JITSTAT_DISABLE
+#include "jitstat_disabled.h"
+#else
+
+/* Hosts compile these layouts in, so a change to them takes new names with a higher version. */
+struct jitstat_edge_v1 {
+    uint64_t ticks;
+    uint64_t what;
+};
+
+struct jitstat_ring_v1 {
+    struct jitstat_edge_v1 *next;
+    struct jitstat_edge_v1 *limit;
+};
+
+struct jitstat_thread_v1 {
+    uint64_t *cells;
+    struct jitstat_ring_v1 *ring;
+    uint32_t cell_count;
+    bool off;
+};
+
+JITSTAT_API extern __thread struct jitstat_thread_v1 jitstat_thread_v1
+    __attribute__((tls_model("initial-exec")));
+JITSTAT_API void jitstat_add_slowly_v1(uint32_t cell, uint64_t amount) __attribute__((cold));
+JITSTAT_API void jitstat_edge_slowly_v1(uint64_t what) __attribute__((cold));
+
+static inline uint64_t jitstat_ticks_(void) {
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
+    return 0; /* never reached: without a cycle counter, every edge takes the slow path */
+#endif
+}
+
+/* Only this thread writes its cells, so the flush needs no more than untorn loads and stores. */
+static inline void jitstat_add_to_cell_(uint32_t cell, uint64_t amount) {
+    if (__builtin_expect(cell < jitstat_thread_v1.cell_count, 1)) {
+        uint64_t *count = jitstat_thread_v1.cells + cell;
+        __atomic_store_n(count, __atomic_load_n(count, __ATOMIC_RELAXED) + amount,
+                         __ATOMIC_RELAXED);
+    } else if (__builtin_expect(!jitstat_thread_v1.off, 0)) {
+        jitstat_add_slowly_v1(cell, amount);
+    }
+}
+
+static inline void jitstat_edge_(uint64_t what) {
+    if (jitstat_thread_v1.off)
+        return;
+    struct jitstat_ring_v1 *ring = jitstat_thread_v1.ring;
+    if (__builtin_expect(ring && ring->next < ring->limit, 1)) {
+        struct jitstat_edge_v1 *edge = ring->next;
+        edge->ticks = jitstat_ticks_();
+        edge->what = what;
+        __atomic_store_n(&ring->next, edge + 1, __ATOMIC_RELEASE);
+    } else {
+        jitstat_edge_slowly_v1(what);
+    }
+}
+
+JITSTAT_INLINE void jitstat_fast(jitstat_site site) {
+    jitstat_add_to_cell_(site.index, 1);
+}
+
+JITSTAT_INLINE void jitstat_slow(jitstat_site site) {
+    jitstat_add_to_cell_(site.index + 1, 1);
+}
+
+/* A huge amount takes the slow path, which saturates where a cell could wrap between flushes. */
+JITSTAT_INLINE void jitstat_add(jitstat_counter counter, uint64_t amount) {
+    if (__builtin_expect(amount <= UINT32_MAX, 1))
+        jitstat_add_to_cell_(counter.index, amount);
+    else
+        jitstat_add_slowly_v1(counter.index, amount);
+}
+
+JITSTAT_INLINE void jitstat_count_exit(jitstat_exit exit) {
+    jitstat_add_to_cell_(exit.index, 1);
+}
+
+JITSTAT_INLINE void jitstat_begin(jitstat_phase phase) {
+    jitstat_edge_((uint64_t)phase.index << 2);
+}
+
+JITSTAT_INLINE void jitstat_end(jitstat_phase phase) {
+    jitstat_edge_((uint64_t)phase.index << 2 | 1);
+}
+
+#endif
+
+JITSTAT_INLINE jitstat_span jitstat_innermost(void) {
+    jitstat_span span = {UINT64_MAX};
+    return span;
+}
+
+#define JITSTAT_MEMBER_(member, path, unit, level) jitstat_counter member;
+#define JITSTAT_DEFINITION_(member, path, unit, level) jitstat_define_counter_as(path, unit, level),
+
+#define JITSTAT_PASTE_(left, right) left##right
+#define JITSTAT_UNIQUE_(number) JITSTAT_PASTE_(jitstat_scope_, number)
+#define JITSTAT_GUARD_(type, stop)                                                                 \
+    type JITSTAT_UNIQUE_(__COUNTER__) __attribute__((cleanup(stop), unused))
+
+struct jitstat_timer_ {
+    jitstat_counter counter;
+    uint64_t start;
+};
+
+static inline struct jitstat_timer_ jitstat_start_timer_(jitstat_counter counter) {
+    struct jitstat_timer_ timer = {counter, counter.index ? jitstat_now() : 0};
+    return timer;
+}
+
+static inline void jitstat_stop_timer_(const struct jitstat_timer_ *timer) {
+    uint64_t now = timer->counter.index ? jitstat_now() : 0;
+    if (now > timer->start)
+        jitstat_add(timer->counter, now - timer->start);
+}
+
+static inline jitstat_phase jitstat_start_scope_(bool wanted, jitstat_phase phase) {
+    if (wanted)
+        jitstat_begin(phase);
+    else
+        phase.index = 0;
+    return phase;
+}
+
+static inline void jitstat_stop_scope_(const jitstat_phase *phase) {
+    if (phase->index)
+        jitstat_end(*phase);
+}
+
+#endif

@@ -1,0 +1,151 @@
+/* Named counters, their ratios and histograms, and reading them inside the process. */
+#include <stdlib.h>
+
+#include "recorder/src/cells.h"
+#include "recorder/src/definitions.h"
+#include "recorder/src/flush.h"
+#include "recorder/src/gauges.h"
+#include "recorder/src/session.h"
+#include "recorder/src/watches.h"
+
+enum { MOST_BUCKETS = 4096 };
+
+/* In order of definition. A counter's note says that it is listed. */
+static uint32_t *counters;
+static size_t counter_capacity;
+static size_t counter_count;
+
+static void list_counter(uint32_t index) {
+    struct trace_entry *entry = cells_definition(index);
+    if (!entry || entry->note.number != 0)
+        return;
+    uint32_t *grown =
+        session_grow(counters, &counter_capacity, counter_count + 1, sizeof *counters);
+    if (!grown)
+        return;
+    counters = grown;
+    counters[counter_count++] = index;
+    entry->note.number = 1;
+}
+
+jitstat_counter jitstat_define_counter_as(const char *path, jitstat_unit unit,
+                                          jitstat_level level) {
+    struct trace_cell cell = {
+        .kind = TRACE_CELL_COUNTER, .unit = trace_unit_of(unit), .name = trace_text_of(path)};
+    jitstat_counter counter = {0};
+    if (!session_enter())
+        return counter;
+    if (level != JITSTAT_DETAILED || session_wants_detail()) {
+        counter.index = definitions_add_cell(cell);
+        list_counter(counter.index);
+    }
+    session_leave();
+    return counter;
+}
+
+jitstat_counter jitstat_define_counter(const char *path) {
+    return jitstat_define_counter_as(path, JITSTAT_COUNT, JITSTAT_BASIC);
+}
+
+jitstat_counter jitstat_find_counter(const char *path) {
+    struct trace_cell cell = {.kind = TRACE_CELL_COUNTER, .name = trace_text_of(path)};
+    jitstat_counter counter = {0};
+    if (session_enter()) {
+        counter.index = definitions_find_cell(cell);
+        session_leave();
+    }
+    return counter;
+}
+
+void jitstat_add_code_sites(jitstat_counter counter, int64_t sites) {
+    if (counter.index == 0 || !session_enter())
+        return;
+    const struct trace_entry *entry = cells_definition(counter.index);
+    jitstat_gauge gauge = {0};
+    if (entry && entry->event.kind == TRACE_CELL && entry->event.cell.kind == TRACE_CELL_COUNTER)
+        gauge.state = gauges_add(
+            (struct trace_cell){.kind = TRACE_CELL_COUNTER_SITES, .name = entry->event.cell.name});
+    session_leave();
+    jitstat_add_gauge(gauge, sites);
+}
+
+void jitstat_define_ratio(const char *name, const char *part, const char *const *whole,
+                          size_t whole_count) {
+    if (!session_enter())
+        return;
+    struct trace_text *paths = session_allocate((whole_count + 1) * sizeof *paths);
+    for (size_t i = 0; paths && i < whole_count; i++)
+        paths[i] = trace_text_of(whole[i]);
+    if (paths)
+        definitions_add(&(struct trace_event){
+            .kind = TRACE_RATIO,
+            .ratio = {trace_text_of(name), trace_text_of(part), {paths, whole_count}}});
+    free(paths);
+    session_leave();
+}
+
+uint64_t jitstat_read(jitstat_counter counter) {
+    if (counter.index == 0 || !session_enter())
+        return 0;
+    watches_harvest_cell(counter.index);
+    uint64_t value = cells_read(counter.index);
+    session_leave();
+    return value;
+}
+
+void jitstat_read_all(jitstat_visitor *visit, void *context) {
+    for (size_t i = 0; visit && session_enter(); i++) {
+        if (i == 0)
+            watches_harvest();
+        const struct trace_entry *entry = i < counter_count ? cells_definition(counters[i]) : NULL;
+        uint64_t value = entry ? cells_read(counters[i]) : 0;
+        session_leave();
+        if (!entry)
+            break;
+        visit(entry->event.cell.name.data, value, context);
+    }
+}
+
+void jitstat_reset(void) {
+    if (!session_enter())
+        return;
+    flush_and_mark(trace_text_of("reset"));
+    for (size_t i = 0; i < counter_count; i++)
+        cells_reset_reading(counters[i]);
+    session_leave();
+}
+
+/* The handle is the histogram's "other" bucket, which holds its name and bucket size. */
+jitstat_histogram jitstat_define_histogram(const char *name, uint64_t bucket_size) {
+    struct trace_event other = {.kind = TRACE_CELL,
+                                .cell = {.kind = TRACE_CELL_BUCKET,
+                                         .flags = TRACE_OTHER,
+                                         .name = trace_text_of(name),
+                                         .context = bucket_size ? bucket_size : 1}};
+    jitstat_histogram histogram = {0};
+    if (session_enter()) {
+        histogram.state = definitions_add(&other);
+        session_leave();
+    }
+    return histogram;
+}
+
+void jitstat_observe(jitstat_histogram histogram, uint64_t value) {
+    struct thread *thread = histogram.state ? threads_self() : NULL;
+    if (!thread)
+        return;
+    const struct trace_event *other = &((const struct trace_entry *)histogram.state)->event;
+    struct memo_key key = {MEMO_BUCKET, other->ref, value - value % other->cell.context};
+    uint32_t index = (uint32_t)memo_find(&thread->memo, key);
+    if (index == 0 && session_enter()) {
+        struct trace_cell bucket = other->cell;
+        bucket.flags = 0;
+        bucket.subject = key.detail;
+        index = definitions_add_member(bucket, other->cell, MOST_BUCKETS);
+        if (index == 0)
+            index = cell_index(other->ref);
+        memo_keep(&thread->memo, key, index);
+        session_leave();
+    }
+    jitstat_add((jitstat_counter){index}, 1);
+}

@@ -1,0 +1,298 @@
+#include "recorder/src/session.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "jitstat.h"
+#include "recorder/src/cells.h"
+#include "recorder/src/clock.h"
+#include "recorder/src/flush.h"
+#include "recorder/src/flush_thread.h"
+#include "recorder/src/gauges.h"
+#include "recorder/src/gc.h"
+#include "recorder/src/output.h"
+#include "recorder/src/spans.h"
+#include "recorder/src/threads.h"
+#include "recorder/src/watches.h"
+
+/* A FORKED child opens its file only when it first records, so fork and exec leaves none. */
+enum state { UNDECIDED, RUNNING, FORKED, OFF };
+
+enum { DEFAULT_FLUSH_MS = 100, LONGEST_FLUSH_MS = 24 * 3600 * 1000, CRASH_WAIT_MS = 1000 };
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic(enum state) state;
+static bool wants_detail = true;
+static char *description[2];
+
+static THREAD_LOCAL struct {
+    volatile bool inside;
+    bool locked_for_fork;
+    int error;
+    int cancel_state;
+} caller;
+
+static bool lock(void) {
+    if (caller.inside)
+        return false;
+    caller.inside = true;
+    caller.error = errno;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &caller.cancel_state);
+    pthread_mutex_lock(&mutex);
+    return true;
+}
+
+void session_leave(void) {
+    pthread_mutex_unlock(&mutex);
+    errno = caller.error;
+    caller.inside = false;
+    pthread_setcancelstate(caller.cancel_state, NULL);
+}
+
+void session_wait(pthread_cond_t *wake, const struct timespec *deadline) {
+    pthread_cond_timedwait(wake, &mutex, deadline);
+}
+
+bool session_is_off(void) {
+    return state == OFF;
+}
+
+bool session_wants_detail(void) {
+    return wants_detail;
+}
+
+void session_warn(const char *what, const char *cause) {
+    output_warn((const char *[]){what, ": ", cause, NULL});
+}
+
+void session_fail(const char *what, const char *cause) {
+    if (atomic_exchange(&state, OFF) != OFF)
+        output_warn((const char *[]){what, ": ", cause, "; recording stops", NULL});
+}
+
+/* What was counted before memory ran out is still worth writing, and that needs no memory. */
+static void fail_for_memory(void) {
+    if (state == RUNNING)
+        flush_all(FLUSH_NORMALLY);
+    session_fail(output_path(), strerror(ENOMEM));
+}
+
+void session_report_no_memory(void) {
+    if (session_enter()) {
+        fail_for_memory();
+        session_leave();
+    }
+}
+
+void *session_allocate(size_t size) {
+    void *memory = calloc(1, size);
+    if (!memory)
+        fail_for_memory();
+    return memory;
+}
+
+void *session_grow(void *items, size_t *capacity, size_t wanted, size_t item_size) {
+    if (wanted <= *capacity)
+        return items;
+    size_t grown = *capacity ? *capacity : 64;
+    while (grown < wanted)
+        grown *= 2;
+    void *larger = session_allocate(grown * item_size);
+    if (!larger)
+        return NULL;
+    if (items)
+        memcpy(larger, items, *capacity * item_size);
+    free(items);
+    *capacity = grown;
+    return larger;
+}
+
+static void before_fork(void) {
+    caller.locked_for_fork = lock();
+    if (caller.locked_for_fork && state == RUNNING && this_thread)
+        spans_drain(this_thread, FLUSH_NORMALLY);
+}
+
+static void after_fork_in_parent(void) {
+    if (caller.locked_for_fork)
+        session_leave();
+}
+
+static void after_fork_in_child(void) {
+    output_abandon();
+    flush_thread_forget();
+    gc_forget();
+    if (state != OFF)
+        state = caller.locked_for_fork ? FORKED : OFF;
+    if (!caller.locked_for_fork)
+        return;
+    clock_restart();
+    threads_detach_after_fork();
+    watches_rebase();
+    session_leave();
+}
+
+static long read_flush_interval(void) {
+    const char *text = secure_getenv("JITSTAT_FLUSH_MS");
+    if (!text || !*text)
+        return DEFAULT_FLUSH_MS;
+    char *end = NULL;
+    long milliseconds = strtol(text, &end, 10);
+    if (*end == '\0' && milliseconds >= 0 && milliseconds <= LONGEST_FLUSH_MS)
+        return milliseconds;
+    session_warn("JITSTAT_FLUSH_MS", "not a number from 0 to 86400000; using 100");
+    return DEFAULT_FLUSH_MS;
+}
+
+static bool read_level(void) {
+    const char *text = secure_getenv("JITSTAT_LEVEL");
+    if (text && (strcasecmp(text, "basic") == 0 || strcmp(text, "1") == 0))
+        return false;
+    if (text && *text && strcasecmp(text, "detailed") != 0 && strcmp(text, "2") != 0)
+        session_warn("JITSTAT_LEVEL", "neither basic nor detailed; using detailed");
+    return true;
+}
+
+static void write_description(void) {
+    if (description[0] && description[1])
+        trace_write(output_writer(),
+                    &(struct trace_event){.kind = TRACE_DESCRIPTION,
+                                          .description = {trace_text_of(description[0]),
+                                                          trace_text_of(description[1])}});
+}
+
+static void open_trace(bool forked) {
+    if (!output_open(forked))
+        return;
+    state = RUNNING;
+    write_description();
+    threads_join();
+    flush_thread_update();
+}
+
+static void start(const char *path) {
+    output_note_stderr();
+    wants_detail = read_level();
+    flush_thread_configure(read_flush_interval());
+    clock_start();
+    int error = output_configure(path);
+    if (error == 0)
+        error = threads_start();
+    if (error == 0)
+        error = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    if (error == 0)
+        open_trace(false);
+    else
+        session_fail(path, strerror(error));
+}
+
+static void wake_child(void) {
+    threads_drop_inherited();
+    cells_forget_counts();
+    gauges_forget_written();
+    flush_restart();
+    open_trace(true);
+}
+
+static const char *requested_path(void) {
+    const char *path = secure_getenv("JITSTAT_TRACE");
+    return path && *path ? path : NULL;
+}
+
+static bool stay_if_running(void) {
+    if (state == RUNNING)
+        return true;
+    session_leave();
+    return false;
+}
+
+bool session_enter(void) {
+    if (state == OFF || !lock())
+        return false;
+    const char *path = state == UNDECIDED ? requested_path() : NULL;
+    if (path)
+        start(path);
+    else if (state == UNDECIDED)
+        state = OFF;
+    else if (state == FORKED)
+        wake_child();
+    return stay_if_running();
+}
+
+bool session_enter_if_running(void) {
+    return state == RUNNING && lock() && stay_if_running();
+}
+
+bool jitstat_enabled(void) {
+    if (state == UNDECIDED && session_enter())
+        session_leave();
+    return state == RUNNING || state == FORKED;
+}
+
+void jitstat_describe(const char *vm, const char *what_fast_and_slow_mean) {
+    const struct trace_text texts[] = {trace_text_of(vm), trace_text_of(what_fast_and_slow_mean)};
+    if (!session_enter())
+        return;
+    for (int i = 0; i < 2; i++) {
+        free(description[i]);
+        description[i] = session_allocate(texts[i].size + 1);
+        if (description[i])
+            memcpy(description[i], texts[i].data, texts[i].size);
+    }
+    write_description();
+    session_leave();
+}
+
+/* A thread that crashed inside the recorder already has the lock, and flush_all knows whether the
+ * writer was in use. */
+void jitstat_crash_flush(void) {
+    int error = errno;
+    bool was_inside = caller.inside;
+    bool locked = false;
+    caller.inside = true;
+    for (int waited = 0; state == RUNNING && waited < CRASH_WAIT_MS; waited++) {
+        locked = pthread_mutex_trylock(&mutex) == 0;
+        if (locked)
+            break;
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    if (state == RUNNING && (locked || was_inside))
+        flush_all(FLUSH_IN_CRASH);
+    if (locked)
+        pthread_mutex_unlock(&mutex);
+    caller.inside = was_inside;
+    errno = error;
+}
+
+/* Without the variable, the choice waits for the first call: the host may yet set it. */
+__attribute__((constructor(101))) static void start_at_load(void) {
+    if (requested_path())
+        jitstat_enabled();
+}
+
+static bool child_has_counts(void) {
+    if (state != FORKED || !lock())
+        return false;
+    bool moved = watches_have_moved();
+    session_leave();
+    return moved;
+}
+
+/* The lowest priority number runs last, after the host's own destructors. */
+__attribute__((destructor(101))) static void finish_at_exit(void) {
+    if (child_has_counts() && session_enter())
+        session_leave();
+    if (!lock())
+        return;
+    if (state == RUNNING)
+        flush_last();
+    state = OFF;
+    output_abandon();
+    threads_stop();
+    flush_thread_update();
+    session_leave();
+    flush_thread_reap();
+}

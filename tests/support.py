@@ -1,0 +1,57 @@
+"""What the Python tests share: where the build is, and ways to run its programs."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("JITSTAT_BUILD", ROOT / "build")).resolve()
+TRACES = ROOT / "traces"
+JITVIEW = BUILD / "bin" / "jitview"
+
+
+def setting(name):
+    """The paths that CMake was given for "pythons" or "ruby"."""
+    lines = (BUILD / "test-settings.txt").read_text().splitlines()
+    value = dict(line.split("=", 1) for line in lines)[name]
+    return [path for path in value.split(";") if os.path.isfile(path)]
+
+
+def missing(what):
+    """Skips the test for want of a VM or a tool. In CI that is a failure."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"{what} is not available")
+    pytest.skip(f"{what} is not available")
+
+
+def run(command, status=0, env=None, **options):
+    """Runs a command with `env` added to the environment, and checks its status unless None."""
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("JITSTAT_")}
+    added = {key: str(value) for key, value in (env or {}).items()}
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "timeout": 300,
+               **options}
+    result = subprocess.run([str(word) for word in command], env={**inherited, **added}, **options)
+    assert status in (None, result.returncode), f"status {result.returncode}: {result.stderr}"
+    return result
+
+
+def jitview(*arguments, **options):
+    return run([JITVIEW, *arguments], **options)
+
+
+def report(views, *arguments):
+    """The whole JSON object for some comma-separated views."""
+    return json.loads(jitview("--print", views, "--format", "json", *arguments).stdout)
+
+
+def view(name, *arguments):
+    """One view's JSON: its "rows" and its "total"."""
+    return report(name, *arguments)[name]
+
+
+def by(key, parent):
+    """The rows of a view or of a row, by one column."""
+    return {row[key]: row for row in parent.get("rows", [])}
