@@ -1,0 +1,133 @@
+#include "viewer/import/import.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "viewer/import/destination.h"
+#include "viewer/import/importer.h"
+#include "viewer/import/lines.h"
+
+static const struct importer *const importers[] = {&spidermonkey_importer, &moarvm_importer,
+                                                   &hotspot_importer};
+
+struct import {
+    const struct importer *importer;
+    void *state;
+    struct output *output;
+    uint64_t skipped;
+};
+
+static bool fail(GError **error, const char *subject, const char *cause) {
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "%s: %s", subject, cause);
+    return false;
+}
+
+static bool is_standard_stream(const char *path) {
+    return strcmp(path, "-") == 0;
+}
+
+static const struct importer *find_importer(const char *vm, GError **error) {
+    g_autoptr(GString) cause = g_string_new("no importer has this name; there are");
+    for (size_t i = 0; i < G_N_ELEMENTS(importers); i++) {
+        if (strcmp(importers[i]->vm, vm) == 0)
+            return importers[i];
+        g_string_append_printf(cause, "%s %s", i > 0 ? "," : "", importers[i]->vm);
+    }
+    fail(error, vm, cause->str);
+    return NULL;
+}
+
+static bool find_file(const char *path, int stream, struct stat *status) {
+    int result = is_standard_stream(path) ? fstat(stream, status) : stat(path, status);
+    return result == 0 && S_ISREG(status->st_mode);
+}
+
+static bool check_paths(const char *vm, const char *const *logs, const char *path, GError **error) {
+    struct stat output;
+    struct stat log;
+    if (!logs[0])
+        return fail(error, vm, "no log was given to import");
+    if (is_standard_stream(path) && isatty(STDOUT_FILENO))
+        return fail(error, "standard output", "a trace is not written to a terminal");
+    if (!find_file(path, STDOUT_FILENO, &output))
+        return true;
+    for (; *logs; logs++)
+        if (find_file(*logs, STDIN_FILENO, &log) && log.st_dev == output.st_dev &&
+            log.st_ino == output.st_ino)
+            return fail(error, path, "the output is also a log to import; give another name");
+    return true;
+}
+
+/* Returns the errno of a failed read. */
+static int read_lines(struct import *import, int descriptor) {
+    g_autofree struct lines *lines = g_new0(struct lines, 1);
+    struct trace_text line;
+    lines->descriptor = descriptor;
+    while (import->output->error == 0 && lines_next(lines, &line))
+        import->skipped += !import->importer->read_line(import->state, line);
+    import->skipped += lines->too_long;
+    return lines->error;
+}
+
+static bool read_log(struct import *import, const char *path, GError **error) {
+    bool piped = is_standard_stream(path);
+    const char *name = piped ? "standard input" : path;
+    int descriptor = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail(error, name, g_strerror(errno));
+    int cause = read_lines(import, descriptor);
+    if (!piped)
+        close(descriptor);
+    if (cause != 0)
+        return fail(error, name, g_strerror(cause));
+    if (!import->importer->end_log(import->state) && import->output->error == 0)
+        return fail(error, name, import->importer->refusal);
+    return true;
+}
+
+static bool publish(struct output *output, const char *path, GError **error) {
+    if (output->error == 0 && fflush(output->trace) != 0)
+        output->error = errno;
+    if (output->error == EOVERFLOW)
+        return fail(error, path, "the logs define more things than a trace can hold");
+    if (output->error != 0) {
+        g_autofree char *cause =
+            g_strdup_printf("cannot build it in " P_tmpdir ": %s", g_strerror(output->error));
+        return fail(error, path, cause);
+    }
+    return destination_write(path, output->trace, (uint64_t)ftello(output->trace)) ||
+           fail(error, path, g_strerror(errno));
+}
+
+static char *summarise(const struct import *import, const char *found, const char *path) {
+    const struct output *output = import->output;
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "%s: imported %s", is_standard_stream(path) ? "standard output" : path,
+                    found);
+    if (output->processes > 1)
+        g_string_append_printf(line, " from %" PRIu64 " processes", output->processes);
+    g_string_append_printf(line, "; %" PRIu64 " line%s skipped", import->skipped,
+                           plural(import->skipped));
+    if (output->incomplete > 0)
+        g_string_append(line, "; incomplete: a log is cut short");
+    return g_string_free(line, false);
+}
+
+char *import_logs(const char *vm, const char *const *logs, const char *output, GError **error) {
+    struct import import = {.importer = find_importer(vm, error)};
+    if (!import.importer || !check_paths(vm, logs, output, error))
+        return NULL;
+    import.output = output_new();
+    import.state = import.importer->start(import.output);
+    bool done = true;
+    for (; *logs && done; logs++)
+        done = read_log(&import, *logs, error);
+    g_autofree char *found = import.importer->finish(import.state);
+    done = done && publish(import.output, output, error);
+    char *summary = done ? summarise(&import, found, output) : NULL;
+    output_free(import.output);
+    return summary;
+}

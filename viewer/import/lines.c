@@ -1,0 +1,53 @@
+#include "viewer/import/lines.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <unistd.h>
+
+static void refill(struct lines *lines) {
+    memmove(lines->bytes, lines->bytes + lines->start, lines->end - lines->start);
+    lines->end -= lines->start;
+    lines->start = 0;
+    ssize_t size = TEMP_FAILURE_RETRY(
+        read(lines->descriptor, lines->bytes + lines->end, sizeof lines->bytes - lines->end));
+    if (size < 0)
+        lines->error = errno;
+    if (size <= 0)
+        lines->exhausted = true;
+    else
+        lines->end += (size_t)size;
+}
+
+/* Of a line that is too long, it keeps only enough to show that. */
+static bool next_raw_line(struct lines *lines, struct trace_text *line) {
+    for (size_t searched = 0;; refill(lines)) {
+        const char *start = lines->bytes + lines->start;
+        size_t size = lines->end - lines->start;
+        const char *newline = memchr(start + searched, '\n', size - searched);
+        if (newline || lines->exhausted) {
+            *line = (struct trace_text){start, newline ? (size_t)(newline - start) : size};
+            lines->start += line->size + (newline != NULL);
+            return size > 0;
+        }
+        searched = MIN(size, LINES_MAX_BYTES + 1);
+        lines->end = lines->start + searched;
+    }
+}
+
+bool lines_next(struct lines *lines, struct trace_text *line) {
+    static const char mark[] = "\xef\xbb\xbf";
+    const size_t mark_size = sizeof mark - 1;
+    while (next_raw_line(lines, line)) {
+        if (line->size > LINES_MAX_BYTES) {
+            lines->too_long++;
+            continue;
+        }
+        if (line->size >= mark_size && memcmp(line->data, mark, mark_size) == 0)
+            *line = (struct trace_text){line->data + mark_size, line->size - mark_size};
+        while (line->size > 0 && g_ascii_isspace(line->data[line->size - 1]))
+            line->size--;
+        if (line->size > 0)
+            return true;
+    }
+    return false;
+}
