@@ -1,0 +1,104 @@
+#include "collections.h"
+
+#include "jitstat.h"
+#include "phases.h"
+
+static _Thread_local bool is_requested;
+static jitstat_span cycle; /* CPython runs one collection at a time */
+
+typedef PyObject *fast_function(PyObject *, PyObject *const *, Py_ssize_t, PyObject *);
+static fast_function *original_collect;
+
+static PyObject *collect(PyObject *module, PyObject *const *arguments, Py_ssize_t count,
+                         PyObject *keywords) {
+    is_requested = true;
+    PyObject *result = original_collect(module, arguments, count, keywords);
+    is_requested = false;
+    return result;
+}
+
+/* Unlike intercept(), this keeps the calling convention, so a hot call stays specialised. */
+static void watch_requests(PyObject *gc) {
+    static PyMethodDef definition;
+    PyObject *function = PyDict_GetItemString(PyModule_GetDict(gc), "collect");
+    if (!function || !PyCFunction_CheckExact(function) ||
+        PyCFunction_GetFlags(function) != (METH_FASTCALL | METH_KEYWORDS))
+        return;
+    definition = *((PyCFunctionObject *)function)->m_ml;
+    original_collect = (fast_function *)(void (*)(void))definition.ml_meth;
+    definition.ml_meth = (PyCFunction)(void (*)(void))collect;
+    ((PyCFunctionObject *)function)->m_ml = &definition;
+}
+
+/* CPython gives no reason, so these are the only ones that can be known. */
+static const char *reason(void) {
+    if (is_requested)
+        return "gc.collect";
+    return vm_is_finalizing() ? "shutdown" : "automatic";
+}
+
+static long long number_in(PyObject *dict, const char *key) {
+    PyObject *value = PyDict_GetItemString(dict, key);
+    return value && PyLong_Check(value) ? PyLong_AsLongLong(value) : -1;
+}
+
+static void begin_collection(PyObject *details) {
+    char kind[48];
+    snprintf(kind, sizeof kind, "generation %lld", number_in(details, "generation"));
+    phases_name_thread();
+    cycle = jitstat_gc_begin_cycle(kind, reason());
+    jitstat_gc_begin_slice(cycle, reason(), 0, NULL);
+}
+
+static void end_collection(PyObject *details) {
+    static const char *const counts[] = {"collected", "uncollectable", "candidates"};
+    jitstat_gc_end_slice(NULL);
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        if (number_in(details, counts[i]) >= 0)
+            jitstat_set_number(cycle, counts[i], number_in(details, counts[i]));
+    jitstat_close_span(cycle);
+    cycle.id = 0;
+}
+
+static PyObject *on_collection(PyObject *Py_UNUSED(self), PyObject *arguments) {
+    PyObject *stage = NULL;
+    PyObject *details = NULL;
+    if (!PyArg_ParseTuple(arguments, "UO!", &stage, &PyDict_Type, &details))
+        return NULL;
+    if (PyUnicode_CompareWithASCIIString(stage, "start") == 0)
+        begin_collection(details);
+    else if (cycle.id != 0)
+        end_collection(details);
+    Py_RETURN_NONE;
+}
+
+/* They have no times, so they cannot be cycles. With them, the totals are gc.get_stats(). */
+static bool count_earlier_collections(PyObject *gc) {
+    PyObject *generations = PyObject_CallMethod(gc, "get_stats", NULL);
+    if (!generations)
+        return false;
+    for (Py_ssize_t i = 0; i < PyList_Size(generations); i++) {
+        char path[80];
+        snprintf(path, sizeof path, "collections before recording/generation %zd", i);
+        long long count = number_in(PyList_GET_ITEM(generations, i), "collections");
+        if (count > 0)
+            jitstat_add(jitstat_define_counter(path), (uint64_t)count);
+    }
+    Py_DECREF(generations);
+    return true;
+}
+
+bool collections_start(void) {
+    static PyMethodDef definition = {"jitstat", on_collection, METH_VARARGS, NULL};
+    PyObject *gc = PyImport_ImportModule("gc");
+    PyObject *callbacks = gc ? PyObject_GetAttrString(gc, "callbacks") : NULL;
+    PyObject *callback = callbacks ? PyCFunction_New(&definition, NULL) : NULL;
+    bool started =
+        callback && count_earlier_collections(gc) && PyList_Append(callbacks, callback) == 0;
+    if (started)
+        watch_requests(gc);
+    Py_XDECREF(callback);
+    Py_XDECREF(callbacks);
+    Py_XDECREF(gc);
+    return started;
+}

@@ -1,0 +1,166 @@
+#include "phases.h"
+
+#include "support.h"
+
+static PyObject *item_of(PyObject *dict, const char *key) {
+    return dict && PyDict_Check(dict) ? PyDict_GetItemString(dict, key) : NULL;
+}
+
+/* threading.current_thread() would run Python code, and register a thread that it does not know. */
+static PyObject *thread_name(void) {
+    PyObject *threading = item_of(PySys_GetObject("modules"), "threading");
+    bool is_loaded = threading && PyModule_Check(threading);
+    PyObject *active = is_loaded ? item_of(PyModule_GetDict(threading), "_active") : NULL;
+    PyObject *id = active ? PyLong_FromUnsignedLong(PyThread_get_thread_ident()) : NULL;
+    PyObject *thread = id ? PyDict_GetItem(active, id) : NULL;
+    PyObject *key = thread ? PyUnicode_FromString("_name") : NULL;
+    PyObject *name = key ? PyObject_GenericGetAttr(thread, key) : NULL;
+    Py_XDECREF(key);
+    Py_XDECREF(id);
+    PyErr_Clear();
+    return name;
+}
+
+void phases_name_thread(void) {
+    static _Thread_local Py_hash_t named_as;
+    PyObject *name = thread_name();
+    if (!name && named_as == 0 && gettid() == getpid())
+        name = PyUnicode_FromString("MainThread");
+    if (name && PyUnicode_CheckExact(name) && PyObject_Hash(name) != named_as) {
+        named_as = PyObject_Hash(name);
+        PyObject *encoded = encode(name);
+        jitstat_name_thread(text_of(encoded));
+        Py_XDECREF(encoded);
+    }
+    Py_XDECREF(name);
+    PyErr_Clear();
+}
+
+static jitstat_phase phase_named(PyObject *name) {
+    PyObject *encoded = encode(name);
+    jitstat_phase phase = encoded ? jitstat_define_phase(text_of(encoded)) : (jitstat_phase){0};
+    Py_XDECREF(encoded);
+    return phase;
+}
+
+jitstat_phase phases_begin_import(PyObject *module_name) {
+    PyObject *modules = PySys_GetObject("modules");
+    if (!module_name || !PyUnicode_CheckExact(module_name) ||
+        (modules && PyDict_GetItem(modules, module_name)))
+        return (jitstat_phase){0};
+    PyObject *name = PyUnicode_FromFormat("import %U", module_name);
+    jitstat_phase phase = phase_named(name);
+    Py_XDECREF(name);
+    phases_name_thread();
+    jitstat_begin(phase);
+    return phase;
+}
+
+struct entry {
+    const vm_frame *frame; /* only compared */
+    jitstat_span span;     /* zeroed where the phase is on the thread's stack */
+};
+
+/* One object may be open several times at once, in recursion, threads or tasks. */
+struct phase {
+    PyObject base;
+    jitstat_phase handle;
+    struct entry *entries;
+    size_t count;
+    size_t capacity;
+};
+
+static PyObject *phase_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    static char *names[] = {"name", NULL};
+    PyObject *name = NULL;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "U:phase", names, &name))
+        return NULL;
+    struct phase *phase = (struct phase *)type->tp_alloc(type, 0);
+    if (phase && jitstat_enabled())
+        phase->handle = phase_named(name);
+    return (PyObject *)phase;
+}
+
+static void phase_free(PyObject *self) {
+    PyTypeObject *type = Py_TYPE(self);
+    free(((struct phase *)self)->entries);
+    type->tp_free(self);
+    Py_DECREF(type);
+}
+
+static bool is_entering_for_another(const vm_frame *frame) {
+    PyObject *code = vm_frame_executable(frame);
+    if (!PyCode_Check(code) || _PyFrame_IsIncomplete((vm_frame *)frame))
+        return true;
+    PyObject *name = ((PyCodeObject *)code)->co_name;
+    return PyUnicode_CompareWithASCIIString(name, "__enter__") == 0 ||
+           PyUnicode_CompareWithASCIIString(name, "enter_context") == 0;
+}
+
+/* A generator or a coroutine can be suspended inside the block, and then phases would cross. */
+static bool may_suspend(const vm_frame *frame) {
+    while (frame && is_entering_for_another(frame))
+        frame = frame->previous;
+    return frame && frame->owner == FRAME_OWNED_BY_GENERATOR;
+}
+
+static PyObject *phase_enter(PyObject *self, PyObject *Py_UNUSED(arguments)) {
+    struct phase *phase = (struct phase *)self;
+    if (phase->handle.index == 0)
+        Py_RETURN_NONE;
+    struct entry *entries =
+        make_room(phase->entries, phase->count, &phase->capacity, sizeof *entries);
+    if (!entries)
+        Py_RETURN_NONE;
+    phase->entries = entries;
+    struct entry *entry = &entries[phase->count++];
+    *entry = (struct entry){.frame = vm_running_frame()};
+    phases_name_thread();
+    if (may_suspend(entry->frame))
+        entry->span = jitstat_open_span(phase->handle);
+    else
+        jitstat_begin(phase->handle);
+    Py_RETURN_NONE;
+}
+
+/* The latest entry that this frame made, or else the latest of all. */
+static struct entry *entry_to_end(const struct phase *phase) {
+    const vm_frame *frame = vm_running_frame();
+    for (size_t i = phase->count; i > 0; i--)
+        if (phase->entries[i - 1].frame == frame)
+            return &phase->entries[i - 1];
+    return &phase->entries[phase->count - 1];
+}
+
+static PyObject *phase_exit(PyObject *self, PyObject *Py_UNUSED(arguments)) {
+    struct phase *phase = (struct phase *)self;
+    if (phase->count == 0)
+        Py_RETURN_NONE;
+    struct entry *entry = entry_to_end(phase);
+    if (entry->span.id != 0)
+        jitstat_close_span(entry->span);
+    else
+        jitstat_end(phase->handle);
+    phase->count--;
+    memmove(entry, entry + 1, (size_t)(phase->entries + phase->count - entry) * sizeof *entry);
+    Py_RETURN_NONE;
+}
+
+static PyMethodDef phase_methods[] = {
+    {"__enter__", phase_enter, METH_NOARGS, NULL},
+    {"__exit__", phase_exit, METH_VARARGS, NULL},
+    {0},
+};
+
+static PyType_Slot phase_slots[] = {
+    {Py_tp_doc, "phase(name)\n--\n\nA context manager that records its block as a phase."},
+    {Py_tp_new, phase_new},
+    {Py_tp_dealloc, phase_free},
+    {Py_tp_methods, phase_methods},
+    {0},
+};
+
+PyType_Spec phase_spec = {.name = "jitstat.phase",
+                          .basicsize = sizeof(struct phase),
+                          .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE,
+                          .slots = phase_slots};

@@ -1,0 +1,100 @@
+#include "types.h"
+
+#include "map.h"
+#include "receivers.h"
+#include "support.h"
+
+enum { MOST_OF_ONE_NAME = 1000, MOST_TUPLES_KEPT = 64 * 1024, MOST_PARAMETERS = 255 };
+
+struct known_class {
+    PyObject *weak_reference; /* shows when the address has passed to another class */
+    PyObject *name;           /* encoded */
+    jitstat_type instance;
+    jitstat_type object;
+};
+
+static struct map classes;
+
+static PyObject *plain_name(PyTypeObject *class) {
+    if (PyType_HasFeature(class, Py_TPFLAGS_HEAPTYPE))
+        return encode(((PyHeapTypeObject *)class)->ht_qualname);
+    return PyBytes_FromString(class->tp_name);
+}
+
+/* The recorder knows a type by its name, so later classes of one name are numbered. */
+static PyObject *distinct_name(PyTypeObject *class) {
+    static struct map uses;
+    PyObject *name = plain_name(class);
+    uint64_t key = map_digest(0, text_of(name), strlen(text_of(name)));
+    size_t number = map_get(&uses, key).number + 1;
+    map_put_number(&uses, key, number);
+    if (number > MOST_OF_ONE_NAME)
+        Py_XSETREF(name, PyBytes_FromFormat("%s #others", text_of(name)));
+    else if (number > 1)
+        Py_XSETREF(name, PyBytes_FromFormat("%s #%zu", text_of(name), number));
+    return name;
+}
+
+__attribute__((noinline)) static struct known_class *learn_class(PyTypeObject *class,
+                                                                 struct known_class *known) {
+    if (!known) {
+        known = allocate(sizeof *known);
+        if (!map_put_pointer(&classes, (uintptr_t) class, known)) {
+            free(known);
+            return NULL;
+        }
+    }
+    Py_XSETREF(known->weak_reference, PyWeakref_NewRef((PyObject *)class, NULL));
+    Py_XSETREF(known->name, distinct_name(class));
+    known->instance = known->object = (jitstat_type){0};
+    PyErr_Clear();
+    return known;
+}
+
+static struct known_class *class_for(PyTypeObject *class) {
+    struct known_class *known = map_get(&classes, (uintptr_t) class).pointer;
+    const PyWeakReference *reference = known ? (PyWeakReference *)known->weak_reference : NULL;
+    return reference && reference->wr_object == (PyObject *)class ? known
+                                                                  : learn_class(class, known);
+}
+
+static jitstat_type defined(jitstat_type *type, const char *name, unsigned flags) {
+    if (type->index == 0)
+        *type = jitstat_define_type(name, flags, (jitstat_type){0});
+    return *type;
+}
+
+jitstat_type type_of(PyObject *value) {
+    static jitstat_type unknown;
+    bool is_class = value && PyType_Check(value);
+    struct known_class *known =
+        value ? class_for(is_class ? (PyTypeObject *)value : Py_TYPE(value)) : NULL;
+    if (!known)
+        return defined(&unknown, "(unknown)", JITSTAT_CONCRETE);
+    if (is_class)
+        return defined(&known->object, text_of(known->name), JITSTAT_TYPE_OBJECT);
+    return defined(&known->instance, text_of(known->name), JITSTAT_CONCRETE);
+}
+
+jitstat_tuple arguments_of(const vm_frame *frame) {
+    static struct map tuples;
+    const PyCodeObject *code = (PyCodeObject *)vm_frame_executable(frame);
+    size_t count = (size_t)code->co_argcount + (size_t)code->co_kwonlyargcount;
+    if (count > MOST_PARAMETERS)
+        return (jitstat_tuple){0};
+    jitstat_type types[MOST_PARAMETERS];
+    for (uint32_t i = 0; i < count; i++) {
+        bool in_cell = _PyLocals_GetKind(code->co_localspluskinds, (int)i) & CO_FAST_CELL;
+        types[i] =
+            type_of(receiver_read((struct receiver){in_cell ? IN_CELL : IN_LOCAL, i}, frame));
+    }
+    uint64_t key = map_digest(0, types, count * sizeof *types);
+    jitstat_tuple tuple = {(uint32_t)map_get(&tuples, key).number};
+    if (tuple.index == 0) {
+        if (tuples.count == MOST_TUPLES_KEPT)
+            map_clear(&tuples, NULL);
+        tuple = jitstat_define_tuple(types, count);
+        map_put_number(&tuples, key, tuple.index);
+    }
+    return tuple;
+}
