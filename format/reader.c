@@ -12,6 +12,7 @@ enum { FIRST_READ_BYTES = 16 * 1024, READ_BYTES = 256 * 1024, ZONE_BYTES = 512 *
 struct trace_reader {
     int descriptor;
     uint64_t offset; /* in the file, of bytes[start] */
+    uint64_t event_offset;
     size_t start;
     size_t end;
     size_t next_read; /* small after a seek, when one batch may be all that is wanted */
@@ -100,6 +101,7 @@ enum trace_status trace_read(struct trace_reader *reader, struct trace_event *ev
         enum trace_status status = trace_decode(&reader->decoder, &value, event);
         if (status != TRACE_OK)
             return status;
+        reader->event_offset = reader->offset;
         reader->start += size;
         reader->offset += size;
         if (event->kind != TRACE_KINDS)
@@ -109,6 +111,10 @@ enum trace_status trace_read(struct trace_reader *reader, struct trace_event *ev
 
 uint64_t trace_reader_offset(const struct trace_reader *reader) {
     return reader->offset;
+}
+
+uint64_t trace_reader_event_offset(const struct trace_reader *reader) {
+    return reader->event_offset;
 }
 
 const char *trace_reader_problem(const struct trace_reader *reader) {

@@ -27,6 +27,9 @@ enum trace_status trace_read(struct trace_reader *reader, struct trace_event *ev
 /* Where the next event starts or, after a failure, the event at fault. */
 uint64_t trace_reader_offset(const struct trace_reader *reader);
 
+/* Where the event that was last returned starts. */
+uint64_t trace_reader_event_offset(const struct trace_reader *reader);
+
 /* The cause of the last status from TRACE_DAMAGED on, in words. */
 const char *trace_reader_problem(const struct trace_reader *reader);
 

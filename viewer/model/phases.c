@@ -1,0 +1,73 @@
+#include "viewer/model/phases.h"
+
+#include "viewer/model/attributes.h"
+
+static guint hash_node(gconstpointer data) {
+    const struct phase_node *node = data;
+    return (guint)(((uintptr_t)node->parent + node->phase->index) * UINT64_C(0x9e3779b97f4a7c15) >>
+                   32) +
+           node->phase->index;
+}
+
+static gboolean same_node(gconstpointer left, gconstpointer right) {
+    const struct phase_node *a = left;
+    const struct phase_node *b = right;
+    return a->parent == b->parent && a->phase == b->phase;
+}
+
+static void clear_node(gpointer data) {
+    struct phase_node *node = data;
+    if (node->durations)
+        durations_clear(node->durations);
+}
+
+GHashTable *phase_nodes_new(void) {
+    return g_hash_table_new_full(hash_node, same_node, clear_node, NULL);
+}
+
+struct phase_node *phase_node_look_up(struct model *model, struct phase_node *parent,
+                                      struct phase *phase) {
+    struct phase_node key = {.phase = phase, .parent = parent, .next_sibling = parent->first_child};
+    struct phase_node *node = g_hash_table_lookup(model->nodes, &key);
+    if (!node) {
+        node = arena_allocate(&model->arena, sizeof *node);
+        *node = key;
+        if (parent == &model->root || parent->durations)
+            node->durations = arena_allocate(&model->arena, sizeof *node->durations);
+        parent->first_child = node;
+        g_hash_table_add(model->nodes, node);
+    }
+    phase->last_node = node;
+    return node;
+}
+
+uint64_t phase_node_self(const struct phase_node *node) {
+    uint64_t self = node->total;
+    for (const struct phase_node *child = node->first_child; child; child = child->next_sibling)
+        self -= MIN(self, child->total);
+    return self;
+}
+
+static uint64_t length_of(const struct span *span) {
+    return span->end - span->start;
+}
+
+void phases_rank_span(struct model *model, const struct span *span) {
+    struct phase *phase = model->phases->pdata[span->phase->index];
+    if (!phase->longest.phase || length_of(span) > length_of(&phase->longest)) {
+        phase->longest = *span;
+        phase->longest.attributes = NULL;
+    }
+    if (phase->role == TRACE_ROLE_SUSPENSION || phase->role == TRACE_ROLE_GC_CYCLE)
+        return;
+    guint place = model->longest->len;
+    while (place > 0 &&
+           length_of(&g_array_index(model->longest, struct span, place - 1)) < length_of(span))
+        place--;
+    if (place == LONGEST_SPANS)
+        return;
+    if (model->longest->len == LONGEST_SPANS)
+        g_array_set_size(model->longest, LONGEST_SPANS - 1);
+    attributes_share(span->attributes);
+    g_array_insert_vals(model->longest, place, span, 1);
+}

@@ -1,0 +1,22 @@
+/* From --from and --to, each a time or a mark's name, to a window. */
+#ifndef VIEWER_MODEL_SELECTION_H
+#define VIEWER_MODEL_SELECTION_H
+
+#include "viewer/model/replay.h"
+
+/* Either may be NULL, for the start or the end of the run. */
+struct selection {
+    const char *from;
+    const char *to;
+};
+
+/* `outline` supplies the marks. A process that has a mark of that name is cut at its own, and
+ * others at the earliest. `process_windows` gets one struct window for each process. */
+bool selection_resolve(struct selection selection, const struct model *outline,
+                       struct window *window, GArray *process_windows, GError **error);
+
+/* Reads the sources to their ends, and replays the selected part. NULL on failure. */
+struct model *selection_load(struct selection selection, GPtrArray *sources,
+                             struct replay_options options, GError **error);
+
+#endif

@@ -1,0 +1,134 @@
+/* What took time: phases, threads and collections. Times count from the earliest process's start.
+ */
+#ifndef VIEWER_MODEL_SPANS_H
+#define VIEWER_MODEL_SPANS_H
+
+#include <glib.h>
+
+#include "format/event.h"
+#include "viewer/base/order.h"
+#include "viewer/model/durations.h"
+
+/* Half-open. */
+struct window {
+    uint64_t from;
+    uint64_t to;
+};
+
+#define WHOLE_RUN ((struct window){0, UINT64_MAX})
+
+static inline bool window_holds(struct window window, uint64_t time) {
+    return time >= window.from && time < window.to;
+}
+
+static inline uint64_t window_overlap(struct window window, uint64_t start, uint64_t end) {
+    uint64_t from = MAX(start, window.from);
+    uint64_t to = MIN(end, window.to);
+    return to > from ? to - from : 0;
+}
+
+/* One span, as the timeline can go to it. */
+struct span {
+    const struct phase *phase;
+    const struct track *track;
+    uint32_t depth;
+    uint64_t start;
+    uint64_t end;
+    GArray *attributes; /* see attributes.h; NULL if there are none or they were not kept */
+};
+
+/* Sorts a GPtrArray of spans, or of things that start with one. */
+static inline int spans_by_start(gconstpointer left, gconstpointer right) {
+    return COMPARE((*(const struct span *const *)left)->start,
+                   (*(const struct span *const *)right)->start);
+}
+
+struct phase {
+    const char *name; /* interned */
+    enum trace_role role;
+    uint32_t index;
+    struct phase_node *last_node; /* saves a look-up when the parent is the same again */
+    struct span longest;
+};
+
+/* A phase under one chain of parents. */
+struct phase_node {
+    struct phase *phase;
+    struct phase_node *parent;
+    struct phase_node *first_child;
+    struct phase_node *next_sibling;
+    uint64_t count;
+    uint64_t total;
+    uint64_t parallel;
+    struct durations *durations; /* NULL in a slice's own tree */
+};
+
+/* A slice or a nursery collection. */
+struct pause {
+    struct span span;
+    struct phase_node phases;
+    const struct loose_span *cycle;
+    bool counts; /* it began in the window */
+};
+
+/* A span with an id. Its steps come from any thread, so in any order. */
+struct loose_span {
+    struct span span;
+    uint64_t id;
+    const struct process *process;
+    struct phase_node *node;
+    uint64_t charged;
+    bool opened;
+    bool closed;
+};
+
+/* The lanes of one thread or, if `loose` is set, of spans that belong to no thread's stack. */
+struct track {
+    const struct process *process;
+    const char *name;
+    uint64_t id;
+    GPtrArray *lanes; /* of struct lane, by depth */
+    GArray *batches;  /* of struct batch */
+    GPtrArray *loose; /* of struct span */
+    bool needs_packing;
+
+    /* Only while the thread is replayed. */
+    struct frame *frames;
+    uint32_t depth;
+    uint32_t frame_capacity;
+    uint64_t time;
+    uint64_t written_time; /* as the trace has it, before any repair */
+    GArray *lasted;
+};
+
+/* Where to find a batch of spans again, and enough about it to pass it over. */
+struct batch {
+    uint64_t offset;
+    uint64_t start;
+    uint64_t end;
+    uint64_t phases;           /* bit index % 64 of each phase that begins in it */
+    uint64_t attribute_depths; /* bit depth % 64 of each span that it gives an attribute */
+};
+
+struct mark {
+    const char *name;
+    uint64_t time;
+    const struct process *process;
+};
+
+enum loose_track { TRACK_CYCLES, TRACK_PAUSES, TRACK_UNNESTED, LOOSE_TRACKS };
+
+struct process {
+    struct source *source;
+    uint32_t index;
+    uint64_t pid;
+    const char *command;
+    uint64_t start;
+    uint64_t end;
+    bool complete;
+    struct window window;
+    GPtrArray *phases; /* by ref */
+    struct track *loose_tracks[LOOSE_TRACKS];
+};
+
+#endif

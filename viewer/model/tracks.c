@@ -1,0 +1,337 @@
+#include "viewer/model/tracks.h"
+
+#include "viewer/model/attributes.h"
+#include "viewer/model/lanes.h"
+#include "viewer/model/phases.h"
+
+/* A length of time, and the part of it that is in the window. */
+struct lengths {
+    uint64_t whole;
+    uint64_t clipped;
+};
+
+/* Where time goes: a node of the model's tree, and one of the enclosing slice's, if any. */
+struct nodes {
+    struct phase_node *model;
+    struct phase_node *slice;
+};
+
+struct frame {
+    struct phase *phase;
+    struct nodes nodes; /* a suspension has the root */
+    uint64_t start;
+    uint64_t charged;
+    struct lengths suspended;
+    bool suspends_parent;
+    bool counts;
+    GArray *attributes;
+    struct pause *pause;
+};
+
+struct walk {
+    struct model *model;
+    struct loose_spans *spans;
+    struct track *track;
+    struct window window;
+    bool keeps_spans;
+};
+
+struct track *track_new(struct model *model, const struct process *process, const char *name) {
+    struct track *track = arena_allocate(&model->arena, sizeof *track);
+    track->process = process;
+    track->name = name;
+    track->lanes = g_ptr_array_new_with_free_func(lane_free);
+    g_ptr_array_add(model->tracks, track);
+    return track;
+}
+
+static void free_frames(struct track *track) {
+    for (uint32_t i = 0; i < track->depth; i++)
+        attributes_drop(track->frames[i].attributes);
+    g_clear_pointer(&track->frames, g_free);
+    g_clear_pointer(&track->lasted, g_array_unref);
+    track->depth = track->frame_capacity = 0;
+}
+
+void track_clear(gpointer data) {
+    struct track *track = data;
+    free_frames(track);
+    g_ptr_array_unref(track->lanes);
+    g_clear_pointer(&track->batches, g_array_unref);
+    g_clear_pointer(&track->loose, g_ptr_array_unref);
+}
+
+char *track_label(const struct model *model, const struct track *track) {
+    GString *label = g_string_new(track->name);
+    if (label->len == 0)
+        g_string_printf(label, "thread %" G_GUINT64_FORMAT, track->id);
+    if (model->processes->len > 1 && track->process->pid != 0)
+        g_string_append_printf(label, " (pid %" G_GUINT64_FORMAT ")", track->process->pid);
+    else if (model->processes->len > 1)
+        g_string_append_printf(label, " (process %u)", track->process->index + 1);
+    return g_string_free(label, FALSE);
+}
+
+static inline struct frame *innermost(const struct track *track) {
+    return track->depth > 0 ? &track->frames[track->depth - 1] : NULL;
+}
+
+static inline struct nodes nodes_under(struct model *model, struct nodes parent,
+                                       struct phase *phase) {
+    struct phase_node *slice = parent.slice ? phase_node_look_up(model, parent.slice, phase) : NULL;
+    return (struct nodes){phase_node_under(model, parent.model, phase), slice};
+}
+
+/* A pause's own tree hangs from the pause, and the pause itself from the tree around it. */
+static inline struct nodes parent_nodes(struct model *model, struct frame *parent) {
+    if (!parent)
+        return (struct nodes){&model->root, NULL};
+    return (struct nodes){parent->nodes.model,
+                          parent->pause ? &parent->pause->phases : parent->nodes.slice};
+}
+
+static inline void begin(const struct walk *walk, struct phase *phase, uint64_t time, bool is_new) {
+    struct track *track = walk->track;
+    if (track->depth == track->frame_capacity) {
+        track->frame_capacity = MAX(2 * track->frame_capacity, 8);
+        track->frames = g_renew(struct frame, track->frames, track->frame_capacity);
+    }
+    struct frame *parent = innermost(track);
+    struct frame *frame = &track->frames[track->depth++];
+    *frame = (struct frame){
+        .phase = phase, .start = time, .counts = is_new && window_holds(walk->window, time)};
+    frame->suspends_parent = phase->role == TRACE_ROLE_SUSPENSION ||
+                             (parent && parent->phase->role == TRACE_ROLE_YIELDING);
+    frame->nodes = parent_nodes(walk->model, parent);
+    if (frame->suspends_parent) {
+        frame->nodes.model = &walk->model->root;
+        while (frame->nodes.slice && frame->nodes.slice->parent)
+            frame->nodes.slice = frame->nodes.slice->parent;
+    }
+    if (phase->role == TRACE_ROLE_SUSPENSION)
+        return;
+    frame->nodes = nodes_under(walk->model, frame->nodes, phase);
+    frame->nodes.model->count += frame->counts;
+    if (frame->nodes.slice)
+        frame->nodes.slice->count += frame->counts;
+    if (phase->role == TRACE_ROLE_GC_SLICE || phase->role == TRACE_ROLE_GC_NURSERY) {
+        walk->model->contents |= HAS_PAUSES | (phase->role == TRACE_ROLE_GC_SLICE ? HAS_CYCLES : 0);
+        if (walk->model->needs & NEED_GC)
+            frame->pause = loose_begin_pause(walk->spans, phase, time, frame->counts);
+    }
+}
+
+static void keep_span(const struct walk *walk, const struct frame *frame, uint64_t end,
+                      bool ended) {
+    struct model *model = walk->model;
+    struct span span = {frame->phase, walk->track, (uint32_t)(frame - walk->track->frames),
+                        frame->start, end,         frame->attributes};
+    if (frame->pause)
+        loose_update_pause(walk->spans, frame->pause, end, frame->attributes);
+    if (model->needs & NEED_LANES)
+        lanes_add(model, walk->track, &span, ended);
+    if (ended && frame->counts && model->needs & NEED_LONGEST)
+        phases_rank_span(model, &span);
+    if (ended && model->observer && model->observer->span)
+        model->observer->span(model->observer->context, &span, true);
+}
+
+/* `inner` is time that a span still open inside this one keeps it suspended. Returns the same for
+ * this one's parent. */
+static inline struct lengths charge(const struct walk *walk, struct frame *frame, uint64_t end,
+                                    struct lengths inner, bool ended) {
+    struct lengths wall = {end - frame->start, window_overlap(walk->window, frame->start, end)};
+    struct lengths suspended = {frame->suspended.whole + inner.whole,
+                                frame->suspended.clipped + inner.clipped};
+    if (frame->phase->role != TRACE_ROLE_SUSPENSION) {
+        uint64_t running = wall.clipped - suspended.clipped;
+        phase_node_recharge(frame->nodes.model, frame->charged, running);
+        if (frame->nodes.slice)
+            phase_node_recharge(frame->nodes.slice, frame->charged, running);
+        frame->charged = running;
+        if (ended && frame->counts)
+            durations_add(frame->nodes.model->durations, wall.whole - suspended.whole);
+    }
+    if (walk->keeps_spans)
+        keep_span(walk, frame, end, ended);
+    return frame->suspends_parent ? wall : suspended;
+}
+
+static inline void end_innermost(const struct walk *walk, uint64_t time) {
+    struct frame *frame = &walk->track->frames[--walk->track->depth];
+    struct lengths suspended = charge(walk, frame, time, (struct lengths){0}, true);
+    if (frame->attributes)
+        attributes_drop(frame->attributes);
+    if (walk->track->depth > 0) {
+        frame[-1].suspended.whole += suspended.whole;
+        frame[-1].suspended.clipped += suspended.clipped;
+    }
+}
+
+static void abandon_to(const struct walk *walk, uint32_t depth, uint64_t time) {
+    for (; walk->track->depth > depth; walk->model->repairs[REPAIR_NO_END]++)
+        end_innermost(walk, time);
+}
+
+static struct frame *find_open(const struct track *track, const struct phase *phase) {
+    for (uint32_t depth = track->depth; depth > 0; depth--)
+        if (track->frames[depth - 1].phase == phase)
+            return &track->frames[depth - 1];
+    return NULL;
+}
+
+static void end_outer(const struct walk *walk, const struct phase *phase, uint64_t time) {
+    const struct frame *frame = find_open(walk->track, phase);
+    if (frame) {
+        abandon_to(walk, (uint32_t)(frame - walk->track->frames) + 1, time);
+        end_innermost(walk, time);
+    } else {
+        walk->model->repairs[REPAIR_NO_BEGIN]++;
+    }
+}
+
+/* A span with no start of its own counts where its parent starts. */
+static void add_lasted(const struct walk *walk, struct phase *phase,
+                       const struct trace_detail *detail, uint64_t time) {
+    struct track *track = walk->track;
+    struct frame *parent = innermost(track);
+    if (!track->lasted)
+        track->lasted = g_array_new(FALSE, FALSE, sizeof(struct nodes));
+    g_array_set_size(track->lasted, MIN(detail->level, track->lasted->len));
+    struct nodes nodes = track->lasted->len > 0
+                             ? g_array_index(track->lasted, struct nodes, track->lasted->len - 1)
+                             : parent_nodes(walk->model, parent);
+    nodes = nodes_under(walk->model, nodes, phase);
+    g_array_append_val(track->lasted, nodes);
+    if (!window_holds(walk->window, parent ? parent->start : time))
+        return;
+    durations_add(nodes.model->durations, detail->nanoseconds);
+    for (struct phase_node *node = nodes.model; node;
+         node = node == nodes.model ? nodes.slice : NULL) {
+        node->count++;
+        phase_node_recharge(node, 0, detail->nanoseconds);
+    }
+}
+
+static void add_parallel(const struct walk *walk, struct phase *phase, uint64_t nanoseconds,
+                         uint64_t time) {
+    if (!window_holds(walk->window, time))
+        return;
+    const struct frame *open = find_open(walk->track, phase);
+    struct nodes nodes =
+        open ? open->nodes
+             : nodes_under(walk->model, parent_nodes(walk->model, innermost(walk->track)), phase);
+    nodes.model->parallel = saturating_add(nodes.model->parallel, nanoseconds);
+    if (nodes.slice)
+        nodes.slice->parallel = saturating_add(nodes.slice->parallel, nanoseconds);
+}
+
+static void apply_detailed(const struct walk *walk, const struct trace_step *step, uint64_t time,
+                           struct batch *index) {
+    struct phase *phase = walk->spans->process->phases->pdata[step->detail->phase];
+    struct track *track = walk->track;
+    switch (step->kind) {
+    case TRACE_STEP_END_OUTER:
+        end_outer(walk, phase, time);
+        break;
+    case TRACE_STEP_THREAD_EXIT:
+        abandon_to(walk, 0, time);
+        free_frames(track);
+        break;
+    case TRACE_STEP_TOO_DEEP:
+        walk->model->repairs[REPAIR_TOO_DEEP]++;
+        break;
+    case TRACE_STEP_LASTED:
+        add_lasted(walk, phase, step->detail, time);
+        break;
+    case TRACE_STEP_PARALLEL:
+        add_parallel(walk, phase, step->detail->nanoseconds, time);
+        break;
+    case TRACE_STEP_OPEN:
+    case TRACE_STEP_CLOSE:
+        loose_apply(walk->spans, step, time);
+        break;
+    case TRACE_STEP_SET_TEXT:
+    case TRACE_STEP_SET_NUMBER:
+    case TRACE_STEP_ADD_NUMBER:
+        if (walk->keeps_spans && step->detail->span != 0) {
+            loose_apply(walk->spans, step, time);
+        } else if (walk->keeps_spans && track->depth > 0) {
+            attributes_apply(&innermost(track)->attributes, step);
+            index->attribute_depths |= UINT64_C(1) << (track->depth - 1) % 64;
+        }
+        break;
+    default:
+        break;
+    }
+}
+
+/* The batch says which spans are open. Where that is news, as after a fork, it is believed. */
+static void adopt_stack(const struct walk *walk, const struct trace_spans *batch) {
+    const struct process *process = walk->spans->process;
+    struct track *track = walk->track;
+    uint32_t common = 0;
+    while (common < track->depth && common < batch->depth &&
+           track->frames[common].phase == process->phases->pdata[batch->stack[common].phase])
+        common++;
+    abandon_to(walk, common, track->time);
+    for (; common < batch->depth; common++) {
+        track->time =
+            MAX(track->time, process->start + MIN(batch->stack[common].start, batch->time));
+        begin(walk, process->phases->pdata[batch->stack[common].phase], track->time, false);
+    }
+}
+
+static struct walk walk_for(struct loose_spans *spans, struct track *track) {
+    struct model *model = spans->model;
+    return (struct walk){model, spans, track, spans->process->window,
+                         model->observer || model->needs & (NEED_LANES | NEED_GC | NEED_LONGEST)};
+}
+
+bool track_replay(struct loose_spans *spans, struct track *track, const struct trace_spans *batch,
+                  uint64_t offset) {
+    const struct walk walk = walk_for(spans, track);
+    struct process *process = spans->process;
+    walk.model->repairs[REPAIR_CLOCK] += batch->time < track->written_time;
+    track->written_time = batch->size > 0 ? batch->steps[batch->size - 1].time : batch->time;
+    adopt_stack(&walk, batch);
+    uint64_t time = MAX(track->time, process->start + batch->time);
+    struct batch index = {.offset = offset, .start = time};
+    for (const struct trace_step *step = batch->steps; step < batch->steps + batch->size; step++) {
+        time = MAX(time, process->start + step->time);
+        if (step->kind == TRACE_STEP_BEGIN) {
+            struct phase *phase = process->phases->pdata[step->phase];
+            if (track->depth == TRACE_MAX_DEPTH)
+                return false;
+            index.phases |= UINT64_C(1) << phase->index % 64;
+            begin(&walk, phase, time, true);
+        } else if (step->kind != TRACE_STEP_END_INNERMOST) {
+            apply_detailed(&walk, step, time, &index);
+        } else if (track->depth > 0) {
+            end_innermost(&walk, time);
+        } else {
+            walk.model->repairs[REPAIR_NO_BEGIN]++;
+        }
+    }
+    track->time = index.end = time;
+    process->end = MAX(process->end, time);
+    if (walk.model->root.first_child)
+        walk.model->contents |= HAS_PHASES;
+    if (walk.model->needs & NEED_ZOOM) {
+        if (!track->batches)
+            track->batches = g_array_new(FALSE, FALSE, sizeof index);
+        g_array_append_val(track->batches, index);
+    }
+    return true;
+}
+
+void track_settle(struct loose_spans *spans, struct track *track, bool finished) {
+    const struct walk walk = walk_for(spans, track);
+    if (finished) {
+        abandon_to(&walk, 0, spans->process->end);
+        free_frames(track);
+    }
+    struct lengths inner = {0};
+    for (uint32_t depth = track->depth; depth > 0; depth--)
+        inner = charge(&walk, &track->frames[depth - 1], spans->process->end, inner, false);
+}
