@@ -1,0 +1,25 @@
+/* Ruby's collections as cycles, slices and phases. */
+#ifndef RUBY_COLLECTIONS_H
+#define RUBY_COLLECTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+void collections_start(void);
+void collections_stop(void);
+
+/* The cycle under way belongs to the parent's trace. */
+void collections_disown_cycle(void);
+
+/* False for a collector other than the default one, which has other events. */
+bool collections_are_followed(void);
+
+/* A sentence for the trace's description if they are not followed, and otherwise "". */
+const char *collections_shortfall(void);
+
+bool collections_are_at_rest_or_sweeping(void);
+
+/* How many times marking has ended, each of which may have found objects dead. */
+uint64_t collections_marked(void);
+
+#endif

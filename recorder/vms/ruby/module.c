@@ -1,0 +1,75 @@
+#include "recorder/vms/ruby/module.h"
+
+#include <pthread.h>
+
+#include "jitstat.h"
+#include "recorder/vms/ruby/polling.h"
+#include "recorder/vms/ruby/stats.h"
+
+struct open_phase {
+    jitstat_phase phase;
+    jitstat_span span; /* zeroed if the phase is on the thread's stack */
+};
+
+static const char *text_of(volatile VALUE *name) {
+    if (RB_SYMBOL_P(*name))
+        *name = rb_sym2str(*name);
+    return rb_string_value_cstr(name);
+}
+
+static VALUE mark(VALUE self, VALUE name) {
+    (void)self;
+    text_of(&name);
+    if (polling_is_on())
+        stats_record();
+    jitstat_mark(text_of(&name));
+    return Qnil;
+}
+
+/* Fibers and M:N threads have machine stacks of their own. They take turns on a native thread, so
+ * their phases do not nest with its phases. */
+static bool is_on_native_stack(void) {
+    static __thread void *lowest;
+    static __thread size_t size;
+    pthread_attr_t attributes;
+    if (size == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &lowest, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    return (uintptr_t)__builtin_frame_address(0) - (uintptr_t)lowest < size;
+}
+
+static VALUE run_block(VALUE unused) {
+    (void)unused;
+    return rb_yield_values(0);
+}
+
+static VALUE end_phase(VALUE address) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): rb_ensure passes one VALUE */
+    const struct open_phase *open = (const struct open_phase *)address;
+    if (open->span.id != 0)
+        jitstat_close_span(open->span);
+    else
+        jitstat_end(open->phase);
+    return Qnil;
+}
+
+static VALUE phase(VALUE self, VALUE name) {
+    (void)self;
+    rb_need_block();
+    struct open_phase open = {.phase = jitstat_define_phase(text_of(&name))};
+    if (open.phase.index == 0)
+        return run_block(Qnil);
+    if (is_on_native_stack())
+        jitstat_begin(open.phase);
+    else
+        open.span = jitstat_open_span(open.phase);
+    return rb_ensure(run_block, Qnil, end_phase, (VALUE)&open);
+}
+
+VALUE module_define(void) {
+    VALUE module = rb_define_module("Jitstat");
+    rb_define_singleton_method(module, "mark", mark, 1);
+    rb_define_singleton_method(module, "phase", phase, 1);
+    return module;
+}

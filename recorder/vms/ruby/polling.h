@@ -1,0 +1,20 @@
+/* Decides when the JIT's statistics are read. Only a thread that holds Ruby's lock can read them,
+ * so a native thread keeps the time and asks. */
+#ifndef RUBY_POLLING_H
+#define RUBY_POLLING_H
+
+#include <stdbool.h>
+
+/* `exits_can_serve` says whether it is worth waiting for a side exit before interrupting Ruby. */
+void polling_start(bool (*exits_can_serve)(void));
+void polling_restart_in_child(void);
+
+/* After this, Ruby is not interrupted again, and the calls below read nothing. */
+void polling_stop(void);
+bool polling_is_on(void);
+
+/* These need Ruby's lock. */
+bool polling_is_due(void);
+void polling_serve(void);
+
+#endif
