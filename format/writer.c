@@ -129,8 +129,7 @@ void trace_write(struct trace_writer *writer, const struct trace_event *event) {
     start_event(writer, &versioned, 0);
 }
 
-/* The length is not known yet, so it takes the 16-bit form and trace_writer_end_batch fills it in.
- */
+/* The length is not known yet, so it takes the 16-bit form and is filled in at the end. */
 static void open_items(struct trace_writer *writer, enum trace_kind kind, uint64_t time,
                        uint32_t limit) {
     writer->bytes[writer->used] = (char)ARRAY16;
@@ -210,10 +209,15 @@ __attribute__((noinline)) void trace_write_step(struct trace_writer *writer,
         lane->depth = 0;
 }
 
+static uint64_t phase_bit(uint32_t phase) {
+    return UINT64_C(1) << phase % 64;
+}
+
 HOT void trace_write_begin(struct trace_writer *writer, struct trace_lane *lane, uint64_t time,
                            uint32_t phase) {
     if (lane->depth == TRACE_MAX_DEPTH) {
-        lane->too_deep++;
+        lane->too_deep_phases =
+            (lane->too_deep++ > 0 ? lane->too_deep_phases : 0) | phase_bit(phase);
         trace_write_step(writer, lane, time, TRACE_STEP_TOO_DEEP, &(struct trace_detail){0});
         return;
     }
@@ -231,6 +235,7 @@ static void end_outer(struct trace_writer *writer, struct trace_lane *lane, uint
     for (uint32_t depth = lane->depth; depth > 0; depth--) {
         if (lane->stack[depth - 1].phase == phase) {
             lane->depth = depth - 1;
+            lane->too_deep = 0;
             return;
         }
     }
@@ -238,9 +243,10 @@ static void end_outer(struct trace_writer *writer, struct trace_lane *lane, uint
 
 HOT void trace_write_end(struct trace_writer *writer, struct trace_lane *lane, uint64_t time,
                          uint32_t phase) {
-    if (lane->too_deep > 0) {
+    if (lane->too_deep > 0 && (lane->too_deep_phases & phase_bit(phase))) {
         lane->too_deep--;
-    } else if (lane->depth > 0 && lane->stack[lane->depth - 1].phase == phase) {
+    } else if (lane->too_deep == 0 && lane->depth > 0 &&
+               lane->stack[lane->depth - 1].phase == phase) {
         int64_t item = -1 - (int64_t)advance(writer, lane, time);
         msgpack_pack_int64(PACKER(writer), item);
         writer->batch.items++;

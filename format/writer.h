@@ -11,7 +11,8 @@ typedef bool trace_sink(void *context, const char *bytes, size_t size);
 struct trace_lane {
     uint32_t thread;
     uint32_t depth;
-    uint64_t too_deep; /* open spans past TRACE_MAX_DEPTH, which are only counted */
+    uint64_t too_deep;        /* open spans past TRACE_MAX_DEPTH, which are only counted */
+    uint64_t too_deep_phases; /* of those: bit `phase % 64` */
     struct trace_frame stack[TRACE_MAX_DEPTH];
 };
 

@@ -30,6 +30,11 @@ endforeach()
 add_library(jitstat::jitstat ALIAS jitstat)
 add_library(jitstat::static ALIAS jitstat_static)
 
+if(PROJECT_IS_TOP_LEVEL)
+  add_executable(example_interpreter example/interpreter.c)
+  target_link_libraries(example_interpreter PRIVATE jitstat)
+endif()
+
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(jitstat-config-version.cmake COMPATIBILITY SameMajorVersion)
 configure_file(jitstat.pc.in jitstat.pc @ONLY)

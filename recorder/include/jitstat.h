@@ -9,8 +9,8 @@
  *   JITSTAT_FLUSH_MS  Time between flushes, 100 by default. It stretches to keep flushing under 5%
  *                     of a core. 0 starts no thread, and writes only on a full buffer, a flush, a
  *                     mark or exit.
- *   JITSTAT_LEVEL     "basic" (or 1) turns the detailed counters off; "detailed" (2) is the
- * default.
+ *   JITSTAT_LEVEL     "basic" (or 1) turns the detailed counters off.
+ *                     "detailed" (or 2) is the default.
  *
  * Rules for every call:
  *   - It is safe on any thread, in constructors and in destructors. In a signal handler, only
@@ -81,12 +81,12 @@ JITSTAT_API void jitstat_flush(void);
 JITSTAT_API void jitstat_crash_flush(void);
 
 /* Ends the recorder's one thread, and starts it again, for a moment at which the process must have
- * no other: unshare(CLONE_NEWUSER), or a fork that warns of threads. Pairs nest. Nothing is lost.
- */
+ * no other: unshare(CLONE_NEWUSER), or a fork that warns of threads. Pairs nest. No count is lost
+ * in between, but only a full buffer or a flush writes any. */
 JITSTAT_API void jitstat_stop_flush_thread(void);
 JITSTAT_API void jitstat_start_flush_thread(void);
 
-/* Nanoseconds on a monotonic clock, since the recording began. */
+/* Nanoseconds on a monotonic clock, since the recording began. A fork does not turn it back. */
 JITSTAT_API uint64_t jitstat_now(void);
 
 /* ---- Fast and slow hits --------------------------------------------------------------------- */

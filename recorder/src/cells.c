@@ -20,15 +20,9 @@ static uint64_t *changed; /* a bit for each cell */
 static size_t changed_capacity;
 
 bool cells_adopt(uint32_t index, struct trace_entry *definition) {
-    struct cell *grown = session_grow(cells, &capacity, index + (size_t)1, sizeof *cells);
-    if (!grown)
+    if (!SESSION_GROW(cells, capacity, index + (size_t)1) ||
+        !SESSION_GROW(changed, changed_capacity, index / GROUP + (size_t)1))
         return false;
-    cells = grown;
-    uint64_t *bits =
-        session_grow(changed, &changed_capacity, index / GROUP + (size_t)1, sizeof *changed);
-    if (!bits)
-        return false;
-    changed = bits;
     cells[index].definition = definition;
     if (index >= count)
         count = index + (size_t)1;
@@ -78,8 +72,9 @@ uint64_t cells_read(uint32_t index) {
     return index < count ? cells[index].since_reset : 0;
 }
 
-void cells_reset_reading(uint32_t index) {
-    cells[index].since_reset = 0;
+void cells_reset_readings(void) {
+    for (size_t index = 0; index < count; index++)
+        cells[index].since_reset = 0;
 }
 
 bool cells_write(struct trace_writer *writer, uint64_t time) {
@@ -102,8 +97,7 @@ void cells_forget_counts(void) {
         changed[group] = 0;
 }
 
-/* The old block is harvested rather than copied, so pages that the thread never uses stay unmapped.
- */
+/* The old block is harvested rather than copied, so that unused pages stay unmapped. */
 static void grow_block(struct thread *thread, uint32_t index) {
     size_t size = GROUP;
     while (size <= index)

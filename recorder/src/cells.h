@@ -21,10 +21,9 @@ void cells_add(uint32_t index, uint64_t amount);
 /* Takes in what a thread has counted since its last harvest. It never writes the thread's cells. */
 void cells_harvest(struct thread *thread);
 
-/* The count since the last reset, but for what watched variables have gained since their harvest.
- */
+/* The count since the last reset, but for what watches have gained since their harvest. */
 uint64_t cells_read(uint32_t index);
-void cells_reset_reading(uint32_t index);
+void cells_reset_readings(void);
 
 /* Returns whether any cell had changed. */
 bool cells_write(struct trace_writer *writer, uint64_t time);

@@ -10,7 +10,7 @@
 static bool uses_cycles;
 static uint64_t start_monotonic;
 static uint64_t start_unix;
-static struct clock_anchor first;
+static uint64_t origin; /* of jitstat_now, which a fork must not turn back */
 
 static uint64_t read_clock(clockid_t clock) {
     struct timespec time;
@@ -31,33 +31,15 @@ static bool kernel_trusts_cycles(void) {
            (strcmp(name, "tsc\n") == 0 || strcmp(name, "arch_sys_counter\n") == 0);
 }
 
-/* The tightest of a few tries, since the thread may be preempted between the two reads. */
-static struct clock_anchor read_both(void) {
-    struct clock_anchor best = {.ns_per_tick = 1};
-    uint64_t tightest = UINT64_MAX;
-    for (int attempt = 0; attempt < 3; attempt++) {
-        uint64_t before = jitstat_ticks_();
-        uint64_t time = clock_now();
-        uint64_t width = jitstat_ticks_() - before;
-        if (width < tightest) {
-            tightest = width;
-            best.ticks = before + width / 2;
-            best.time = (int64_t)time;
-        }
-    }
-    return best;
-}
-
 void clock_restart(void) {
     start_unix = read_clock(CLOCK_REALTIME);
     start_monotonic = read_clock(CLOCK_MONOTONIC);
-    if (uses_cycles)
-        first = read_both();
 }
 
 void clock_start(void) {
     uses_cycles = kernel_trusts_cycles();
     clock_restart();
+    origin = start_monotonic;
 }
 
 uint64_t clock_start_unix(void) {
@@ -76,18 +58,32 @@ uint64_t clock_ticks(void) {
     return uses_cycles ? jitstat_ticks_() : clock_now();
 }
 
-struct clock_anchor clock_anchor(void) {
-    if (!uses_cycles) {
-        uint64_t now = clock_now();
-        return (struct clock_anchor){now, (int64_t)now, 1};
+/* The tightest of a few tries, since the thread may be preempted between the reads. */
+struct clock_point clock_point(void) {
+    uint64_t now = clock_now();
+    struct clock_point best = {now, now};
+    uint64_t tightest = UINT64_MAX;
+    for (int attempt = 0; uses_cycles && attempt < 3; attempt++) {
+        uint64_t before = jitstat_ticks_();
+        uint64_t time = clock_now();
+        uint64_t width = jitstat_ticks_() - before;
+        if (width < tightest) {
+            tightest = width;
+            best = (struct clock_point){before + width / 2, time};
+        }
     }
-    struct clock_anchor anchor = read_both();
-    if (anchor.ticks > first.ticks)
-        anchor.ns_per_tick =
-            (double)(anchor.time - first.time) / (double)(anchor.ticks - first.ticks);
-    return anchor;
+    return best;
+}
+
+struct clock_line clock_line_from(struct clock_point from) {
+    struct clock_point to = clock_point();
+    /* A counter that started again, as some do on waking, leaves only this moment to go by. */
+    if (to.ticks <= from.ticks || to.time < from.time)
+        return (struct clock_line){to, 0, (int64_t)to.time};
+    double slope = (double)(to.time - from.time) / (double)(to.ticks - from.ticks);
+    return (struct clock_line){from, slope, (int64_t)to.time};
 }
 
 uint64_t jitstat_now(void) {
-    return jitstat_enabled() ? clock_now() : 0;
+    return jitstat_enabled() ? read_clock(CLOCK_MONOTONIC) - origin : 0;
 }

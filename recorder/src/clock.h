@@ -8,7 +8,7 @@
 
 void clock_start(void);
 
-/* Makes this moment time 0, in a forked child. */
+/* Makes this moment the trace's time 0, in a forked child. */
 void clock_restart(void);
 
 uint64_t clock_start_unix(void);
@@ -18,18 +18,28 @@ uint64_t clock_now(void);
 bool clock_uses_cycles(void);
 uint64_t clock_ticks(void);
 
-/* Ticks and time read together. Conversions are most exact near the moment of the anchor. */
-struct clock_anchor {
+struct clock_point {
     uint64_t ticks;
-    int64_t time;
-    double ns_per_tick;
+    uint64_t time;
 };
 
-struct clock_anchor clock_anchor(void);
+struct clock_point clock_point(void);
 
-static inline uint64_t clock_convert(const struct clock_anchor *anchor, uint64_t ticks) {
-    int64_t time =
-        anchor->time - (int64_t)((double)(int64_t)(anchor->ticks - ticks) * anchor->ns_per_tick);
+/* The line from an earlier point to this moment. Ticks are only ever placed between two known
+ * points, so a change in the counter's rate, as after a suspend, spoils no later time. */
+struct clock_line {
+    struct clock_point from;
+    double ns_per_tick;
+    int64_t latest;
+};
+
+struct clock_line clock_line_from(struct clock_point from);
+
+static inline uint64_t clock_convert(const struct clock_line *line, uint64_t ticks) {
+    int64_t time = (int64_t)line->from.time +
+                   (int64_t)((double)(int64_t)(ticks - line->from.ticks) * line->ns_per_tick);
+    if (time > line->latest)
+        time = line->latest;
     return time > 0 ? (uint64_t)time : 0;
 }
 

@@ -17,13 +17,9 @@ static size_t counter_count;
 
 static void list_counter(uint32_t index) {
     struct trace_entry *entry = cells_definition(index);
-    if (!entry || entry->note.number != 0)
+    if (!entry || entry->note.number != 0 ||
+        !SESSION_GROW(counters, counter_capacity, counter_count + 1))
         return;
-    uint32_t *grown =
-        session_grow(counters, &counter_capacity, counter_count + 1, sizeof *counters);
-    if (!grown)
-        return;
-    counters = grown;
     counters[counter_count++] = index;
     entry->note.number = 1;
 }
@@ -110,8 +106,7 @@ void jitstat_reset(void) {
     if (!session_enter())
         return;
     flush_and_mark(trace_text_of("reset"));
-    for (size_t i = 0; i < counter_count; i++)
-        cells_reset_reading(counters[i]);
+    cells_reset_readings();
     session_leave();
 }
 

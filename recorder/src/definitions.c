@@ -3,8 +3,6 @@
 #include <errno.h>
 
 #include "recorder/src/cells.h"
-#include "recorder/src/flush.h"
-#include "recorder/src/output.h"
 #include "recorder/src/session.h"
 
 static struct trace_catalog catalog;
@@ -18,10 +16,8 @@ static struct trace_entry *add_to(struct trace_catalog *to, const struct trace_e
     struct trace_entry *entry = session_is_off() ? NULL : trace_catalog_define(to, event);
     if (entry || session_is_off())
         return entry;
-    const char *cause =
-        errno == EOVERFLOW ? "past the format's limit on definitions" : strerror(ENOMEM);
-    flush_all(FLUSH_NORMALLY);
-    session_fail(output_path(), cause);
+    session_give_up(errno == EOVERFLOW ? "past the format's limit on definitions"
+                                       : strerror(ENOMEM));
     return NULL;
 }
 

@@ -62,12 +62,9 @@ void feedback_credit_caller(struct thread *thread, const jitstat_call *call) {
 static bool make_room(struct thread *thread, size_t slot) {
     if (!session_enter())
         return false;
-    struct last_type *grown =
-        session_grow(thread->last_types, &thread->last_type_capacity, slot + 1, sizeof *grown);
-    if (grown)
-        thread->last_types = grown;
+    bool grown = SESSION_GROW(thread->last_types, thread->last_type_capacity, slot + 1);
     session_leave();
-    return grown != NULL;
+    return grown;
 }
 
 __attribute__((noinline)) static void saw_new_type(jitstat_site site, jitstat_type type) {

@@ -1,5 +1,7 @@
 #include "recorder/src/flush.h"
 
+#include <stdatomic.h>
+
 #include "recorder/src/cells.h"
 #include "recorder/src/clock.h"
 #include "recorder/src/definitions.h"
@@ -19,11 +21,13 @@ struct trace_writer *flush_borrow_writer(void) {
     if (writer_is_out)
         return NULL;
     writer_is_out = true;
+    atomic_signal_fence(memory_order_seq_cst);
     trace_catalog_write(definitions_catalog(), output_writer());
     return output_writer();
 }
 
 void flush_return_writer(void) {
+    atomic_signal_fence(memory_order_seq_cst);
     writer_is_out = false;
 }
 
@@ -40,7 +44,7 @@ static uint64_t processor_time(void) {
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-static void write_counts(struct trace_writer *writer, bool has_open_spans) {
+static void write_counts(struct trace_writer *writer, bool has_open_spans, bool dying) {
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         cells_harvest(thread);
     watches_harvest();
@@ -48,24 +52,21 @@ static void write_counts(struct trace_writer *writer, bool has_open_spans) {
     bool changed = cells_write(writer, time);
     changed |= gauges_write(writer, time);
     /* Should the process be killed while it waits in a phase, that phase still gets its time. */
-    if (changed || (has_open_spans && time - last_counts >= HEARTBEAT_NS)) {
+    if (changed || dying || (has_open_spans && time - last_counts >= HEARTBEAT_NS)) {
         trace_write_heartbeat(writer, time);
         last_counts = time;
     }
 }
 
-static uint64_t flush_then_write(enum flush_mode mode, struct trace_event *last,
-                                 uint64_t *its_time) {
+static uint64_t flush_then_write(struct trace_event *last, uint64_t *its_time, bool dying) {
     bool has_open_spans = false;
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
-        has_open_spans |= spans_drain(thread, mode) > 0;
+        has_open_spans |= spans_drain(thread) > 0;
     struct trace_writer *writer = flush_borrow_writer();
     if (!writer)
         return 0;
     uint64_t before = processor_time();
-    write_counts(writer, has_open_spans);
-    if (mode == FLUSH_IN_CRASH)
-        trace_write_heartbeat(writer, last_stamp);
+    write_counts(writer, has_open_spans, dying);
     if (last) {
         *its_time = next_stamp();
         trace_write(writer, last);
@@ -76,18 +77,22 @@ static uint64_t flush_then_write(enum flush_mode mode, struct trace_event *last,
     return cost;
 }
 
-uint64_t flush_all(enum flush_mode mode) {
-    return flush_then_write(mode, NULL, NULL);
+uint64_t flush_all(void) {
+    return flush_then_write(NULL, NULL, false);
+}
+
+void flush_in_crash(void) {
+    flush_then_write(NULL, NULL, true);
 }
 
 void flush_and_mark(struct trace_text name) {
     struct trace_event event = {.kind = TRACE_MARK, .mark.name = name};
-    flush_then_write(FLUSH_NORMALLY, &event, &event.mark.time);
+    flush_then_write(&event, &event.mark.time, false);
 }
 
 void flush_last(void) {
     struct trace_event event = {.kind = TRACE_END};
-    flush_then_write(FLUSH_NORMALLY, &event, &event.end.time);
+    flush_then_write(&event, &event.end.time, false);
 }
 
 void flush_restart(void) {
@@ -97,7 +102,7 @@ void flush_restart(void) {
 
 void jitstat_flush(void) {
     if (session_enter()) {
-        flush_all(FLUSH_NORMALLY);
+        flush_all();
         session_leave();
     }
 }

@@ -1,11 +1,8 @@
-/* Moves what the threads have recorded into the trace. Nothing here allocates. */
+/* Moves what the threads have recorded into the trace. Nothing here allocates or frees. */
 #ifndef RECORDER_FLUSH_H
 #define RECORDER_FLUSH_H
 
 #include "format/writer.h"
-
-/* In a crash the heap may be corrupt, so nothing is freed either. */
-enum flush_mode { FLUSH_NORMALLY, FLUSH_IN_CRASH };
 
 /* Lends the writer, with all definitions written. NULL if it is out already, which means that this
  * thread crashed while writing. */
@@ -13,7 +10,10 @@ struct trace_writer *flush_borrow_writer(void);
 void flush_return_writer(void);
 
 /* Returns the processor time in nanoseconds that the cells took, which grows with their number. */
-uint64_t flush_all(enum flush_mode mode);
+uint64_t flush_all(void);
+
+/* Flushes, and says when the process was last alive. */
+void flush_in_crash(void);
 
 void flush_and_mark(struct trace_text name);
 

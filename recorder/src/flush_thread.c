@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/prctl.h>
@@ -19,7 +20,7 @@ enum { REST_FACTOR = 25, NS_PER_SECOND = 1000000000 };
 enum stage { ABSENT, FLUSHING, ENDING };
 
 static pthread_mutex_t reaping = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t wake;
+static sem_t wake;
 static pthread_t handle;
 static _Atomic(enum stage) stage;
 static atomic_int kernel_id;
@@ -27,17 +28,9 @@ static atomic_bool nudged;
 static atomic_int stop_requests;
 static uint64_t interval;
 
-static void make_wake(void) {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&wake, &attributes);
-    pthread_condattr_destroy(&attributes);
-}
-
 void flush_thread_configure(long interval_ms) {
     interval = (uint64_t)interval_ms * 1000000;
-    make_wake();
+    sem_init(&wake, 0, 0);
 }
 
 static void rest(uint64_t nanoseconds) {
@@ -46,7 +39,7 @@ static void rest(uint64_t nanoseconds) {
     nanoseconds += (uint64_t)deadline.tv_nsec;
     deadline.tv_sec += (time_t)(nanoseconds / NS_PER_SECOND);
     deadline.tv_nsec = (long)(nanoseconds % NS_PER_SECOND);
-    session_wait(&wake, &deadline);
+    sem_clockwait(&wake, CLOCK_MONOTONIC, &deadline);
 }
 
 static void *run(void *unused) {
@@ -55,15 +48,17 @@ static void *run(void *unused) {
     uint64_t due = clock_now() + interval;
     while (stage == FLUSHING && session_enter_if_running()) {
         uint64_t now = clock_now();
+        nudged = false;
         if (now >= due) {
-            uint64_t pause = REST_FACTOR * flush_all(FLUSH_NORMALLY);
+            uint64_t pause = REST_FACTOR * flush_all();
             due = now + (pause > interval ? pause : interval);
-        } else if (atomic_exchange(&nudged, false)) {
+        } else {
             spans_drain_filling();
-        } else if (stage == FLUSHING) {
-            rest(due - now);
         }
         session_leave();
+        now = clock_now();
+        if (now < due)
+            rest(due - now);
     }
     return unused;
 }
@@ -90,7 +85,7 @@ void flush_thread_update(void) {
         start();
     } else if (!wanted && stage == FLUSHING) {
         stage = ENDING;
-        pthread_cond_signal(&wake);
+        sem_post(&wake);
     }
 }
 
@@ -121,13 +116,14 @@ void flush_thread_reap(void) {
 
 void flush_thread_nudge(void) {
     if (stage == FLUSHING && !atomic_exchange(&nudged, true))
-        pthread_cond_signal(&wake);
+        sem_post(&wake);
 }
 
 void flush_thread_forget(void) {
     stage = ABSENT;
+    nudged = false;
     pthread_mutex_init(&reaping, NULL);
-    make_wake();
+    sem_init(&wake, 0, 0);
 }
 
 void jitstat_stop_flush_thread(void) {

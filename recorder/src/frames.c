@@ -19,12 +19,9 @@ static void set_depth(struct thread *thread, uint32_t depth) {
 static bool make_room(struct thread *thread) {
     if (!session_enter())
         return false;
-    struct frame *grown = session_grow(thread->frames, &thread->frame_capacity,
-                                       thread->depth + (size_t)1, sizeof *grown);
-    if (grown)
-        thread->frames = grown;
+    bool grown = SESSION_GROW(thread->frames, thread->frame_capacity, thread->depth + (size_t)1);
     session_leave();
-    return grown != NULL;
+    return grown;
 }
 
 jitstat_frame frames_push(struct thread *thread, const struct call *call) {

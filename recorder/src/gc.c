@@ -1,5 +1,6 @@
 #include "recorder/src/gc.h"
 
+#include "recorder/src/clock.h"
 #include "recorder/src/phases.h"
 #include "recorder/src/session.h"
 
@@ -25,6 +26,10 @@ void gc_forget(void) {
     pauses = (struct pauses){0};
 }
 
+static uint64_t trace_time(void) {
+    return jitstat_enabled() ? clock_now() : 0;
+}
+
 static void notify(jitstat_gc_event event) {
     pthread_mutex_lock(&mutex);
     jitstat_gc_callback *callback = listener;
@@ -42,7 +47,7 @@ static void set_text_if_given(jitstat_span span, const char *key, const char *te
 static void begin_pause(struct builtin_phase *phase, jitstat_gc_event event, const char *reason) {
     notify(event);
     jitstat_begin(phases_builtin(phase));
-    uint64_t now = jitstat_now();
+    uint64_t now = trace_time();
     pthread_mutex_lock(&mutex);
     if (pauses.under_way++ == 0)
         pauses.start = now;
@@ -55,7 +60,7 @@ static uint64_t since_pause_began(uint64_t now) {
 }
 
 static void end_pause(struct builtin_phase *phase, jitstat_gc_event event) {
-    uint64_t now = jitstat_now();
+    uint64_t now = trace_time();
     pthread_mutex_lock(&mutex);
     uint64_t length = since_pause_began(now);
     if (pauses.under_way > 0 && --pauses.under_way == 0) {
@@ -116,7 +121,7 @@ static uint64_t less(uint64_t whole, uint64_t part) {
 }
 
 jitstat_gc_times jitstat_gc_times_since(jitstat_gc_times earlier) {
-    uint64_t now = jitstat_now();
+    uint64_t now = trace_time();
     pthread_mutex_lock(&mutex);
     uint64_t paused = pauses.total + since_pause_began(now);
     pthread_mutex_unlock(&mutex);

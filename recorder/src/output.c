@@ -28,6 +28,7 @@ static char path[PATH_MAX];
 static int descriptor = -1;
 static struct stat opened;
 static struct stat standard_error;
+static pid_t opener;
 static off_t written;
 static struct trace_writer writer;
 
@@ -49,8 +50,9 @@ static bool still_is(int number, const struct stat *expected) {
            now.st_ino == expected->st_ino;
 }
 
-/* A failed write also raises SIGPIPE or SIGXFSZ. That signal is ours, so it is taken back. */
-static ssize_t write_quietly(int number, const char *bytes, size_t size) {
+/* Fails with EBADF if the number now stands for another file, which is checked at the last moment.
+ * A failed write also raises SIGPIPE or SIGXFSZ. That signal is ours, so it is taken back. */
+static ssize_t write_quietly(int number, const struct stat *file, const char *bytes, size_t size) {
     sigset_t blocked;
     sigset_t saved;
     sigset_t pending;
@@ -59,8 +61,9 @@ static ssize_t write_quietly(int number, const char *bytes, size_t size) {
     sigaddset(&blocked, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &blocked, &saved);
     sigpending(&pending);
-    ssize_t result = write(number, bytes, size);
-    int error = errno;
+    bool is_ours = still_is(number, file);
+    ssize_t result = is_ours ? write(number, bytes, size) : -1;
+    int error = is_ours ? errno : EBADF;
     int raised = error == EPIPE ? SIGPIPE : SIGXFSZ;
     if (result < 0 && (error == EPIPE || error == EFBIG) && !sigismember(&pending, raised)) {
         sigemptyset(&blocked);
@@ -82,8 +85,8 @@ void output_warn(const char *const *parts) {
         strncat(line, *parts, sizeof line - 2 - strlen(line));
     size_t size = strlen(line);
     line[size++] = '\n';
-    for (size_t done = 0; done < size && still_is(STDERR_FILENO, &standard_error);) {
-        ssize_t result = write_quietly(STDERR_FILENO, line + done, size - done);
+    for (size_t done = 0; done < size;) {
+        ssize_t result = write_quietly(STDERR_FILENO, &standard_error, line + done, size - done);
         if (result > 0)
             done += (size_t)result;
         else if (result == 0 || errno != EINTR)
@@ -139,18 +142,21 @@ static bool fail(const char *cause) {
 
 static bool write_all(void *context, const char *bytes, size_t size) {
     (void)context;
+    if (getpid() != opener) /* a child that was made without the fork handlers */
+        return false;
     uint64_t last_progress = clock_now();
     while (size > 0) {
         if (descriptor < 0)
             return false;
-        if (!still_is(descriptor, &opened) && !reopen())
-            return fail("the program closed the trace's descriptor");
-        ssize_t result = write_quietly(descriptor, bytes, size);
+        ssize_t result = write_quietly(descriptor, &opened, bytes, size);
         if (result > 0) {
             bytes += result;
             size -= (size_t)result;
             written += result;
             last_progress = clock_now();
+        } else if (result < 0 && errno == EBADF) {
+            if (still_is(descriptor, &opened) || !reopen())
+                return fail("the program closed the trace's descriptor");
         } else if (result < 0 && errno != EINTR && errno != EAGAIN) {
             return fail(strerror(errno));
         } else if (clock_now() - last_progress > STALL_MS * UINT64_C(1000000)) {
@@ -184,8 +190,8 @@ static bool claim(int flags) {
 
 /* A name with a process id in it is never overwritten, since ids come round again. */
 static bool claim_some_name(bool forked) {
-    bool own_name = forked || trace_path_has_pid(pattern);
-    if (forked && !S_ISREG(opened.st_mode) && !trace_path_has_pid(pattern)) {
+    bool own_name = (forked && !S_ISCHR(opened.st_mode)) || trace_path_has_pid(pattern);
+    if (own_name && !trace_path_has_pid(pattern) && !S_ISREG(opened.st_mode)) {
         errno = EBUSY;
         return false;
     }
@@ -221,6 +227,7 @@ static void write_header(void) {
 bool output_open(bool forked) {
     if (!claim_some_name(forked))
         return fail(errno == EBUSY ? "another process is writing to it" : strerror(errno));
+    opener = getpid();
     written = 0;
     trace_writer_init(&writer, write_all, NULL);
     write_header();

@@ -5,7 +5,7 @@
 #include "format/writer.h"
 
 /* Remembers JITSTAT_TRACE as an absolute path. Returns 0 or an errno value. */
-int output_configure(const char *pattern);
+int output_configure(const char *requested);
 
 /* Opens the file and writes the header, or fails the session. */
 bool output_open(bool forked);

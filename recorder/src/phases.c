@@ -19,11 +19,7 @@ static jitstat_phase define_phase(const char *name, enum trace_role role) {
     if (!session_enter())
         return phase;
     const struct trace_entry *entry = definitions_add(&event);
-    const struct trace_entry **grown =
-        entry ? session_grow(phases, &phase_capacity, entry->event.ref + (size_t)1, sizeof(void *))
-              : NULL;
-    if (grown) {
-        phases = grown;
+    if (entry && SESSION_GROW(phases, phase_capacity, entry->event.ref + (size_t)1)) {
         phase.index = entry->event.ref;
         phases[phase.index] = entry;
     }
@@ -57,7 +53,7 @@ const char *jitstat_current_phase(void) {
     if (!session_enter())
         return NULL;
     struct thread *thread = threads_join();
-    uint32_t depth = thread ? spans_drain(thread, FLUSH_NORMALLY) : 0;
+    uint32_t depth = thread ? spans_drain(thread) : 0;
     const struct trace_phase *phase =
         depth > 0 ? &phases[spans_lane(thread)->stack[depth - 1].phase]->event.phase : NULL;
     session_leave();

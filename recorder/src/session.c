@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "jitstat.h"
 #include "recorder/src/cells.h"
@@ -25,6 +26,7 @@ enum { DEFAULT_FLUSH_MS = 100, LONGEST_FLUSH_MS = 24 * 3600 * 1000, CRASH_WAIT_M
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(enum state) state;
+static _Atomic pid_t owner; /* 0 until a recording starts */
 static bool wants_detail = true;
 static char *description[2];
 
@@ -52,10 +54,6 @@ void session_leave(void) {
     pthread_setcancelstate(caller.cancel_state, NULL);
 }
 
-void session_wait(pthread_cond_t *wake, const struct timespec *deadline) {
-    pthread_cond_timedwait(wake, &mutex, deadline);
-}
-
 bool session_is_off(void) {
     return state == OFF;
 }
@@ -71,49 +69,47 @@ void session_warn(const char *what, const char *cause) {
 void session_fail(const char *what, const char *cause) {
     if (atomic_exchange(&state, OFF) != OFF)
         output_warn((const char *[]){what, ": ", cause, "; recording stops", NULL});
+    flush_thread_update();
 }
 
-/* What was counted before memory ran out is still worth writing, and that needs no memory. */
-static void fail_for_memory(void) {
+void session_give_up(const char *cause) {
     if (state == RUNNING)
-        flush_all(FLUSH_NORMALLY);
-    session_fail(output_path(), strerror(ENOMEM));
-}
-
-void session_report_no_memory(void) {
-    if (session_enter()) {
-        fail_for_memory();
-        session_leave();
-    }
+        flush_all();
+    session_fail(output_path(), cause);
 }
 
 void *session_allocate(size_t size) {
     void *memory = calloc(1, size);
     if (!memory)
-        fail_for_memory();
+        session_give_up(strerror(ENOMEM));
     return memory;
 }
 
-void *session_grow(void *items, size_t *capacity, size_t wanted, size_t item_size) {
+/* The old array is freed last, so that a crash flush never finds a dangling one. */
+bool session_grow(void *pointer, size_t *capacity, size_t wanted, size_t item_size) {
     if (wanted <= *capacity)
-        return items;
+        return true;
     size_t grown = *capacity ? *capacity : 64;
     while (grown < wanted)
         grown *= 2;
     void *larger = session_allocate(grown * item_size);
     if (!larger)
-        return NULL;
-    if (items)
-        memcpy(larger, items, *capacity * item_size);
-    free(items);
+        return false;
+    void *old = NULL;
+    memcpy(&old, pointer, sizeof old);
+    if (old)
+        memcpy(larger, old, *capacity * item_size);
+    memcpy(pointer, &larger, sizeof larger);
     *capacity = grown;
-    return larger;
+    atomic_signal_fence(memory_order_seq_cst);
+    free(old);
+    return true;
 }
 
 static void before_fork(void) {
     caller.locked_for_fork = lock();
     if (caller.locked_for_fork && state == RUNNING && this_thread)
-        spans_drain(this_thread, FLUSH_NORMALLY);
+        spans_drain(this_thread);
 }
 
 static void after_fork_in_parent(void) {
@@ -129,6 +125,7 @@ static void after_fork_in_child(void) {
         state = caller.locked_for_fork ? FORKED : OFF;
     if (!caller.locked_for_fork)
         return;
+    owner = getpid();
     clock_restart();
     threads_detach_after_fork();
     watches_rebase();
@@ -157,11 +154,13 @@ static bool read_level(void) {
 }
 
 static void write_description(void) {
-    if (description[0] && description[1])
-        trace_write(output_writer(),
-                    &(struct trace_event){.kind = TRACE_DESCRIPTION,
-                                          .description = {trace_text_of(description[0]),
-                                                          trace_text_of(description[1])}});
+    struct trace_writer *writer = description[0] && description[1] ? flush_borrow_writer() : NULL;
+    if (!writer)
+        return;
+    trace_write(writer, &(struct trace_event){.kind = TRACE_DESCRIPTION,
+                                              .description = {trace_text_of(description[0]),
+                                                              trace_text_of(description[1])}});
+    flush_return_writer();
 }
 
 static void open_trace(bool forked) {
@@ -174,6 +173,7 @@ static void open_trace(bool forked) {
 }
 
 static void start(const char *path) {
+    owner = getpid();
     output_note_stderr();
     wants_detail = read_level();
     flush_thread_configure(read_flush_interval());
@@ -209,14 +209,15 @@ static bool stay_if_running(void) {
     return false;
 }
 
+/* With recording off there are no fork handlers, so the lock must never be taken. */
 bool session_enter(void) {
+    const char *path = state == UNDECIDED ? requested_path() : NULL;
+    if (state == UNDECIDED && !path)
+        atomic_compare_exchange_strong(&state, &(enum state){UNDECIDED}, OFF);
     if (state == OFF || !lock())
         return false;
-    const char *path = state == UNDECIDED ? requested_path() : NULL;
-    if (path)
+    if (state == UNDECIDED && path)
         start(path);
-    else if (state == UNDECIDED)
-        state = OFF;
     else if (state == FORKED)
         wake_child();
     return stay_if_running();
@@ -249,6 +250,8 @@ void jitstat_describe(const char *vm, const char *what_fast_and_slow_mean) {
 /* A thread that crashed inside the recorder already has the lock, and flush_all knows whether the
  * writer was in use. */
 void jitstat_crash_flush(void) {
+    if (owner != getpid())
+        return;
     int error = errno;
     bool was_inside = caller.inside;
     bool locked = false;
@@ -260,7 +263,7 @@ void jitstat_crash_flush(void) {
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
     if (state == RUNNING && (locked || was_inside))
-        flush_all(FLUSH_IN_CRASH);
+        flush_in_crash();
     if (locked)
         pthread_mutex_unlock(&mutex);
     caller.inside = was_inside;
@@ -281,8 +284,13 @@ static bool child_has_counts(void) {
     return moved;
 }
 
-/* The lowest priority number runs last, after the host's own destructors. */
+/* The lowest priority number runs last, after the host's own destructors. A child made without
+ * the fork handlers, by vfork or clone, has a copy of a recording that is not its own. */
 __attribute__((destructor(101))) static void finish_at_exit(void) {
+    if (owner == 0)
+        state = OFF;
+    if (owner != getpid())
+        return;
     if (child_has_counts() && session_enter())
         session_leave();
     if (!lock())

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 #include <stdbool.h>
-#include <time.h>
+#include <stddef.h>
 
 /* Initial-exec, so that touching one never allocates, even in a signal handler. */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
@@ -27,17 +27,16 @@ void session_warn(const char *what, const char *cause);
 /* Warns, and stops recording for good. */
 void session_fail(const char *what, const char *cause);
 
-/* Gives up the lock until `wake` is signalled or `deadline` passes. */
-void session_wait(pthread_cond_t *wake, const struct timespec *deadline);
+/* The same for a failure that leaves the file usable: it first writes what has been counted. */
+void session_give_up(const char *cause);
 
 /* calloc that fails the session instead of leaving that to each caller. */
 void *session_allocate(size_t size);
 
-/* Grows a zero-filled array to hold `wanted` items. NULL, with the array intact, on failure. */
-void *session_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
-
-/* Fails the session for a lack of memory, from outside the lock. */
-void session_report_no_memory(void);
+/* Grows a zero-filled array to hold `wanted` items. False, with the array intact, on failure. */
+#define SESSION_GROW(items, capacity, wanted)                                                      \
+    session_grow(&(items), &(capacity), wanted, sizeof(__typeof__(*(items))))
+bool session_grow(void *pointer, size_t *capacity, size_t wanted, size_t item_size);
 
 bool session_wants_detail(void);
 

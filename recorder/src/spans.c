@@ -1,12 +1,12 @@
 #include "recorder/src/spans.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "jitstat.h"
 #include "recorder/src/clock.h"
+#include "recorder/src/flush.h"
 #include "recorder/src/flush_thread.h"
 #include "recorder/src/output.h"
 #include "recorder/src/session.h"
@@ -14,8 +14,9 @@
 /* The inline path fills one segment; moving on to the next is when the flush thread is woken. */
 enum { SEGMENT = 16 * 1024, SEGMENTS = 4, EDGES = SEGMENT * SEGMENTS, CACHE_LINE = 64 };
 
-/* The low two bits of an edge's `what`. Above them is a phase's ref, or a pointer to a note. */
-enum { BEGIN, END, NOTE, TAG_MASK = 3 };
+/* The low two bits of an edge's `what`. Above them is a phase's ref or, for the last two, the
+ * number of slots that the note or the padding takes after the edge. */
+enum { BEGIN, END, NOTE, PADDING, TAG_MASK = 3 };
 
 struct note {
     enum trace_step_kind kind;
@@ -23,23 +24,21 @@ struct note {
     char texts[];
 };
 
+#define SLOTS_FOR(bytes)                                                                           \
+    (((bytes) + sizeof(struct jitstat_edge_v1) - 1) / sizeof(struct jitstat_edge_v1))
+_Static_assert(SLOTS_FOR(sizeof(struct note) + 2 * TRACE_MAX_NAME) < SEGMENT, "any note fits");
+
 /* Mapped rather than allocated, so that a thread pays only for the pages it reaches. */
 struct ring {
     struct jitstat_ring_v1 filling;
     struct jitstat_edge_v1 *segment_end;
     _Alignas(CACHE_LINE) struct jitstat_edge_v1 *drained;
-    uint64_t last_ticks;
-    uint64_t last_time;
+    struct clock_point last; /* of the last edge drained */
     struct trace_lane lane;
     struct jitstat_edge_v1 edges[EDGES];
 };
 
 static uint32_t thread_refs;
-
-static struct note *note_of(uint64_t what) {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the edge holds a tagged pointer */
-    return (what & TAG_MASK) == NOTE ? (struct note *)(uintptr_t)(what - NOTE) : NULL;
-}
 
 static void write_name(struct trace_writer *writer, const struct thread *thread) {
     const char *name = thread->name;
@@ -51,37 +50,34 @@ static void write_name(struct trace_writer *writer, const struct thread *thread)
 }
 
 void spans_rename(struct thread *thread) {
-    if (thread->ring && thread->ring->lane.thread != 0)
-        write_name(output_writer(), thread);
+    struct trace_writer *writer =
+        thread->ring && thread->ring->lane.thread != 0 ? flush_borrow_writer() : NULL;
+    if (writer) {
+        write_name(writer, thread);
+        flush_return_writer();
+    }
 }
 
 static void encode(struct trace_writer *writer, struct ring *ring,
-                   const struct jitstat_edge_v1 *edge, const struct jitstat_edge_v1 *end,
-                   enum flush_mode mode) {
-    const struct clock_anchor anchor = clock_anchor();
-    uint64_t last_ticks = ring->last_ticks;
-    uint64_t last_time = ring->last_time;
+                   const struct jitstat_edge_v1 *edge, const struct jitstat_edge_v1 *end) {
+    const struct clock_line line = clock_line_from(ring->last);
+    struct clock_point last = ring->last;
     for (; edge < end; edge++) {
-        uint64_t time = clock_convert(&anchor, edge->ticks);
-        /* A new anchor may shift times by a hair. Only a counter that fell is a step back. */
-        if (time < last_time && edge->ticks >= last_ticks)
-            time = last_time;
-        last_ticks = edge->ticks;
-        last_time = time;
-        struct note *note = note_of(edge->what);
-        uint32_t phase = (uint32_t)(edge->what >> 2);
-        if (note) {
-            trace_write_step(writer, &ring->lane, time, note->kind, &note->detail);
-            if (mode != FLUSH_IN_CRASH)
-                free(note);
-        } else if (phase != 0 && (edge->what & TAG_MASK) == BEGIN) {
-            trace_write_begin(writer, &ring->lane, time, phase);
-        } else if (phase != 0) {
-            trace_write_end(writer, &ring->lane, time, phase);
+        uint32_t tag = edge->what & TAG_MASK;
+        uint32_t operand = (uint32_t)(edge->what >> 2);
+        last = (struct clock_point){edge->ticks, clock_convert(&line, edge->ticks)};
+        if (tag == BEGIN && operand != 0) {
+            trace_write_begin(writer, &ring->lane, last.time, operand);
+        } else if (tag == END && operand != 0) {
+            trace_write_end(writer, &ring->lane, last.time, operand);
+        } else {
+            const struct note *note = (const struct note *)(edge + 1);
+            if (tag == NOTE)
+                trace_write_step(writer, &ring->lane, last.time, note->kind, &note->detail);
+            edge += operand;
         }
     }
-    ring->last_ticks = last_ticks;
-    ring->last_time = last_time;
+    ring->last = last;
 }
 
 static struct jitstat_edge_v1 *published(const struct ring *ring) {
@@ -93,7 +89,7 @@ static size_t backlog(const struct ring *ring, const struct jitstat_edge_v1 *nex
     return (size_t)(next - __atomic_load_n(&ring->drained, __ATOMIC_ACQUIRE) + EDGES) % EDGES;
 }
 
-uint32_t spans_drain(struct thread *thread, enum flush_mode mode) {
+uint32_t spans_drain(struct thread *thread) {
     struct ring *ring = thread->ring;
     if (!ring)
         return 0;
@@ -110,9 +106,9 @@ uint32_t spans_drain(struct thread *thread, enum flush_mode mode) {
     }
     size_t before_wrap = (size_t)(ring->edges + EDGES - ring->drained);
     encode(writer, ring, ring->drained,
-           ring->drained + (waiting < before_wrap ? waiting : before_wrap), mode);
+           ring->drained + (waiting < before_wrap ? waiting : before_wrap));
     if (waiting > before_wrap)
-        encode(writer, ring, ring->edges, next, mode);
+        encode(writer, ring, ring->edges, next);
     __atomic_store_n(&ring->drained, next, __ATOMIC_RELEASE);
     flush_return_writer();
     return ring->lane.depth;
@@ -121,7 +117,7 @@ uint32_t spans_drain(struct thread *thread, enum flush_mode mode) {
 void spans_drain_filling(void) {
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         if (thread->ring && backlog(thread->ring, published(thread->ring)) >= SEGMENT / 2)
-            spans_drain(thread, FLUSH_NORMALLY);
+            spans_drain(thread);
 }
 
 const struct trace_lane *spans_lane(const struct thread *thread) {
@@ -129,11 +125,16 @@ const struct trace_lane *spans_lane(const struct thread *thread) {
 }
 
 void spans_finish(struct thread *thread) {
-    if (spans_drain(thread, FLUSH_NORMALLY) > 0 && thread->ring->lane.thread != 0)
-        trace_write_step(output_writer(), &thread->ring->lane, clock_now(), TRACE_STEP_THREAD_EXIT,
+    bool has_open_spans = spans_drain(thread) > 0 && thread->ring->lane.thread != 0;
+    struct trace_writer *writer = thread->ring ? flush_borrow_writer() : NULL;
+    if (!writer)
+        return;
+    if (has_open_spans)
+        trace_write_step(writer, &thread->ring->lane, clock_now(), TRACE_STEP_THREAD_EXIT,
                          &(struct trace_detail){0});
     /* The next ring may be mapped at the same address, and must not join this one's batch. */
-    trace_writer_end_batch(output_writer());
+    trace_writer_end_batch(writer);
+    flush_return_writer();
 }
 
 void spans_free(struct thread *thread) {
@@ -147,7 +148,7 @@ void spans_restart(struct thread *forker) {
     if (!ring)
         return;
     ring->lane.thread = 0;
-    ring->last_ticks = ring->last_time = 0;
+    ring->last = clock_point();
     for (uint32_t i = 0; i < ring->lane.depth; i++)
         ring->lane.stack[i].start = 0;
 }
@@ -156,11 +157,11 @@ static struct ring *new_ring(void) {
     struct ring *ring =
         mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (ring == MAP_FAILED) {
-        flush_all(FLUSH_NORMALLY);
-        session_fail(output_path(), strerror(ENOMEM));
+        session_give_up(strerror(ENOMEM));
         return NULL;
     }
     ring->filling.next = ring->filling.limit = ring->segment_end = ring->drained = ring->edges;
+    ring->last = clock_point();
     return ring;
 }
 
@@ -184,7 +185,7 @@ static bool open_next_segment(struct ring *ring) {
         if (!session_enter())
             return false;
         if (backlog(ring, next) >= EDGES - SEGMENT)
-            spans_drain(this_thread, FLUSH_NORMALLY);
+            spans_drain(this_thread);
         session_leave();
     } else if (waiting > 0) {
         flush_thread_nudge();
@@ -200,18 +201,32 @@ static bool open_next_segment(struct ring *ring) {
     return true;
 }
 
-void jitstat_edge_slowly_v1(uint64_t what) {
+static void publish(struct ring *ring, uint64_t what, size_t extra_slots) {
+    struct jitstat_edge_v1 *edge = ring->filling.next;
+    *edge = (struct jitstat_edge_v1){clock_ticks(), what};
+    __atomic_store_n(&ring->filling.next, edge + 1 + extra_slots, __ATOMIC_RELEASE);
+}
+
+/* The thread's ring, with room in one piece for an edge and `extra_slots`. */
+static struct ring *ring_with_room(size_t extra_slots) {
     struct ring *ring = (struct ring *)jitstat_thread_v1.ring;
     if (!ring)
         ring = attach_ring();
-    if (!ring || (ring->filling.next == ring->segment_end && !open_next_segment(ring))) {
-        jitstat_thread_v1.off = session_is_off();
-        free(note_of(what));
-        return;
-    }
-    struct jitstat_edge_v1 *edge = ring->filling.next;
-    *edge = (struct jitstat_edge_v1){clock_ticks(), what};
-    __atomic_store_n(&ring->filling.next, edge + 1, __ATOMIC_RELEASE);
+    size_t room = ring ? (size_t)(ring->segment_end - ring->filling.next) : 0;
+    if (room > extra_slots)
+        return ring;
+    if (room > 0)
+        publish(ring, (room - 1) << 2 | PADDING, room - 1);
+    if (ring && open_next_segment(ring))
+        return ring;
+    jitstat_thread_v1.off = session_is_off();
+    return NULL;
+}
+
+void jitstat_edge_slowly_v1(uint64_t what) {
+    struct ring *ring = ring_with_room(0);
+    if (ring)
+        publish(ring, what, 0);
 }
 
 static struct trace_text copy_text(char *to, struct trace_text text) {
@@ -221,18 +236,14 @@ static struct trace_text copy_text(char *to, struct trace_text text) {
 }
 
 void spans_push(enum trace_step_kind kind, struct trace_detail detail) {
-    if (!jitstat_enabled())
+    size_t slots = SLOTS_FOR(sizeof(struct note) + detail.key.size + detail.text.size);
+    struct ring *ring = jitstat_thread_v1.off ? NULL : ring_with_room(slots);
+    if (!ring)
         return;
-    int error = errno;
-    struct note *note = malloc(sizeof *note + detail.key.size + detail.text.size);
-    if (note) {
-        note->kind = kind;
-        note->detail = detail;
-        note->detail.key = copy_text(note->texts, detail.key);
-        note->detail.text = copy_text(note->texts + detail.key.size, detail.text);
-        jitstat_edge_slowly_v1((uintptr_t)note + NOTE);
-    } else {
-        session_report_no_memory();
-    }
-    errno = error; /* NOLINT(clang-analyzer-unix.Malloc): the ring owns the note now */
+    struct note *note = (struct note *)(ring->filling.next + 1);
+    note->kind = kind;
+    note->detail = detail;
+    note->detail.key = copy_text(note->texts, detail.key);
+    note->detail.text = copy_text(note->texts + detail.key.size, detail.text);
+    publish(ring, slots << 2 | NOTE, slots);
 }

@@ -2,14 +2,14 @@
 #ifndef RECORDER_SPANS_H
 #define RECORDER_SPANS_H
 
-#include "recorder/src/flush.h"
+#include "format/writer.h"
 #include "recorder/src/threads.h"
 
 /* Queues one of the rarer steps behind the thread's edges, copying its texts. It needs no lock. */
 void spans_push(enum trace_step_kind kind, struct trace_detail detail);
 
 /* Encodes all that the thread has published. Returns how many of its spans are then open. */
-uint32_t spans_drain(struct thread *thread, enum flush_mode mode);
+uint32_t spans_drain(struct thread *thread);
 
 /* Drains the rings that are filling up. */
 void spans_drain_filling(void);

@@ -34,9 +34,9 @@ static void discard(struct thread *thread) {
 
 static void on_thread_exit(void *unused) {
     (void)unused;
-    if (!this_thread || !session_enter_if_running())
+    if (!(this_thread || (has_forked && forker)) || !session_enter_if_running())
         return;
-    struct thread *thread = this_thread;
+    struct thread *thread = threads_join();
     this_thread = NULL;
     jitstat_thread_v1 = (struct jitstat_thread_v1){0};
     cells_harvest(thread);
@@ -45,7 +45,7 @@ static void on_thread_exit(void *unused) {
     /* The flush thread must not keep the process alive after the host's last thread. */
     bool was_last = first == NULL;
     if (was_last) {
-        flush_all(FLUSH_NORMALLY);
+        flush_all();
         flush_thread_update();
     }
     session_leave();

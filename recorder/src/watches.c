@@ -6,16 +6,24 @@
 
 enum { SHARED_PAGE = 512 };
 
+/* Links are an index plus 1. A watch that was taken back is idle, on `nothing`, until reused. */
 struct watch {
     const void *variable;
     uint64_t seen;
     uint32_t cell;
+    uint32_t next; /* in its bucket, or among the idle */
     bool is_32_bit;
 };
 
+static const uint64_t nothing;
 static struct watch *watches;
 static size_t capacity;
 static size_t count;
+static uint32_t first_idle;
+
+/* By the variable's address, since a VM may watch one for each of its sites. */
+static uint32_t *buckets;
+static size_t bucket_count;
 
 /* By cell: the count that was made for compiled code, if any. */
 static uint64_t **addresses;
@@ -61,22 +69,49 @@ bool watches_have_moved(void) {
     return false;
 }
 
+static uint32_t *bucket_of(const void *variable) {
+    uint64_t hash = (uintptr_t)variable * UINT64_C(0x9e3779b97f4a7c15);
+    return &buckets[(hash >> 32) & (bucket_count - 1)];
+}
+
+static void put_in_bucket(size_t index) {
+    uint32_t *bucket = bucket_of(watches[index].variable);
+    watches[index].next = *bucket;
+    *bucket = (uint32_t)index + 1;
+}
+
+/* Only called with no idle watch, so every watch belongs in a bucket. */
+static bool make_room(void) {
+    if (count < bucket_count)
+        return true;
+    if (!SESSION_GROW(watches, capacity, count + 1) ||
+        !SESSION_GROW(buckets, bucket_count, capacity))
+        return false;
+    memset(buckets, 0, bucket_count * sizeof *buckets);
+    for (size_t i = 0; i < count; i++)
+        put_in_bucket(i);
+    return true;
+}
+
 static bool add(struct watch watch) {
-    struct watch *grown = session_grow(watches, &capacity, count + 1, sizeof *watches);
-    if (grown) {
-        watches = grown;
-        watches[count++] = watch;
-    }
-    return grown != NULL;
+    if (first_idle == 0 && !make_room())
+        return false;
+    size_t index = first_idle ? first_idle - 1 : count;
+    first_idle = watches[index].next;
+    watches[index] = watch;
+    put_in_bucket(index);
+    count += index == count;
+    return true;
 }
 
 static void watch_once(struct watch watch) {
     if (watch.cell == 0 || !watch.variable || !session_enter())
         return;
-    size_t i = 0;
-    while (i < count && (watches[i].variable != watch.variable || watches[i].cell != watch.cell))
-        i++;
-    if (i == count)
+    uint32_t link = buckets ? *bucket_of(watch.variable) : 0;
+    while (link &&
+           (watches[link - 1].variable != watch.variable || watches[link - 1].cell != watch.cell))
+        link = watches[link - 1].next;
+    if (link == 0)
         add(watch);
     session_leave();
 }
@@ -92,11 +127,17 @@ void jitstat_watch32(jitstat_counter counter, const uint32_t *variable) {
 void jitstat_unwatch(const void *variable) {
     if (!session_enter())
         return;
-    for (size_t i = count; i > 0; i--) {
-        if (watches[i - 1].variable == variable) {
-            harvest(&watches[i - 1]);
-            watches[i - 1] = watches[--count];
+    for (uint32_t *link = buckets ? bucket_of(variable) : NULL; link && *link != 0;) {
+        uint32_t found = *link;
+        struct watch *watch = &watches[found - 1];
+        if (watch->variable != variable) {
+            link = &watch->next;
+            continue;
         }
+        harvest(watch);
+        *link = watch->next;
+        *watch = (struct watch){.variable = &nothing, .next = first_idle};
+        first_idle = found;
     }
     session_leave();
 }
@@ -116,13 +157,9 @@ static uint64_t *address_of(uint32_t cell) {
     static uint64_t sink;
     if (cell < cell_index(1) || !session_enter())
         return &sink;
-    uint64_t **grown =
-        session_grow(addresses, &address_capacity, cell + (size_t)1, sizeof *addresses);
-    if (grown) {
-        addresses = grown;
-        if (!addresses[cell])
-            addresses[cell] = new_shared_count(cell);
-    }
+    bool grown = SESSION_GROW(addresses, address_capacity, cell + (size_t)1);
+    if (grown && !addresses[cell])
+        addresses[cell] = new_shared_count(cell);
     uint64_t *address = grown && addresses[cell] ? addresses[cell] : &sink;
     session_leave();
     return address;
