@@ -27,9 +27,10 @@ static atomic_int kernel_id;
 static atomic_bool nudged;
 static atomic_int stop_requests;
 static uint64_t interval;
+static uint64_t due; /* outlives the thread, so that stopping it often does not put flushes off */
 
 void flush_thread_configure(long interval_ms) {
-    interval = (uint64_t)interval_ms * 1000000;
+    due = interval = (uint64_t)interval_ms * 1000000;
     sem_init(&wake, 0, 0);
 }
 
@@ -45,7 +46,6 @@ static void rest(uint64_t nanoseconds) {
 static void *run(void *unused) {
     kernel_id = gettid();
     prctl(PR_SET_NAME, "jitstat");
-    uint64_t due = clock_now() + interval;
     while (stage == FLUSHING && session_enter_if_running()) {
         uint64_t now = clock_now();
         nudged = false;
@@ -121,6 +121,7 @@ void flush_thread_nudge(void) {
 
 void flush_thread_forget(void) {
     stage = ABSENT;
+    due = interval;
     nudged = false;
     pthread_mutex_init(&reaping, NULL);
     sem_init(&wake, 0, 0);

@@ -65,10 +65,14 @@ static ssize_t write_quietly(int number, const struct stat *file, const char *by
     ssize_t result = is_ours ? write(number, bytes, size) : -1;
     int error = is_ours ? errno : EBADF;
     int raised = error == EPIPE ? SIGPIPE : SIGXFSZ;
-    if (result < 0 && (error == EPIPE || error == EFBIG) && !sigismember(&pending, raised)) {
+    if (result < 0 && (error == EPIPE || error == EFBIG)) {
         sigemptyset(&blocked);
         sigaddset(&blocked, raised);
         sigtimedwait(&blocked, NULL, &(struct timespec){0});
+        /* It may have merged with one of the host's that was pending on this thread. */
+        if (sigismember(&pending, raised) && sigpending(&pending) == 0 &&
+            !sigismember(&pending, raised))
+            pthread_kill(pthread_self(), raised);
     }
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
     errno = error;
@@ -224,9 +228,17 @@ static void write_header(void) {
                                                           .command = {arguments, count}}});
 }
 
+static const char *why_not_opened(int error) {
+    if (error == EBUSY)
+        return "another process is writing to it";
+    struct stat file;
+    bool is_pipe = stat(path, &file) == 0 && S_ISFIFO(file.st_mode);
+    return error == ENXIO && is_pipe ? "no reader opened the pipe" : strerror(error);
+}
+
 bool output_open(bool forked) {
     if (!claim_some_name(forked))
-        return fail(errno == EBUSY ? "another process is writing to it" : strerror(errno));
+        return fail(why_not_opened(errno));
     opener = getpid();
     written = 0;
     trace_writer_init(&writer, write_all, NULL);

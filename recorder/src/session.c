@@ -31,7 +31,8 @@ static bool wants_detail = true;
 static char *description[2];
 
 static THREAD_LOCAL struct {
-    volatile bool inside;
+    volatile bool inside; /* from before taking the lock until after giving it up */
+    volatile bool has_lock;
     bool locked_for_fork;
     int error;
     int cancel_state;
@@ -44,10 +45,12 @@ static bool lock(void) {
     caller.error = errno;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &caller.cancel_state);
     pthread_mutex_lock(&mutex);
+    caller.has_lock = true;
     return true;
 }
 
 void session_leave(void) {
+    caller.has_lock = false;
     pthread_mutex_unlock(&mutex);
     errno = caller.error;
     caller.inside = false;
@@ -247,7 +250,7 @@ void jitstat_describe(const char *vm, const char *what_fast_and_slow_mean) {
     session_leave();
 }
 
-/* A thread that crashed inside the recorder already has the lock, and flush_all knows whether the
+/* A thread that crashed inside the recorder already has the lock, and the flush knows whether the
  * writer was in use. */
 void jitstat_crash_flush(void) {
     if (owner != getpid())
@@ -256,7 +259,7 @@ void jitstat_crash_flush(void) {
     bool was_inside = caller.inside;
     bool locked = false;
     caller.inside = true;
-    for (int waited = 0; state == RUNNING && waited < CRASH_WAIT_MS; waited++) {
+    for (int waited = 0; state == RUNNING && !caller.has_lock && waited < CRASH_WAIT_MS; waited++) {
         locked = pthread_mutex_trylock(&mutex) == 0;
         if (locked)
             break;
