@@ -15,8 +15,9 @@ static const char *const cell_kinds[TRACE_CELL_KINDS] = {
 static int file;
 static char *path;
 
-/* What the last replay found. Labels are interned, and listed by kind and ref. */
+/* What the last replay found. Labels are listed by kind and ref. */
 static GPtrArray *labels[TRACE_KINDS];
+static GStringChunk *strings;
 static GArray *cell_values;
 static GArray *times;
 static GString *defined;
@@ -40,6 +41,7 @@ void recording_start(void) {
     unsetenv("JITSTAT_FLUSH_MS");
     for (int kind = 0; kind < TRACE_KINDS; kind++)
         labels[kind] = g_ptr_array_new();
+    strings = g_string_chunk_new(4096);
     cell_values = g_array_new(false, true, sizeof(struct value));
     times = g_array_new(false, true, sizeof(uint64_t));
     defined = g_string_new("");
@@ -53,7 +55,7 @@ static const char *label(enum trace_kind kind, uint64_t ref) {
 }
 
 static void add_label(enum trace_kind kind, GString *text) {
-    g_ptr_array_add(labels[kind], (void *)g_intern_string(text->str));
+    g_ptr_array_add(labels[kind], g_string_chunk_insert(strings, text->str));
     g_array_set_size(cell_values, labels[TRACE_CELL]->len);
 }
 
@@ -142,7 +144,7 @@ static void define(const struct trace_event *event) {
     GString *text = g_string_new("");
     describe(text, event);
     if (event->ref <= labels[event->kind]->len)
-        labels[event->kind]->pdata[event->ref - 1] = (void *)g_intern_string(text->str);
+        labels[event->kind]->pdata[event->ref - 1] = g_string_chunk_insert(strings, text->str);
     else
         add_label(event->kind, text);
     if (event->kind == TRACE_CELL)
@@ -199,6 +201,7 @@ static const char *replay(const char *cell, const char *thread) {
     jitstat_flush();
     for (int kind = 0; kind < TRACE_KINDS; kind++)
         g_ptr_array_set_size(labels[kind], 0);
+    g_string_chunk_clear(strings);
     g_array_set_size(cell_values, 0);
     g_array_set_size(times, 0);
     g_string_truncate(defined, 0);

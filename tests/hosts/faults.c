@@ -1,0 +1,200 @@
+/* A host whose trace cannot be written, or whose memory runs out. Its own write, calloc and mmap
+ * stand in for libc's in the recorder too. */
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "tests/hosts/host.h"
+
+#define INTERPOSED __attribute__((visibility("default")))
+
+static long argument;
+static atomic_bool writes_stutter;
+static atomic_long disk_room = -1;
+static atomic_long allocations_until_failure;
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
+INTERPOSED ssize_t write(int file, const void *bytes, size_t size) {
+    static atomic_uint calls;
+    if (writes_stutter && ++calls % 3 == 0) {
+        errno = calls % 2 ? EINTR : EAGAIN;
+        return -1;
+    }
+    if (writes_stutter && size > 1 + calls % 97)
+        size = 1 + calls % 97;
+    if (file != STDERR_FILENO && disk_room == 0) {
+        errno = ENOSPC;
+        return -1;
+    }
+    if (file != STDERR_FILENO && disk_room > 0) {
+        size = size < (size_t)disk_room ? size : (size_t)disk_room;
+        disk_room -= (long)size;
+    }
+    return syscall(SYS_write, file, bytes, size);
+}
+
+/* The sanitizers own the allocator. */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+
+static bool is_time_to_fail(void) {
+    bool fails = allocations_until_failure > 0 && --allocations_until_failure == 0;
+    if (fails)
+        errno = ENOMEM;
+    return fails;
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+INTERPOSED void *malloc(size_t size) {
+    return is_time_to_fail() ? NULL : __libc_malloc(size);
+}
+
+INTERPOSED void *calloc(size_t count, size_t size) {
+    return is_time_to_fail() ? NULL : __libc_calloc(count, size);
+}
+
+INTERPOSED void *mmap(void *at, size_t size, int protection, int flags, int file, off_t offset) {
+    long address =
+        is_time_to_fail() ? -1 : syscall(SYS_mmap, at, size, protection, flags, file, offset);
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr): as the kernel gives it */
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+#endif
+
+static void steady(void) {
+    for (int round = 0; round < 20; round++) {
+        work("steady", 5000);
+        errno = EDOM;
+        jitstat_mark("round");
+        CHECK(errno == EDOM);
+    }
+}
+
+static void stuttering_writes(void) {
+    writes_stutter = true;
+    steady();
+}
+
+static void full_disk(void) {
+    disk_room = argument;
+    steady();
+}
+
+static void size_limit(void) {
+    CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){(rlim_t)argument, (rlim_t)argument}) == 0);
+    steady();
+}
+
+/* The failure is the flush thread's, or else that of the flush at exit. */
+static void size_limit_unflushed(void) {
+    CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){(rlim_t)argument, (rlim_t)argument}) == 0);
+    work("steady", 20000);
+}
+
+static void send_blocked(int number, bool to_thread) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    pthread_sigmask(SIG_BLOCK, &set, NULL);
+    if (to_thread)
+        raise(number);
+    else
+        kill(getpid(), number);
+}
+
+/* Were any thread of the recorder open to these, their default action would end the process. */
+static void keep_signals_pending(bool to_thread) {
+    const int numbers[] = {SIGPIPE, SIGXFSZ, SIGTERM, SIGPROF};
+    for (int i = 0; i < 4; i++)
+        send_blocked(numbers[i], to_thread);
+    size_limit();
+    for (int i = 0; i < 4; i++) {
+        sigset_t set;
+        sigemptyset(&set);
+        sigaddset(&set, numbers[i]);
+        CHECK(sigtimedwait(&set, NULL, &(struct timespec){0}) == numbers[i]);
+        CHECK(sigtimedwait(&set, NULL, &(struct timespec){0}) == -1);
+    }
+}
+
+static void signals_for_the_process(void) {
+    keep_signals_pending(false);
+}
+
+static void signals_for_the_thread(void) {
+    keep_signals_pending(true);
+}
+
+static size_t walk(jitstat_site *callers, size_t capacity, void *site) {
+    callers[0] = *(jitstat_site *)site;
+    return capacity > 0;
+}
+
+static void use_everything(void) {
+    static uint64_t variable;
+    jitstat_describe("faults", "");
+    jitstat_name_thread("host");
+    jitstat_method method = jitstat_define_method("unit", 1, "f", 1);
+    jitstat_site site = {0};
+    for (uint32_t index = 0; index < 140; index++)
+        jitstat_slow(site = jitstat_define_site(method, index, "OP", 1));
+    ++*jitstat_fast_address(site);
+    jitstat_counter counter = jitstat_define_counter("watched");
+    jitstat_watch64(counter, &variable);
+    jitstat_add_code_sites(counter, 1);
+    jitstat_define_ratio("ratio", "watched", (const char *[]){"watched"}, 1);
+    jitstat_set_gauge(jitstat_define_gauge("gauge", JITSTAT_BYTES), 1);
+    jitstat_observe(jitstat_define_histogram("histogram", 8), 9);
+    jitstat_count_exit_with_stack(jitstat_define_exit(site, "guard"), walk, &site);
+    jitstat_gc_begin_slice(jitstat_gc_begin_cycle("major", "test"), "test", 1, "first");
+    jitstat_current_phase();
+    jitstat_gc_end_slice("last");
+    jitstat_type type = jitstat_define_type("Int", 0, (jitstat_type){0});
+    jitstat_call call = {
+        method, jitstat_define_tuple(&type, 1), jitstat_define_signature("1"), site, true, false};
+    jitstat_frame frame = jitstat_enter(&call);
+    jitstat_count_osr(jitstat_enter(&call));
+    jitstat_saw_type(site, type);
+    jitstat_saw_dispatch(site, 1);
+    jitstat_saw_value(site, "value");
+    jitstat_leave(frame);
+    jitstat_count_inlining(&(jitstat_inlining){site, method, true, "hot", 1, 2, 3});
+    jitstat_unwatch(&variable);
+}
+
+/* Recording starts late, so that its first allocations fail too. Prints whether one failed, and
+ * whether the first work had been counted by then. */
+static void failing_allocation(void) {
+    CHECK(setenv("JITSTAT_TRACE", "trace.mp", 1) == 0);
+    allocations_until_failure = argument;
+    work("early", 7);
+    bool was_counted = allocations_until_failure > 0;
+    errno = EDOM;
+    use_everything();
+    CHECK(errno == EDOM);
+    bool failed = atomic_exchange(&allocations_until_failure, 0) == 0;
+    CHECK(jitstat_enabled() != failed);
+    printf("%d %d ", failed, was_counted);
+}
+
+int main(int argc, char **argv) {
+    struct sigaction before[NSIG] = {0};
+    for (int number = 1; number < SIGSYS; number++)
+        sigaction(number, NULL, &before[number]);
+    argument = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+    CHECK(SCENARIO(steady) || SCENARIO(stuttering_writes) || SCENARIO(full_disk) ||
+          SCENARIO(size_limit) || SCENARIO(size_limit_unflushed) ||
+          SCENARIO(signals_for_the_process) || SCENARIO(signals_for_the_thread) ||
+          SCENARIO(failing_allocation));
+    for (int number = 1; number < SIGSYS; number++) {
+        struct sigaction after;
+        CHECK(sigaction(number, NULL, &after) == 0 &&
+              after.sa_handler == before[number].sa_handler);
+    }
+    puts("done");
+    return 0;
+}

@@ -1,0 +1,128 @@
+/* A host that forks, spawns and execs. */
+#include <signal.h>
+#include <spawn.h>
+#include <sys/syscall.h>
+
+#include "tests/hosts/host.h"
+
+static char *self;
+
+static void child(void) {
+    work("child", 30);
+}
+
+/* Child number n counts n. */
+static void fork_while_recording(void) {
+    work("parent", 1000);
+    for (int i = 0; i < 3; i++)
+        start_background_work();
+    for (int number = 1; number <= 20; number++) {
+        work("parent", 1);
+        pid_t pid = fork();
+        if (pid == 0) {
+            work("child", number);
+            exit(0);
+        }
+        printf("%d\n", (int)pid);
+        fflush(stdout);
+        wait_for(pid);
+    }
+}
+
+static void fork_twice_inside_a_phase(void) {
+    jitstat_gauge gauge = jitstat_define_gauge("heap", JITSTAT_BYTES);
+    jitstat_counter counter = jitstat_define_counter("parent");
+    jitstat_set_gauge(gauge, 100);
+    jitstat_add(counter, 5);
+    JITSTAT_SCOPE(jitstat_define_phase("serve"));
+    usleep(20000);
+    uint64_t before = jitstat_now();
+    for (int generation = 0; generation < 2; generation++) {
+        pid_t pid = fork();
+        if (pid != 0) {
+            wait_for(pid);
+            return;
+        }
+        CHECK(jitstat_now() >= before && jitstat_read(counter) == 0);
+        jitstat_add_gauge(gauge, 1);
+        work("child", 10 + generation);
+    }
+}
+
+static void fork_with_compiled_code_alone(void) {
+    uint64_t *count = jitstat_counter_address(jitstat_define_counter("compiled"));
+    *count += 100;
+    pid_t pid = fork();
+    *count += 3;
+    if (pid != 0)
+        wait_for(pid);
+}
+
+static void fork_idle_children(void) {
+    work("parent", 10);
+    for (int execs = 0; execs < 2; execs++) {
+        pid_t pid = fork();
+        if (pid == 0 && execs)
+            execlp("true", "true", NULL);
+        if (pid == 0)
+            exit(execs);
+        wait_for(pid);
+    }
+}
+
+static void fork_without_handlers(void) {
+    work("parent", 10);
+    pid_t pid = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    if (pid == 0)
+        exit(0);
+    wait_for(pid);
+    work("parent", 10);
+}
+
+static void *work_in_child(void *unused) {
+    child();
+    return unused;
+}
+
+static void *fork_and_leave(void *unused) {
+    pid_t pid = fork();
+    if (pid == 0)
+        pthread_join(start_thread(work_in_child, NULL), NULL);
+    else
+        wait_for(pid);
+    return unused;
+}
+
+static void *work_then_fork(void *unused) {
+    work("parent", 10);
+    return fork_and_leave(unused);
+}
+
+/* The child ends when its last thread does, though that thread recorded only in the parent. */
+static void fork_on_a_thread(void) {
+    pthread_join(start_thread(work_then_fork, NULL), NULL);
+}
+
+static void spawn(void) {
+    pid_t pid = 0;
+    work("parent", 10);
+    CHECK(posix_spawn(&pid, self, NULL, NULL, (char *[]){self, "child", NULL}, environ) == 0);
+    wait_for(pid);
+    work("parent", 10);
+}
+
+static void exec(void) {
+    work("parent", 10);
+    jitstat_flush();
+    CHECK(execl(self, self, "child", NULL) == 0);
+}
+
+int main(int argc, char **argv) {
+    self = argv[0];
+    CHECK(argc == 2 && chdir("/") == 0);
+    CHECK(SCENARIO(child) || SCENARIO(fork_while_recording) ||
+          SCENARIO(fork_twice_inside_a_phase) || SCENARIO(fork_with_compiled_code_alone) ||
+          SCENARIO(fork_idle_children) || SCENARIO(fork_without_handlers) ||
+          SCENARIO(fork_on_a_thread) || SCENARIO(spawn) || SCENARIO(exec));
+    return 0;
+}

@@ -1,0 +1,89 @@
+"""Each process has a file of its own, with its own counts."""
+
+import pytest
+
+from host_support import complete, host, without_sanitizers, work_in
+from naive import GAUGE, Trace
+
+# LeakSanitizer complains of the parent's threads in a forked child.
+NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
+
+
+def processes(folder, scenario):
+    """The host's output, its trace, and all the other traces in order of starting."""
+    result = host(folder, "host_processes", scenario, trace=folder / "trace.mp",
+                  env=NO_LEAK_CHECK)
+    assert result.stderr == ""
+    others = {path: complete(path) for path in folder.iterdir() if path.name != "trace.mp"}
+    assert all(path.name == f"trace.{trace.pid}.mp" for path, trace in others.items())
+    return (result.stdout, complete(folder / "trace.mp"),
+            sorted(others.values(), key=lambda trace: trace.start))
+
+
+def test_fork_while_other_threads_record(tmp_path):
+    output, parent, children = processes(tmp_path, "fork_while_recording")
+    assert work_in(parent).keys() == {"parent", "background"}
+    assert parent.named()["parent"] == 1020
+    assert {child.pid: work_in(child) for child in children} == {
+        int(pid): {"child": number} for pid, number in zip(output.split(), range(1, 21))}
+    assert len(children) == 20
+
+
+def test_children_keep_open_phases_and_gauges_but_no_counts(tmp_path):
+    _, parent, children = processes(tmp_path, "fork_twice_inside_a_phase")
+    assert parent.named() == {"parent": 5} and parent.begun == {"serve": 1}
+    assert [work_in(child) for child in children] == [{"child": 10}, {"child": 11}]
+    assert [child.begun for child in children] == [{"serve/child": 10}, {"serve/child": 11}]
+    assert [trace.named(GAUGE)["heap"] for trace in (parent, *children)] == [100, 101, 102]
+    assert all(child.spans[-1][1:3] == ("serve", 0) for child in children)
+
+
+def test_child_that_only_runs_compiled_code(tmp_path):
+    _, parent, [child] = processes(tmp_path, "fork_with_compiled_code_alone")
+    assert (parent.named(), child.named()) == ({"compiled": 103}, {"compiled": 3})
+
+
+def test_children_that_record_nothing_leave_no_file(tmp_path):
+    _, parent, children = processes(tmp_path, "fork_idle_children")
+    assert (work_in(parent), children) == ({"parent": 10}, [])
+
+
+def test_child_made_without_fork_handlers_leaves_the_trace_alone(tmp_path):
+    _, parent, children = processes(tmp_path, "fork_without_handlers")
+    assert (work_in(parent), children) == ({"parent": 20}, [])
+
+
+@without_sanitizers
+def test_child_ends_with_its_last_thread(tmp_path):
+    _, parent, [child] = processes(tmp_path, "fork_on_a_thread")
+    assert (work_in(parent), work_in(child)) == ({"parent": 10}, {"child": 30})
+
+
+def test_child_that_inherits_the_variable(tmp_path):
+    _, parent, [child] = processes(tmp_path, "spawn")
+    assert (work_in(parent), work_in(child)) == ({"parent": 20}, {"child": 30})
+
+
+def test_exec_starts_the_file_again(tmp_path):
+    _, trace, others = processes(tmp_path, "exec")
+    assert (work_in(trace), others) == ({"child": 30}, [])
+
+
+def test_exec_keeps_both_traces_when_the_name_has_the_pid(tmp_path):
+    host(tmp_path, "host_processes", "exec", trace=tmp_path / "%p.mp")
+    first, second = sorted(tmp_path.iterdir(), key=lambda path: len(path.name))
+    assert second.name == f"{Trace(first).pid}-2.mp"
+    assert work_in(Trace(first)) == {"parent": 10} and not Trace(first).complete
+    assert work_in(complete(second)) == {"child": 30}
+
+
+@pytest.mark.parametrize("name", ["trace.mp", "trace-%p.mp", "no_extension"])
+def test_relative_name_stays_put_when_the_host_changes_directory(tmp_path, name):
+    host(tmp_path, "host_processes", "fork_twice_inside_a_phase", trace=name)
+    assert len({complete(path).pid for path in tmp_path.iterdir()}) == 3
+
+
+def test_children_share_dev_null_in_silence(tmp_path):
+    result = host(tmp_path, "host_processes", "fork_twice_inside_a_phase", trace="/dev/null",
+                  env=NO_LEAK_CHECK)
+    assert result.stderr == ""
