@@ -45,19 +45,27 @@ static inline uint64_t jitstat_ticks_(void) {
 #endif
 }
 
-/* Only this thread writes its cells, so the flush needs no more than untorn loads and stores. */
+/* Only this thread writes its cells, so the flush needs no more than untorn loads and stores.
+ * GCC does not fold those into x86's one unlocked instruction, as Clang does. */
+static inline void jitstat_increase_(uint64_t *count, uint64_t amount) {
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+    __asm__ volatile("add{q %1, %0| %0, %1}" : "+m"(*count) : "er"(amount) : "cc");
+#else
+    __atomic_store_n(count, __atomic_load_n(count, __ATOMIC_RELAXED) + amount, __ATOMIC_RELAXED);
+#endif
+}
+
 static inline void jitstat_add_to_cell_(uint32_t cell, uint64_t amount) {
     if (__builtin_expect(cell < jitstat_thread_v1.cell_count, 1)) {
-        uint64_t *count = jitstat_thread_v1.cells + cell;
-        __atomic_store_n(count, __atomic_load_n(count, __ATOMIC_RELAXED) + amount,
-                         __ATOMIC_RELAXED);
+        jitstat_increase_(jitstat_thread_v1.cells + cell, amount);
     } else if (__builtin_expect(!jitstat_thread_v1.off, 0)) {
         jitstat_add_slowly_v1(cell, amount);
     }
 }
 
+/* Off is the straight path: beside a read of the cycle counter, a jump costs nothing. */
 static inline void jitstat_edge_(uint64_t what) {
-    if (jitstat_thread_v1.off)
+    if (__builtin_expect(jitstat_thread_v1.off, 1))
         return;
     struct jitstat_ring_v1 *ring = jitstat_thread_v1.ring;
     if (__builtin_expect(ring && ring->next < ring->limit, 1)) {
