@@ -1,5 +1,5 @@
-/* A host whose trace cannot be written, or whose memory runs out. Its own write, calloc and mmap
- * stand in for libc's in the recorder too. */
+/* A host whose trace cannot be written, or whose memory runs out. Its own system calls and
+ * allocator stand in for libc's in the recorder too. */
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -13,6 +13,7 @@
 
 static long argument;
 static atomic_bool writes_stutter;
+static bool hides_clock_source;
 static atomic_long disk_room = -1;
 static atomic_long allocations_until_failure;
 
@@ -34,6 +35,11 @@ INTERPOSED ssize_t write(int file, const void *bytes, size_t size) {
         disk_room -= (long)size;
     }
     return syscall(SYS_write, file, bytes, size);
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+INTERPOSED ssize_t read(int file, void *bytes, size_t size) {
+    return hides_clock_source ? 0 : syscall(SYS_read, file, bytes, size);
 }
 
 /* The sanitizers own the allocator. */
@@ -181,6 +187,18 @@ static void failing_allocation(void) {
     printf("%d %d ", failed, was_counted);
 }
 
+/* Prints the times between which a phase began and ended. */
+static void untrusted_cycle_counter(void) {
+    hides_clock_source = true;
+    CHECK(setenv("JITSTAT_TRACE", "trace.mp", 1) == 0 && jitstat_enabled());
+    hides_clock_source = false;
+    steady();
+    CHECK(jitstat_thread_v1.ring->next >= jitstat_thread_v1.ring->limit);
+    unsigned long long before = jitstat_now();
+    work("timed", 1);
+    printf("%llu %llu ", before, (unsigned long long)jitstat_now());
+}
+
 int main(int argc, char **argv) {
     struct sigaction before[NSIG] = {0};
     for (int number = 1; number < SIGSYS; number++)
@@ -189,7 +207,7 @@ int main(int argc, char **argv) {
     CHECK(SCENARIO(steady) || SCENARIO(stuttering_writes) || SCENARIO(full_disk) ||
           SCENARIO(size_limit) || SCENARIO(size_limit_unflushed) ||
           SCENARIO(signals_for_the_process) || SCENARIO(signals_for_the_thread) ||
-          SCENARIO(failing_allocation));
+          SCENARIO(failing_allocation) || SCENARIO(untrusted_cycle_counter));
     for (int number = 1; number < SIGSYS; number++) {
         struct sigaction after;
         CHECK(sigaction(number, NULL, &after) == 0 &&

@@ -56,6 +56,13 @@ def test_short_and_interrupted_writes_lose_nothing(tmp_path):
     assert work_in(complete(tmp_path / "trace.mp")) == {"steady": 100000}
 
 
+def test_the_monotonic_clock_stands_in_for_an_untrusted_cycle_counter(tmp_path):
+    before, after, _ = faults(tmp_path, "untrusted_cycle_counter", trace="").stdout.split()
+    trace = complete(tmp_path / "trace.mp")
+    assert work_in(trace) == {"steady": 100000, "timed": 1}
+    assert int(before) <= trace.spans[-1].start <= trace.spans[-1].end <= int(after)
+
+
 def through_pipe(folder, reader, **options):
     os.mkfifo(folder / "pipe")
     with open(folder / "read.mp", "wb") as output:

@@ -84,6 +84,13 @@ def test_disabled_leaves_the_same_code_as_no_calls(tmp_path):
     assert "jitstat" not in assembly(EXAMPLE.read_text())
 
 
+def test_a_hit_has_no_locked_instruction():
+    source = "#include <jitstat.h>\nvoid hit(jitstat_site site) { jitstat_slow(site); }"
+    code = run(["cc", "-O2", "-S", "-xc", *STRICT, "-o-", "-"], input=source).stdout
+    assert set(re.findall(r"jitstat_(\w+)_v1", code)) == {"thread", "add_slowly"}
+    assert not re.search(r"\b(lock|xchg|mfence|ldxr|ldadd|dmb|__aarch64_|pthread_)", code)
+
+
 @without_sanitizers
 @pytest.mark.parametrize("library", [["--dynamic", SHARED], [BUILD / "lib/libjitstat.a"]],
                          ids=["shared", "static"])
