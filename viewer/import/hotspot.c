@@ -270,8 +270,27 @@ static bool read_text(void *state, struct trace_text text) {
     return run->in_text;
 }
 
+/* Half of a log's lines are one tag that a trace has no use for. Expat need not see those. */
+static bool is_passed_over(struct trace_text line) {
+    static const char *const patterns[] = {"<phase %*>",
+                                           "<phase_done %*>",
+                                           "</phase>",
+                                           "<dependency %*/>",
+                                           "<parse_done %*/>",
+                                           "<writer %*/>",
+                                           "<branch %*/>",
+                                           "<code_cache %*/>",
+                                           "<task_queued %*/>",
+                                           "<uncommon_trap bci=%*/>",
+                                           "<predicted_call %*/>"};
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
+        if (line.size > 1 && line.data[1] == patterns[i][1] && match(line, patterns[i]))
+            return !memchr(line.data + 1, '<', line.size - 1);
+    return false;
+}
+
 static bool read_line(void *state, struct trace_text line) {
-    return xml_read_line(((struct hotspot *)state)->xml, line);
+    return is_passed_over(line) || xml_read_line(((struct hotspot *)state)->xml, line);
 }
 
 static bool end_log(void *state) {

@@ -26,6 +26,7 @@ struct run {
     uint64_t time;
     uint64_t flush_time;
     bool stopped; /* the specializer was woken and given no log, which is how it is told to end */
+    bool busy;    /* with an update or a specialization, so a whole log does not end here */
     bool cut_short;
     struct dump dump;
 };
@@ -51,7 +52,7 @@ static void start_run(struct moarvm *import) {
 
 static void end_run(struct moarvm *import) {
     const struct run *run = &import->run;
-    bool complete = !run->cut_short && (run->stopped || !(run->logs & SPESH_LOG));
+    bool complete = !run->cut_short && !run->busy;
     frames_settle(&import->frames, run->flush_time);
     import->frame_count += import->output->catalog.refs[TRACE_METHOD];
     if (run->logs != 0)
@@ -109,6 +110,7 @@ static void wake(struct moarvm *import, uint64_t waited) {
     leave_part(&import->run);
     import->run.time = time_after(import->run.time, nanoseconds_of(waited));
     import->run.stopped = true;
+    import->run.busy = false;
     import->found_in_log = true;
 }
 
@@ -119,6 +121,7 @@ static void begin_update(struct moarvm *import, uint64_t microseconds) {
     add_duration(import, "update statistics", microseconds);
     run->flush_time = run->time;
     run->stopped = false;
+    run->busy = true;
     trace_write_heartbeat(&import->output->writer, run->flush_time);
     statistics_begin_update(import->statistics);
     import->updates++;
@@ -131,6 +134,7 @@ static bool read_specialization(struct moarvm *import, struct trace_text line) {
     if (match(line, "Specialization took %uus (total %uus)", &own, &total) ||
         match(line, "Specialization took %uus", &own)) {
         add_duration(import, "specialize", own);
+        import->run.busy = false;
     } else if (match(line, "JIT was successful and compilation took %uus", &own)) {
         add_duration(import, "jit compile", own);
         count(import, "jit", "compiled");
@@ -140,6 +144,9 @@ static bool read_specialization(struct moarvm *import, struct trace_text line) {
     } else if (match(line, "%u specialization(s) will be produced (planned in %uus).", &total,
                      &own)) {
         add_duration(import, "plan", own);
+        import->run.busy = total > 0;
+    } else if (match(line, "Specialization of %*")) {
+        import->run.busy = true;
     } else if (match(line, "Certain specialization of %*")) {
         count(import, "specializations", "certain");
     } else if (match(line, "Observed type specialization of %*")) {
@@ -170,7 +177,7 @@ static bool begin_dump(struct moarvm *import, struct trace_text description) {
     if (!frame)
         return false;
     frame->specialized = true;
-    import->run.dump = (struct dump){frame->method};
+    import->run.dump = (struct dump){.method = frame->method};
     import->run.part = BEFORE;
     return true;
 }
@@ -213,7 +220,8 @@ static bool is_passed_over(struct trace_text line) {
     static const char *const patterns[] = {"====%*",
                                            "Received Logs",
                                            "Statistics Updated",
-                                           "Specialization %*",
+                                           "Specialization Plan",
+                                           ")",
                                            "Spesh of %*",
                                            "Spesh slots:",
                                            "Facts:",
