@@ -33,6 +33,11 @@ char *arena_printf(struct arena *arena, const char *format, ...) {
     return arena_take(arena, string);
 }
 
+void arena_adopt(struct arena *arena, struct arena *other) {
+    arena->blocks = g_slist_concat(other->blocks, arena->blocks);
+    *other = (struct arena){0};
+}
+
 void arena_clear(struct arena *arena) {
     g_slist_free_full(arena->blocks, g_free);
     *arena = (struct arena){0};

@@ -18,6 +18,9 @@ char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2
 /* Copies the string's text, and frees the string. */
 char *arena_take(struct arena *arena, GString *string);
 
+/* Takes over all that `other` holds. */
+void arena_adopt(struct arena *arena, struct arena *other);
+
 void arena_clear(struct arena *arena);
 
 #endif

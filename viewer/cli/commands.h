@@ -1,0 +1,12 @@
+/* What jitview can be asked to do. Each returns the exit status, and sets the error if it has one.
+ */
+#ifndef VIEWER_CLI_COMMANDS_H
+#define VIEWER_CLI_COMMANDS_H
+
+#include "viewer/cli/options.h"
+
+int command_report(const struct options *options, GError **error);
+int command_export(const struct options *options, GError **error);
+int command_record(const struct options *options, GError **error);
+
+#endif

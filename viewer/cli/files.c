@@ -1,0 +1,68 @@
+#include "viewer/cli/files.h"
+
+#include <errno.h>
+
+#include "viewer/base/error.h"
+#include "viewer/import/destination.h"
+
+GPtrArray *open_traces(char *const *paths, GError **error) {
+    const char *variable = g_getenv("JITSTAT_TRACE");
+    char *fallback[] = {variable && *variable ? (char *)variable : "trace.mp", NULL};
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(source_free);
+    for (char *const *path = *paths ? paths : fallback; *path; path++) {
+        struct source *source = source_new(*path, error);
+        if (!source)
+            return NULL;
+        g_ptr_array_add(sources, source);
+    }
+    return g_steal_pointer(&sources);
+}
+
+struct model *load_traces(const struct options *options, GPtrArray *sources, unsigned needs,
+                          const struct observer *observer, GError **error) {
+    struct replay_options replay = {
+        .needs = needs, .strip_prefixes = options->strip_prefixes, .observer = observer};
+    struct model *model = selection_load(options->selection, sources, replay, error);
+    g_autofree char *warning = model ? model_warning(model) : NULL;
+    if (warning)
+        complain("warning: %s", warning);
+    return model;
+}
+
+static bool is_input(const char *path, const GPtrArray *inputs) {
+    struct stat status;
+    for (guint i = 0; inputs && i < inputs->len && stat(path, &status) == 0; i++) {
+        const struct stat *input = &((const struct source *)inputs->pdata[i])->opened;
+        if (input->st_dev == status.st_dev && input->st_ino == status.st_ino)
+            return true;
+    }
+    return false;
+}
+
+FILE *output_open(const char *path, const GPtrArray *inputs, GError **error) {
+    if (!path || strcmp(path, "-") == 0)
+        return stdout;
+    if (is_input(path, inputs)) {
+        (void)FAIL(error, "%s: the output would replace a trace that is being read", path);
+        return NULL;
+    }
+    FILE *out = tmpfile();
+    if (!out)
+        (void)FAIL(error, "%s: cannot make a temporary file: %s", path, g_strerror(errno));
+    return out;
+}
+
+bool output_close(FILE *out, const char *path, GError **error) {
+    bool written = fflush(out) == 0 && !ferror(out) &&
+                   (out == stdout || destination_write(path, out, (uint64_t)ftello(out)));
+    if (!written)
+        (void)FAIL(error, "cannot write %s: %s", out == stdout ? "standard output" : path,
+                   g_strerror(errno));
+    output_abandon(out);
+    return written;
+}
+
+void output_abandon(FILE *out) {
+    if (out != stdout)
+        fclose(out);
+}

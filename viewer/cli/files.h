@@ -1,0 +1,20 @@
+/* The traces that a command reads, and the file that it writes. */
+#ifndef VIEWER_CLI_FILES_H
+#define VIEWER_CLI_FILES_H
+
+#include "viewer/cli/options.h"
+
+/* Of struct source. With no paths, the default trace. NULL on failure. */
+GPtrArray *open_traces(char *const *paths, GError **error);
+
+/* Replays the window that the options select, and warns if it is incomplete. NULL on failure. */
+struct model *load_traces(const struct options *options, GPtrArray *sources, unsigned needs,
+                          const struct observer *observer, GError **error);
+
+/* Standard output for NULL or "-". Otherwise a temporary file, which output_close puts in place,
+ * so a failure leaves the old file as it was. `inputs` may be NULL; none may be the output. */
+FILE *output_open(const char *path, const GPtrArray *inputs, GError **error);
+bool output_close(FILE *out, const char *path, GError **error);
+void output_abandon(FILE *out);
+
+#endif

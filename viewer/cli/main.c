@@ -1,0 +1,79 @@
+#include <locale.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "viewer/base/error.h"
+#include "viewer/cli/commands.h"
+#include "viewer/cli/files.h"
+#include "viewer/import/import.h"
+#include "viewer/tui/dashboard.h"
+
+/* The only fatal errors that GLib raises here are failed allocations. */
+static void run_out_of_memory(const char *domain, GLogLevelFlags level, const char *message,
+                              gpointer context) {
+    (void)domain, (void)level, (void)message, (void)context;
+    dashboard_restore_terminal();
+    fputs("jitview: out of memory: the trace needs more than this process may have\n", stderr);
+    _exit(STATUS_ERROR);
+}
+
+static int command_import(const struct options *options, GError **error) {
+    if (!*options->operands || !options->output) {
+        (void)FAIL(error, "usage: jitview --import VM LOG... -o TRACE");
+        return STATUS_ERROR;
+    }
+    g_autofree char *vm = g_ascii_strdown(options->import, -1);
+    g_autofree char *summary =
+        import_logs(vm, (const char *const *)options->operands, options->output, error);
+    if (summary)
+        complain("%s", summary);
+    return summary ? STATUS_DONE : STATUS_ERROR;
+}
+
+static int command_dashboard(const struct options *options, GError **error) {
+    g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
+    g_autoptr(GPtrArray) baselines =
+        traces && options->baselines ? open_traces(options->baselines, error) : NULL;
+    struct dashboard_options dashboard = {.traces = traces,
+                                          .baselines = baselines,
+                                          .selection = options->selection,
+                                          .report = options->report,
+                                          .strip_prefixes = options->strip_prefixes,
+                                          .source_roots = options->source_roots,
+                                          .follow = options->follow};
+    return !*error && dashboard_run(&dashboard, error) ? STATUS_DONE : STATUS_ERROR;
+}
+
+static int run(const struct options *options, GError **error) {
+    if (options->command == COMMAND_RECORD)
+        return command_record(options, error);
+    /* A reader that has gone ends us in silence, and a file-size limit is a failed write. */
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_IGN);
+    switch (options->command) {
+    case COMMAND_DASHBOARD:
+        return command_dashboard(options, error);
+    case COMMAND_REPORT:
+        return command_report(options, error);
+    case COMMAND_IMPORT:
+        return command_import(options, error);
+    case COMMAND_EXPORT:
+        return command_export(options, error);
+    default:
+        printf("jitview %s (trace format %d.%d)\n", JITVIEW_VERSION, TRACE_MAJOR_VERSION,
+               TRACE_MINOR_VERSION);
+        return output_close(stdout, NULL, error) ? STATUS_DONE : STATUS_ERROR;
+    }
+}
+
+int main(int count, char **arguments) {
+    setlocale(LC_CTYPE, "");
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, run_out_of_memory, NULL);
+    g_log_set_handler(NULL, G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, run_out_of_memory, NULL);
+    g_autoptr(GError) error = NULL;
+    const struct options *options = options_parse(count, arguments, &error);
+    int status = options ? run(options, &error) : STATUS_ERROR;
+    if (error)
+        complain("%s", error->message);
+    return status;
+}

@@ -1,0 +1,234 @@
+#include "viewer/cli/options.h"
+
+#include <unistd.h>
+
+#include "viewer/base/error.h"
+#include "viewer/table/check.h"
+
+static struct options options;
+
+/* Options as they were typed, before they are checked. */
+static struct {
+    char **views, **checks, **check_files, **mmu_windows;
+    char *format, *sort, *min_count, *depth, *min_duration;
+    gboolean record, version;
+} typed;
+
+/* Every text is taken as a file name is: as bytes, whatever the locale. */
+#define TEXT(name, letter, target, value, help)                                                    \
+    { name, letter, 0, G_OPTION_ARG_FILENAME, target, help, value }
+#define TEXTS(name, letter, target, value, help)                                                   \
+    { name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, value }
+#define FLAG(name, letter, target, help)                                                           \
+    { name, letter, 0, G_OPTION_ARG_NONE, target, help, NULL }
+
+/* clang-format off */
+static const GOptionEntry entries[] = {
+    TEXTS("print", 'p', &typed.views, "VIEW,...", "Print these views"),
+    TEXT("format", 0, &typed.format, "FORMAT", "text (the default), json, csv or markdown"),
+    TEXT("sort", 0, &typed.sort, "COLUMN", "Order by a column; add :asc or :desc to choose"),
+    TEXT("filter", 0, &options.report.filter, "PATTERN", "Keep rows that contain a text or match a glob"),
+    TEXT("min-count", 0, &typed.min_count, "N", "Hide sites below this count"),
+    TEXT("depth", 0, &typed.depth, "N", "Show only the first N levels of rows"),
+    TEXT("from", 0, &options.selection.from, "WHEN", "Start at a time, such as 2.5s, or at a mark"),
+    TEXT("to", 0, &options.selection.to, "WHEN", "Stop at a time or at a mark"),
+    TEXT("reason", 0, &options.report.view.reason, "PATTERN", "exits: keep one reason"),
+    TEXT("tuple", 0, &options.report.view.tuple, "PATTERN", "types: keep frames with these argument types"),
+    TEXT("min-duration", 0, &typed.min_duration, "TIME", "gc, spans: keep only those this long"),
+    TEXTS("mmu-window", 0, &typed.mmu_windows, "TIME", "gc, gc-pauses: add MMU for this window"),
+    TEXTS("baseline", 0, &options.baselines, "TRACE", "Compare with an earlier run"),
+    TEXTS("strip-prefix", 0, &options.strip_prefixes, "PATH", "Take this off the start of every unit"),
+    TEXTS("check", 0, &typed.checks, "CHECK", "Test 'VIEW[ROW].COLUMN OP VALUE'"),
+    TEXTS("check-file", 0, &typed.check_files, "FILE", "Test each line of a file; also --check @FILE"),
+    FLAG("allow-incomplete", 0, &options.allow_incomplete, "Let checks pass on an incomplete trace"),
+    FLAG("follow", 'f', &options.follow, "Track a trace that is still being written"),
+    TEXTS("source-root", 0, &options.source_roots, "FOLDER", "Look for source files here"),
+    FLAG("record", 0, &typed.record, "Run the command after -- and record it"),
+    TEXT("vm", 0, &options.vm, "VM", "Record cpython, ruby, spidermonkey, moarvm or hotspot"),
+    TEXT("import", 0, &options.import, "VM", "Read logs of spidermonkey, moarvm or hotspot"),
+    TEXT("export", 0, &options.export, "FORMAT", "Write chrome (for Perfetto) or folded stacks"),
+    TEXT("stacks", 0, &options.stacks, "WHAT", "Fold exits (if the trace has any) or phases"),
+    TEXT("output", 'o', &options.output, "FILE", "Where to write; - is standard output"),
+    FLAG("version", 0, &typed.version, "Print the version"),
+    {0},
+};
+/* clang-format on */
+
+static GOptionContext *new_context(void) {
+    GOptionContext *context = g_option_context_new("[TRACE...]");
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_set_summary(
+        context, "Shows which bytecode left the fast path, why, and when.\n\n"
+                 "  jitview [TRACE...]                          open the dashboard\n"
+                 "  jitview --print top10 [TRACE...]            print tables\n"
+                 "  jitview --check 'opcodes.typerate >= 95'    test a figure\n"
+                 "  jitview --record [-o TRACE] -- COMMAND...   record a program\n"
+                 "  jitview --import VM LOG... -o TRACE         turn a VM's log into a trace\n"
+                 "  jitview --export FORMAT [TRACE...] -o FILE  write for another tool\n\n"
+                 "Several traces are merged, and - is standard input. With none, it opens\n"
+                 "$JITSTAT_TRACE, or else trace.mp.");
+    g_autoptr(GString) views = g_string_new("Views:\n");
+    g_string_append_printf(views, "  %-18s%s\n", "topN", "the first N methods, such as top10");
+    for (const struct view *view = all_views; view->name; view++)
+        g_string_append_printf(views, "  %-18s%s\n", view->name, view->summary);
+    g_string_append(views, "\nExit status: 0 done, 1 a check failed, 2 wrong usage, unreadable "
+                           "input or a failed write.");
+    g_option_context_set_description(context, views->str);
+    return context;
+}
+
+static bool add_request(const char *name, GError **error) {
+    struct request request;
+    for (guint i = 0; i < options.requests->len; i++)
+        if (strcmp(g_array_index(options.requests, struct request, i).name, name) == 0)
+            return true;
+    if (!request_parse(g_intern_string(name), &request, error))
+        return false;
+    g_array_append_val(options.requests, request);
+    return true;
+}
+
+static bool take_views(GError **error) {
+    options.requests = g_array_new(FALSE, FALSE, sizeof(struct request));
+    for (char **list = typed.views; list && *list; list++) {
+        g_auto(GStrv) names = g_strsplit(*list, ",", 0);
+        if (!*names)
+            return add_request("", error);
+        for (char **name = names; *name; name++)
+            if (!add_request(g_strstrip(*name), error))
+                return false;
+    }
+    return true;
+}
+
+static bool add_check(const char *text, GError **error) {
+    if (*text == '@')
+        return checks_read(text + 1, options.checks, error);
+    struct check *check = check_parse(text, error);
+    if (check)
+        g_ptr_array_add(options.checks, check);
+    return check;
+}
+
+static bool take_checks(GError **error) {
+    options.checks = g_ptr_array_new_with_free_func(check_free);
+    for (char **text = typed.checks; text && *text; text++)
+        if (!add_check(*text, error))
+            return false;
+    for (char **path = typed.check_files; path && *path; path++)
+        if (!checks_read(*path, options.checks, error))
+            return false;
+    for (guint i = 0; i < options.checks->len; i++) {
+        const struct check *check = options.checks->pdata[i];
+        if (!request_parse(check->view, &(struct request){0}, error)) {
+            g_prefix_error(error, "check '%s': ", check->text);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool take_format(GError **error) {
+    static const struct {
+        const char *name;
+        printer *print;
+    } formats[] = {{"text", print_text},
+                   {"json", print_json},
+                   {"csv", print_csv},
+                   {"markdown", print_markdown}};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (g_ascii_strcasecmp(typed.format ? typed.format : "text", formats[i].name) == 0)
+            options.print = formats[i].print;
+    if (options.print == print_text || options.print == print_markdown)
+        options.report.hiding = HIDE_BY_DEFAULT;
+    return options.print ||
+           FAIL(error, "--format %s: the formats are text, json, csv and markdown", typed.format);
+}
+
+static bool take_sort(GError **error) {
+    char *colon = typed.sort ? strrchr(typed.sort, ':') : NULL;
+    options.report.sort = typed.sort;
+    if (!colon)
+        return true;
+    bool rises = g_ascii_strcasecmp(colon, ":asc") == 0;
+    if (!rises && g_ascii_strcasecmp(colon, ":desc") != 0)
+        return FAIL(error, "--sort %s: only :asc or :desc may follow the column", typed.sort);
+    options.report.direction = rises ? DIRECTION_RISING : DIRECTION_FALLING;
+    *colon = '\0';
+    return true;
+}
+
+static bool take_numbers(GError **error) {
+    guint64 number = 0;
+    if (typed.min_count) {
+        if (!g_ascii_string_to_unsigned(typed.min_count, 10, 0, G_MAXUINT64, &number, NULL))
+            return FAIL(error, "--min-count %s: not a whole number", typed.min_count);
+        options.report.hiding = HIDE_BELOW_MIN_COUNT;
+        options.report.min_count = number;
+    }
+    if (typed.depth && !g_ascii_string_to_unsigned(typed.depth, 10, 1, G_MAXINT, &number, NULL))
+        return FAIL(error, "--depth %s: not a whole number from 1", typed.depth);
+    options.report.depth = typed.depth ? (uint32_t)number : 0;
+    if (typed.min_duration && !time_parse(typed.min_duration, &options.report.view.min_duration))
+        return FAIL(error, "--min-duration %s: not a time such as 5ms", typed.min_duration);
+    GArray *widths = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    options.report.view.mmu_windows = widths;
+    for (char **text = typed.mmu_windows; text && *text; text++) {
+        uint64_t width = 0;
+        if (!time_parse(*text, &width) || width == 0)
+            return FAIL(error, "--mmu-window %s: not a time such as 10ms", *text);
+        g_array_append_val(widths, width);
+    }
+    return true;
+}
+
+static bool choose_command(GError **error) {
+    bool reports = typed.views || options.checks->len > 0;
+    if (reports + !!typed.record + !!options.import + !!options.export > 1)
+        return FAIL(error, "give only one of --print or --check, --record, --import and --export");
+    options.command = typed.version    ? COMMAND_VERSION
+                      : typed.record   ? COMMAND_RECORD
+                      : options.import ? COMMAND_IMPORT
+                      : options.export ? COMMAND_EXPORT
+                                       : COMMAND_REPORT;
+    if (options.command == COMMAND_REPORT && !reports) {
+        if (isatty(STDOUT_FILENO) && !typed.format && !options.output)
+            options.command = COMMAND_DASHBOARD;
+        else
+            add_request("top10", NULL);
+    }
+    if (options.follow && options.command != COMMAND_DASHBOARD)
+        return FAIL(error, "--follow is for the dashboard, which needs a terminal");
+    if (options.vm && !typed.record)
+        return FAIL(error, "--vm is for --record");
+    if (options.stacks && g_strcmp0(options.export, "folded") != 0)
+        return FAIL(error, "--stacks is for --export folded");
+    return !options.baselines || options.command <= COMMAND_REPORT ||
+           FAIL(error, "--baseline is for the dashboard, --print and --check");
+}
+
+const struct options *options_parse(int count, char **arguments, GError **error) {
+    int own = 1;
+    while (own < count && strcmp(arguments[own], "--") != 0)
+        own++;
+    int rest = own + 1;
+    g_autofree char **before = g_memdup2(arguments, (size_t)(count + 1) * sizeof *arguments);
+    g_autoptr(GOptionContext) context = new_context();
+    if (!g_option_context_parse(context, &own, &before, error)) {
+        char *message = g_strconcat((*error)->message, "; see jitview --help", NULL);
+        g_free((*error)->message);
+        (*error)->message = message;
+        return NULL;
+    }
+    GPtrArray *operands = g_ptr_array_new();
+    for (int i = 1; i < own; i++)
+        g_ptr_array_add(operands, before[i]);
+    for (int i = rest; i < count; i++)
+        g_ptr_array_add(operands, arguments[i]);
+    g_ptr_array_add(operands, NULL);
+    options.operands = (char **)g_ptr_array_free(operands, FALSE);
+    return take_views(error) && take_checks(error) && take_format(error) && take_sort(error) &&
+                   take_numbers(error) && choose_command(error)
+               ? &options
+               : NULL;
+}

@@ -1,0 +1,18 @@
+/* One line for each check, and under a failure the rows at fault. */
+#ifndef VIEWER_PRINT_VERDICTS_H
+#define VIEWER_PRINT_VERDICTS_H
+
+#include "viewer/print/print.h"
+#include "viewer/table/check.h"
+
+struct verdict_style {
+    FILE *out;
+    bool markdown;
+    bool incomplete; /* which fails every check */
+};
+
+/* Returns whether the check passed. */
+bool print_verdict(struct verdict_style style, const struct check *check, const struct table *table,
+                   const struct verdict *verdict);
+
+#endif

@@ -1,0 +1,128 @@
+#include "viewer/record/vms.h"
+
+#include "viewer/base/error.h"
+
+static void set(struct launch *launch, const char *variable, const char *value) {
+    launch->environment = g_environ_setenv(launch->environment, variable, value, TRUE);
+}
+
+static void prepend(struct launch *launch, const char *variable, const char *value,
+                    const char *separator) {
+    const char *old = g_environ_getenv(launch->environment, variable);
+    g_autofree char *joined = g_strjoin(separator, value, old && *old ? old : NULL, NULL);
+    set(launch, variable, joined);
+}
+
+static void set_path(struct launch *launch, const char *variable, const char *name) {
+    g_autofree char *path = g_build_filename(launch->folder, name, NULL);
+    set(launch, variable, path);
+}
+
+/* Adapters lie in lib/jitstat, beside the bin that holds jitview. */
+static char *find_adapter(const char *name, const char *option, GError **error) {
+    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
+    if (!self)
+        return NULL;
+    g_autofree char *relative = g_build_filename("../../lib/jitstat", name, NULL);
+    g_autofree char *folder = g_canonicalize_filename(relative, self);
+    if (g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return g_steal_pointer(&folder);
+    (void)FAIL(error, "%s is missing: build jitstat with -D%s=PATH to get that adapter", folder,
+               option);
+    return NULL;
+}
+
+static bool prepare_cpython(struct launch *launch, GError **error) {
+    g_autofree char *adapter = find_adapter("python", "Python3_EXECUTABLE", error);
+    if (!adapter)
+        return false;
+    g_autofree char *autostart = g_build_filename(adapter, "autostart", NULL);
+    prepend(launch, "PYTHONPATH", adapter, ":");
+    prepend(launch, "PYTHONPATH", autostart, ":");
+    launch->environment = g_environ_setenv(launch->environment, "JITSTAT_TYPES", "1", FALSE);
+    return true;
+}
+
+static bool asks_for_yjit(const struct launch *launch) {
+    for (char **word = (char **)launch->command->pdata; *word; word++)
+        if (g_str_has_prefix(*word, "--yjit"))
+            return true;
+    const char *options = g_environ_getenv(launch->environment, "RUBYOPT");
+    return (options && strstr(options, "--yjit")) ||
+           g_environ_getenv(launch->environment, "RUBY_YJIT_ENABLE");
+}
+
+static bool prepare_ruby(struct launch *launch, GError **error) {
+    g_autofree char *adapter = find_adapter("ruby", "Ruby_EXECUTABLE", error);
+    if (!adapter)
+        return false;
+    prepend(launch, "RUBYLIB", adapter, ":");
+    if (asks_for_yjit(launch)) {
+        prepend(launch, "RUBYOPT", "--yjit-stats=quiet -rjitstat", " ");
+        return true;
+    }
+    g_autofree char *library = g_build_filename(adapter, "jitstat.so", NULL);
+    prepend(launch, "RUBYOPT", "--zjit-stats-quiet --zjit-trace-exits -rjitstat", " ");
+    /* LD_PRELOAD cannot quote a path, but it can name a file on the library path. */
+    bool has_space = strchr(library, ' ');
+    if (has_space)
+        prepend(launch, "LD_LIBRARY_PATH", adapter, ":");
+    prepend(launch, "LD_PRELOAD", has_space ? "jitstat.so" : library, ":");
+    return true;
+}
+
+/* MOZ_GCTIMER has no place for a pid, so a script on the PATH gives each shell its own log. */
+static bool prepare_spidermonkey(struct launch *launch, GError **error) {
+    set_path(launch, "MOZ_GCTIMER", "0.log");
+    g_autofree char *real = g_find_program_in_path("js102");
+    if (launch->is_vm_itself || !real)
+        return true;
+    g_autofree char *folder = g_shell_quote(launch->folder);
+    g_autofree char *program = g_shell_quote(real);
+    g_autofree char *script =
+        g_strdup_printf("#!/bin/sh\nMOZ_GCTIMER=%s/$$.log exec %s \"$@\"\n", folder, program);
+    g_autofree char *path = g_build_filename(launch->folder, "js102", NULL);
+    prepend(launch, "PATH", launch->folder, ":");
+    return g_file_set_contents_full(path, script, -1, G_FILE_SET_CONTENTS_NONE, 0700, error);
+}
+
+static bool prepare_moarvm(struct launch *launch, GError **error) {
+    (void)error;
+    set_path(launch, "MVM_SPESH_LOG", "%d.log");
+    set(launch, "MVM_SPESH_BLOCKING", "1");
+    launch->logs_inlining_to_stderr = launch->is_vm_itself;
+    if (launch->logs_inlining_to_stderr)
+        set(launch, "MVM_SPESH_INLINE_LOG", "1");
+    return true;
+}
+
+/* Java announces JAVA_TOOL_OPTIONS on stderr, so flags are better where they can be given. */
+static bool prepare_hotspot(struct launch *launch, GError **error) {
+    (void)error;
+    g_autofree char *file = g_strdup_printf("-XX:LogFile=%s/%%p.log", launch->folder);
+    const char *flags[] = {"-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", file};
+    for (int i = G_N_ELEMENTS(flags) - 1; i >= 0; i--) {
+        g_autofree char *quoted = g_strdup_printf("\"%s\"", flags[i]);
+        if (launch->is_vm_itself)
+            g_ptr_array_insert(launch->command, 1, g_strdup(flags[i]));
+        else
+            prepend(launch, "JAVA_TOOL_OPTIONS", quoted, " ");
+    }
+    return true;
+}
+
+const struct vm *vm_for(const char *name_or_program) {
+    static const struct vm vms[] = {
+        {"cpython", "^python[0-9.]*$", prepare_cpython},
+        {"ruby", "^ruby[0-9.]*$", prepare_ruby},
+        {"spidermonkey", "^js[0-9]+$", prepare_spidermonkey},
+        {"moarvm", "^(raku|rakudo|rakudo-m|perl6|moar)$", prepare_moarvm},
+        {"hotspot", "^java$", prepare_hotspot},
+    };
+    g_autofree char *name = g_path_get_basename(name_or_program);
+    for (const struct vm *vm = vms; vm < vms + G_N_ELEMENTS(vms); vm++)
+        if (g_ascii_strcasecmp(name, vm->name) == 0 ||
+            g_regex_match_simple(vm->programs, name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            return vm;
+    return NULL;
+}

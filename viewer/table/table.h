@@ -1,0 +1,131 @@
+/* The tree table: typed columns, rows, child rows and a total. Every view is one. */
+#ifndef VIEWER_TABLE_TABLE_H
+#define VIEWER_TABLE_TABLE_H
+
+#include "viewer/base/arena.h"
+#include "viewer/table/value.h"
+
+enum column_flag {
+    /* What it is. A column with none of the first four is a measurement, and diffs compare it. */
+    COLUMN_TEXT = 1 << 0,
+    COLUMN_KEY = 1 << 1,   /* matches a row with its twin in another run */
+    COLUMN_PLACE = 1 << 2, /* rows with equal keys match in order of this number */
+    COLUMN_LABEL = 1 << 3,
+    COLUMN_SUM = 1 << 4,    /* adds up, and is 0 in a run that lacks the row */
+    COLUMN_WEIGHT = 1 << 5, /* says how much a row matters, for diffs and --min-count */
+    COLUMN_RATE = 1 << 6,   /* a percentage that is best at 100 */
+
+    /* Where it is shown. */
+    COLUMN_OPTIONAL = 1 << 7,   /* to people, only if some row has a value */
+    COLUMN_DETAIL = 1 << 8,     /* to programs only */
+    COLUMN_SUMMARY = 1 << 9,    /* in the total only */
+    COLUMN_ATTRIBUTE = 1 << 10, /* only in rows that have a value; people see these as one column */
+    COLUMN_WIDE = 1 << 11,      /* long text, which goes last */
+
+    /* In a diff, each measurement is four neighbours: old, itself, change and ratio. */
+    COLUMN_OLD = 1 << 12,
+    COLUMN_CHANGE = 1 << 13,
+    COLUMN_RATIO = 1 << 14,
+
+    COLUMN_NAME = COLUMN_TEXT | COLUMN_KEY,
+    COLUMN_COUNT = COLUMN_SUM | COLUMN_WEIGHT,
+    COLUMN_NOT_MEASURED = COLUMN_TEXT | COLUMN_KEY | COLUMN_PLACE | COLUMN_LABEL,
+};
+
+struct column {
+    const char *name;
+    unsigned flags;
+};
+
+/* The rows at one depth. The first column names a row. */
+struct level {
+    const struct column *columns;
+    unsigned size;
+    const char *order[3]; /* columns to sort by, then the keys; with none, rows stay as added */
+    bool holds_sites;
+};
+
+#define LEVEL(array, ...)                                                                          \
+    ((struct level){.columns = array, .size = G_N_ELEMENTS(array), __VA_ARGS__})
+
+struct row {
+    struct row *parent;
+    struct row *first_child;
+    struct row *next;
+    const void *subject; /* what the row stands for, of a kind that the views define */
+    uint32_t depth;      /* 0 for the root, 1 for a top row */
+    uint8_t subject_kind;
+    bool hidden; /* with all below it; totals still include it */
+    bool unfolded;
+    struct value values[];
+};
+
+enum layout { LAYOUT_GRID, LAYOUT_SECTIONS, LAYOUT_LANES, LAYOUT_PARAGRAPHS };
+enum { MOST_LEVELS = 3 };
+
+struct table {
+    struct arena arena;
+    struct level levels[MOST_LEVELS]; /* the last goes on for deeper rows */
+    unsigned level_count;
+    struct row *root; /* its children are the top rows, and its values are the total */
+    enum layout layout;
+    GPtrArray *notes;
+    GHashTable *groups;
+    GPtrArray *sources; /* tables whose texts this one borrows */
+    uint64_t hottest_site;
+    uint64_t min_count;
+    bool is_diff;
+    bool total_is_the_point; /* so even CSV has a line for it */
+};
+
+/* The columns must outlive the table. */
+struct table *table_new(const struct level *levels, unsigned level_count);
+void table_free(struct table *table);
+
+/* A row of nulls. table_finish puts rows in order. */
+struct row *table_add(struct table *table, struct row *parent);
+
+/* The child of `parent` that these two keys gave before, or else a new one. */
+struct row *table_group(struct table *table, struct row *parent, const void *key, uint64_t subkey);
+
+/* Adds the top rows up into the total, where the total has no value yet, and orders all rows. */
+struct table *table_finish(struct table *table);
+void table_add_up(struct table *table);
+
+/* A sentence for the reader. It is not copied, and is kept once. */
+void table_note(struct table *table, const char *note);
+
+static inline const struct level *table_level(const struct table *table, uint32_t depth) {
+    return &table->levels[CLAMP(depth, 1, table->level_count) - 1];
+}
+
+/* In either letter case. -1 if there is none. */
+int level_find(const struct level *level, const char *name);
+bool table_has_column(const struct table *table, const char *name);
+
+/* Null if the row has no such column. */
+struct value row_value(const struct table *table, const struct row *row, const char *column);
+
+/* Whether the column belongs in this row, the total or another, in output for programs. */
+bool row_has_column(const struct row *row, const struct column *column, struct value value);
+
+/* Saturates. A null adds nothing, and takes the type of what is added to it. */
+void row_add(struct row *row, unsigned column, struct value amount);
+void row_raise(struct row *row, unsigned column, struct value candidate);
+
+/* Sets `share` in every row from `count`, as a part of the parent's, where both have them. */
+void table_share_out(struct table *table);
+
+/* The row after this one, parents first. row_next_shown passes over hidden rows. */
+struct row *row_next(const struct row *row, bool descend);
+struct row *row_next_shown(const struct row *row, bool descend);
+
+#define FOR_EACH_ROW(row, table)                                                                   \
+    for (struct row *row = row_next((table)->root, true); row; (row) = row_next(row, true))
+#define FOR_EACH_SHOWN_ROW(row, table)                                                             \
+    for (struct row *row = row_next_shown((table)->root, true); row;                               \
+         (row) = row_next_shown(row, true))
+#define FOR_EACH_CHILD(child, parent)                                                              \
+    for (struct row *child = (parent)->first_child; child; (child) = (child)->next)
+
+#endif

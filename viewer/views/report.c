@@ -1,0 +1,62 @@
+#include "viewer/views/report.h"
+
+#include "viewer/base/error.h"
+#include "viewer/table/diff.h"
+#include "viewer/table/filter.h"
+
+static char *list_views(const struct model *model) {
+    GString *names = g_string_new(NULL);
+    for (const struct view *view = all_views; view->name; view++)
+        if (!model || (view->contents != 0 && view_has_data(view, model)))
+            g_string_append_printf(names, "%s%s%s", names->len ? ", " : "",
+                                   view->build == view_methods ? "topN, " : "", view->name);
+    return g_string_free(names, FALSE);
+}
+
+bool request_parse(const char *name, struct request *request, GError **error) {
+    guint64 top = 0;
+    bool is_top = g_ascii_strncasecmp(name, "top", 3) == 0 &&
+                  g_ascii_string_to_unsigned(name + 3, 10, 1, G_MAXINT, &top, NULL);
+    *request = (struct request){name, view_named(is_top ? "methods" : name), top};
+    g_autofree char *names = request->view ? NULL : list_views(NULL);
+    return request->view || FAIL(error, "there is no view '%s'; the views are %s", name, names);
+}
+
+static void say_why_empty(struct table *table, const struct view *view, const struct model *model) {
+    g_autofree char *filled = list_views(model);
+    table_note(table, arena_printf(&table->arena, "This trace has no data for %s. %s%s.",
+                                   view->name, *filled ? "It fills " : "It fills no view", filled));
+}
+
+struct table *report_build(struct request request, const struct model *model,
+                           const struct model *baseline, const struct report_options *options) {
+    struct view_options view = options->view;
+    if (!baseline && !options->filter && !options->sort)
+        view.first_rows = request.top;
+    struct table *table = request.view->build(model, &view);
+    if (request.top > 0)
+        table->layout = LAYOUT_SECTIONS;
+    if (baseline)
+        table = table_diff(request.view->build(baseline, &view), table);
+    if (options->filter)
+        table_filter(table, options->filter);
+    if (options->sort)
+        table_sort(table, options->sort, options->direction);
+    if (options->hiding != HIDE_NOTHING)
+        table_hide_cold_sites(table, options->hiding == HIDE_BY_DEFAULT
+                                         ? table_default_min_count(table)
+                                         : options->min_count);
+    if (request.top > 0) {
+        table_keep_first(table, request.top);
+        view_methods_retotal(table);
+    }
+    if (options->depth > 0)
+        table_hide_deeper_than(table, options->depth);
+    if (!view_has_data(request.view, model))
+        say_why_empty(table, request.view, model);
+    else if (!row_next_shown(table->root, true))
+        table_note(table, request.view->build == view_findings && !table->root->first_child
+                              ? "No findings."
+                              : "No row is left to show.");
+    return table;
+}

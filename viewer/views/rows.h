@@ -1,0 +1,57 @@
+/* Rows and columns that several views have in common. */
+#ifndef VIEWER_VIEWS_ROWS_H
+#define VIEWER_VIEWS_ROWS_H
+
+#include "viewer/views/view.h"
+
+/* clang-format off */
+
+/* A level of methods starts with these, and one of sites with the next. */
+#define METHOD_COLUMNS                                                                             \
+    {"name", COLUMN_NAME}, {"unit", COLUMN_NAME | COLUMN_WIDE},                                    \
+    {"line", COLUMN_PLACE | COLUMN_DETAIL},                                                        \
+    {"stale", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_WIDE}, {"sampled", COLUMN_TEXT | COLUMN_DETAIL}
+enum { METHOD_NAME, METHOD_UNIT, METHOD_LINE, METHOD_STALE, METHOD_SAMPLED, METHOD_COLUMN_COUNT };
+
+#define SITE_COLUMNS(line_flags)                                                                   \
+    {"bcIndex", COLUMN_KEY}, {"bytecode", COLUMN_NAME}, {"line", COLUMN_PLACE | (line_flags)}
+enum { SITE_INDEX, SITE_BYTECODE, SITE_LINE, SITE_COLUMN_COUNT };
+
+#define HIT_COLUMNS                                                                                \
+    {"count", COLUMN_COUNT}, {"fast", COLUMN_SUM}, {"slow", COLUMN_COUNT}, {"typerate", COLUMN_RATE}
+enum { HIT_COUNT, HIT_FAST, HIT_SLOW, HIT_TYPERATE, HIT_COLUMN_COUNT };
+
+/* clang-format on */
+
+#define FOR_EACH_CELL(cell, model, kind)                                                           \
+    for (const struct cell *const *                                                                \
+             next_ = (const struct cell *const *)(model)->cells[kind]->pdata,                      \
+            *const *end_ = next_ ? next_ + (model)->cells[kind]->len : NULL, *cell;                \
+         next_ != end_ && ((cell) = *next_); next_++)
+
+void row_link(struct row *row, enum subject kind, const void *subject);
+
+/* `method` is NULL for sites that have none. */
+void row_set_method(struct row *row, const struct model *model, const struct method *method);
+void row_set_site(struct row *row, const struct site *site);
+
+/* The top row for a method, made if need be. */
+struct row *method_row(struct table *table, const struct model *model, const struct method *method);
+
+/* Labels a method's row and the table, if the cell holds samples. */
+void row_note_samples(struct table *table, struct row *method, const struct cell *cell);
+
+/* Adds to the four HIT_COLUMNS that start at `first`. */
+void row_add_hits(struct row *row, unsigned first, uint64_t fast, uint64_t slow);
+
+const char *method_name(const struct method *method);
+struct value value_bc_index(const struct site *site);
+struct value value_line(uint32_t line);
+struct value value_unless_empty(const char *text);
+enum value_type type_of_unit(enum trace_unit unit);
+const char *unit_name(enum value_type type);
+
+/* As "name (unit:line) bcIndex 6 LOAD_ATTR", leaving out what is not known. */
+void site_describe(GString *out, const struct site *site);
+
+#endif

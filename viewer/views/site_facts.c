@@ -1,0 +1,189 @@
+#include "viewer/views/site_facts.h"
+
+#include <stdio.h>
+
+#include "viewer/base/text.h"
+
+enum { MOST_POLYMORPHIC = 4, MOST_DESCRIBED = 4 };
+
+/* In order of how much each says about a site. */
+static const struct {
+    enum trace_cell_kind kind;
+    const char *name;
+} kinds[] = {{TRACE_CELL_SEEN_TYPE, "type"},           {TRACE_CELL_SEEN_CALLEE, "callee"},
+             {TRACE_CELL_SEEN_DISPATCH, "dispatch"},   {TRACE_CELL_SEEN_VALUE, "value"},
+             {TRACE_CELL_SEEN_ARGUMENTS, "arguments"}, {TRACE_CELL_EXIT, "exit"}};
+
+static size_t rank_of(enum trace_cell_kind kind) {
+    size_t rank = 0;
+    while (kinds[rank].kind != kind)
+        rank++;
+    return rank;
+}
+
+const char *seen_kind(const struct seen *seen) {
+    return kinds[rank_of(seen->kind)].name;
+}
+
+static bool is_other(const struct seen *seen) {
+    return seen->cell->key.flags & TRACE_OTHER;
+}
+
+const char *seen_name(const struct seen *seen, char buffer[static 24]) {
+    const struct cell_key *key = &seen->cell->key;
+    if (is_other(seen))
+        return "(other)";
+    if (seen->kind == TRACE_CELL_SEEN_VALUE || seen->kind == TRACE_CELL_EXIT)
+        return key->name;
+    if (seen->kind == TRACE_CELL_SEEN_DISPATCH) {
+        snprintf(buffer, 24, "%" G_GUINT64_FORMAT, key->subject.number);
+        return buffer;
+    }
+    if (!key->subject.text)
+        return "(unknown)";
+    return seen->kind == TRACE_CELL_SEEN_CALLEE ? key->subject.callee->name : key->subject.text;
+}
+
+static uintptr_t identity_of(const struct seen *seen) {
+    bool by_name = seen->kind == TRACE_CELL_SEEN_VALUE || seen->kind == TRACE_CELL_EXIT;
+    return is_other(seen) ? UINTPTR_MAX
+           : by_name      ? (uintptr_t)seen->cell->key.name
+                          : (uintptr_t)seen->cell->key.subject.number;
+}
+
+static int by_identity(gconstpointer left, gconstpointer right) {
+    const struct seen *a = left;
+    const struct seen *b = right;
+    return a->kind != b->kind ? COMPARE(rank_of(a->kind), rank_of(b->kind))
+                              : COMPARE(identity_of(a), identity_of(b));
+}
+
+static int by_count(gconstpointer left, gconstpointer right) {
+    const struct seen *a = left;
+    const struct seen *b = right;
+    char buffers[2][24];
+    if (a->kind != b->kind)
+        return by_identity(a, b);
+    return a->count != b->count ? COMPARE(b->count, a->count)
+                                : strcmp(seen_name(a, buffers[0]), seen_name(b, buffers[1]));
+}
+
+static GArray *combine(GArray *array) {
+    g_array_sort(array, by_identity);
+    struct seen *all = (struct seen *)(void *)array->data;
+    uint64_t totals[TRACE_CELL_KINDS] = {0};
+    guint kept = 0;
+    for (guint i = 0; i < array->len; i++) {
+        totals[all[i].kind] = saturating_add(totals[all[i].kind], all[i].count);
+        if (kept > 0 && by_identity(&all[kept - 1], &all[i]) == 0) {
+            all[kept - 1].count = saturating_add(all[kept - 1].count, all[i].count);
+            all[kept - 1].outer = saturating_add(all[kept - 1].outer, all[i].outer);
+        } else {
+            all[kept++] = all[i];
+        }
+    }
+    for (guint i = 0; i < kept; i++)
+        all[i].kind_total = totals[all[i].kind];
+    g_array_sort(g_array_set_size(array, kept), by_count);
+    return array;
+}
+
+GArray *site_feedback(const struct site *site, const char *tuple) {
+    GArray *array = g_array_new(FALSE, FALSE, sizeof(struct seen));
+    for (const struct cell *cell = site->cells; cell; cell = cell->next) {
+        enum trace_cell_kind kind = cell->key.kind;
+        if (kind < TRACE_CELL_SEEN_TYPE || kind > TRACE_CELL_SEEN_VALUE || cell->tally.value == 0 ||
+            (tuple && !text_matches(tuple, cell->key.tuple ? cell->key.tuple : "(no tuple)")))
+            continue;
+        struct seen seen = {.cell = cell, .kind = kind, .count = cell->tally.value};
+        if (kind == TRACE_CELL_SEEN_OUTER)
+            seen = (struct seen){.cell = cell, .kind = TRACE_CELL_SEEN_CALLEE, .outer = seen.count};
+        g_array_append_val(array, seen);
+    }
+    return combine(array);
+}
+
+static bool is_exit(const struct cell *cell) {
+    return cell->key.kind == TRACE_CELL_EXIT || cell->key.kind == TRACE_CELL_EXIT_SKIPPED;
+}
+
+GArray *site_exits(const struct site *site) {
+    GArray *array = g_array_new(FALSE, FALSE, sizeof(struct seen));
+    for (const struct cell *cell = site->cells; cell; cell = cell->next) {
+        struct seen seen = {.cell = cell, .kind = TRACE_CELL_EXIT, .count = cell->tally.value};
+        if (is_exit(cell) && seen.count > 0)
+            g_array_append_val(array, seen);
+    }
+    return combine(array);
+}
+
+uint64_t site_exit_count(const struct site *site) {
+    uint64_t count = 0;
+    for (const struct cell *cell = site->cells; cell; cell = cell->next)
+        if (is_exit(cell))
+            count = saturating_add(count, cell->tally.value);
+    return count;
+}
+
+static guint size_of_first_kind(const GArray *array) {
+    const struct seen *all = (const struct seen *)(const void *)array->data;
+    guint size = 0;
+    while (size < array->len && all[size].kind == all[0].kind)
+        size++;
+    return size;
+}
+
+bool feedback_is_megamorphic(const GArray *feedback) {
+    guint size = size_of_first_kind(feedback);
+    for (guint i = 0; i < size; i++)
+        if (i == MOST_POLYMORPHIC || is_other(&g_array_index(feedback, struct seen, i)))
+            return true;
+    return false;
+}
+
+const char *feedback_shape(const GArray *feedback) {
+    if (feedback_is_megamorphic(feedback))
+        return "megamorphic";
+    guint size = size_of_first_kind(feedback);
+    return size == 0 ? NULL : size == 1 ? "monomorphic" : "polymorphic";
+}
+
+void seen_describe(GString *out, const GArray *array) {
+    guint size = size_of_first_kind(array);
+    for (guint i = 0; i < MIN(size, MOST_DESCRIBED); i++) {
+        const struct seen *seen = &g_array_index(array, struct seen, i);
+        char buffer[24];
+        g_string_append_printf(out, "%s%s%s", i > 0 ? ", " : "",
+                               seen->kind == TRACE_CELL_SEEN_DISPATCH ? "dispatch " : "",
+                               seen_name(seen, buffer));
+        double share = 100.0 * (double)seen->count / (double)MAX(seen->kind_total, 1);
+        if (size > 1)
+            g_string_append_printf(out, share < 1 ? " <1%%" : " %.0f%%", MIN(share, 99));
+    }
+    if (size > MOST_DESCRIBED)
+        g_string_append_printf(out, " and %u more", size - MOST_DESCRIBED);
+}
+
+const struct cell *inlining_figure(const struct model *model, const struct cell *decisions,
+                                   enum trace_cell_kind kind) {
+    struct cell_key key = decisions->key;
+    key.kind = kind;
+    return model_find_cell(model, &key);
+}
+
+void site_describe_inlining(GString *out, const struct site *site) {
+    guint count = 0;
+    for (const struct cell *cell = site->cells; cell; cell = cell->next) {
+        const struct cell_key *key = &cell->key;
+        if (key->kind != TRACE_CELL_INLINE_DECISIONS || cell->tally.value == 0 ||
+            count++ >= MOST_DESCRIBED)
+            continue;
+        g_string_append_printf(out, "%s%s %s", count > 1 ? "; " : "",
+                               key->context ? "inlined" : "not",
+                               key->subject.callee ? key->subject.callee->name : "(unknown)");
+        if (!key->context && *key->name)
+            g_string_append_printf(out, ": %s", key->name);
+    }
+    if (count > MOST_DESCRIBED)
+        g_string_append_printf(out, " and %u more", count - MOST_DESCRIBED);
+}
