@@ -107,7 +107,7 @@ static void begin_task(struct hotspot *import, const char **attributes) {
     trace_write_begin(&import->output->writer, &import->lane, run->clock, run->task_phase);
     set_text(import, "method", method ? method->method.name.data : NULL);
     set_number(import, "compile_id", xml_number(attributes, "compile_id"));
-    set_number(import, "level", xml_number(attributes, "level"));
+    set_number(import, "tier", xml_number(attributes, "level"));
     set_number(import, "osr_bci", xml_number(attributes, "osr_bci"));
     set_number(import, "bytecode_bytes", xml_number(attributes, "bytes"));
     inlining_begin_task(import->inlining, method ? method->ref : 0, run->task_flush);

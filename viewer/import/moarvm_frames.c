@@ -41,6 +41,11 @@ static bool split_last(struct trace_text text, char separator, struct trace_text
     return true;
 }
 
+/* A block has no name. This is what the VM's backtraces call it. */
+static struct trace_text name_or_anon(struct trace_text name) {
+    return name.size > 0 ? name : trace_text_of("<anon>");
+}
+
 struct frame *frames_find(struct frames *frames, struct trace_text description) {
     struct trace_method method = {.id.known = true};
     struct trace_text file;
@@ -52,6 +57,7 @@ struct frame *frames_find(struct frames *frames, struct trace_text description) 
         method.line = line <= UINT32_MAX ? (uint32_t)line : 0;
     else
         method.unit = file;
+    method.name = name_or_anon(method.name);
     struct trace_entry *entry =
         output_define_in(frames->output, &frames->output->catalog,
                          &(struct trace_event){.kind = TRACE_METHOD, .method = method});
@@ -66,7 +72,7 @@ struct frame *frames_find(struct frames *frames, struct trace_text description) 
 
 static struct trace_event alias_event(struct trace_text name, uint64_t cuid) {
     return (struct trace_event){.kind = TRACE_METHOD,
-                                .method = {.name = name, .id = trace_known(cuid)}};
+                                .method = {.name = name_or_anon(name), .id = trace_known(cuid)}};
 }
 
 uint32_t frames_alias(struct frames *frames, struct trace_text name, uint64_t cuid) {

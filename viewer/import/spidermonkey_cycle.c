@@ -127,7 +127,6 @@ static void add_slice(struct gc_cycle *cycle, uint64_t offset, uint64_t pause) {
     struct gc_slice slice = {MAX(offset, earliest), pause, cycle->whole_facts};
     g_array_append_val(cycle->slices, slice);
     cycle->whole_facts = cycle->slice_facts->len;
-    cycle->deepest_level = 0;
     cycle->part = GC_SLICE_PHASES;
 }
 
@@ -158,6 +157,12 @@ static bool read_slice_field(struct gc_cycle *cycle, struct trace_text line) {
     return true;
 }
 
+/* These run between slices, though the VM lists them under the slice before. */
+static bool is_outside_slices(struct trace_text phase) {
+    return text_is(phase, "All Minor GCs") || text_is(phase, "Minor GCs to Evict Nursery") ||
+           text_is(phase, "Trace Heap");
+}
+
 static bool read_phase(struct gc_cycle *cycle, struct trace_text line, size_t indent) {
     struct gc_fact phase = {.level = (uint32_t)(indent - PHASE_INDENT) / LEVEL_INDENT};
     const char *colon = memrchr(line.data, ':', line.size);
@@ -166,12 +171,15 @@ static bool read_phase(struct gc_cycle *cycle, struct trace_text line, size_t in
     phase.text = (struct trace_text){line.data, (size_t)(colon - line.data)};
     if (!match((struct trace_text){colon, line.size - phase.text.size}, ": %fms", &phase.number))
         return false;
-    if (cycle->part == GC_TOTALS) {
-        /* The one total that is more than the sum over the slices. */
-        if (text_is(phase.text, "All Minor GCs"))
-            add_number(cycle, "minor_collections_ns", phase.number);
+    bool in_totals = cycle->part == GC_TOTALS;
+    if (phase.level == 0)
+        cycle->outside_slices = is_outside_slices(phase.text);
+    if (phase.level == 0 && text_is(phase.text, "All Minor GCs"))
+        add_number(cycle, in_totals ? "minor_collections_ns" : "minor_collections_after_ns",
+                   phase.number);
+    /* Only the totals have all the time outside slices, and the rest of them is a sum of slices. */
+    if (cycle->outside_slices != in_totals)
         return true;
-    }
     /* "Other" is the parent's own time, which the viewer works out. */
     if (phase.level > 0 && text_is(phase.text, "Other"))
         return true;
@@ -189,6 +197,8 @@ static bool read_divider(struct gc_cycle *cycle, struct trace_text line) {
     else
         return false;
     g_array_set_size(cycle->slice_facts, cycle->whole_facts);
+    cycle->deepest_level = 0;
+    cycle->outside_slices = false;
     return true;
 }
 

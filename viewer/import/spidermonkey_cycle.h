@@ -6,7 +6,7 @@
 
 #include "format/event.h"
 
-/* An attribute, or, with no key, a node of a slice's phase tree. */
+/* An attribute, or, with no key, a node of a phase tree. */
 struct gc_fact {
     const char *key;
     struct trace_text text; /* no data where the attribute is a number */
@@ -25,11 +25,12 @@ enum gc_part { GC_HEADING, GC_SLICE_FIELDS, GC_SLICE_PHASES, GC_TOTALS };
 struct gc_cycle {
     enum gc_part part;
     bool shuts_down;
-    GArray *facts; /* the cycle's own */
+    GArray *facts; /* the cycle's own, and the phases that ran outside its slices */
     GArray *slices;
     GArray *slice_facts;
     guint whole_facts;      /* those after this belong to a slice whose pause has not been read */
     uint32_t deepest_level; /* that the next phase can have */
+    bool outside_slices;    /* the top-level phase being read is */
     GStringChunk *texts;
 };
 
