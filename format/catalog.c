@@ -1,6 +1,7 @@
 #include "format/catalog.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "format/schema.h"
@@ -176,6 +177,7 @@ struct trace_entry *trace_catalog_define(struct trace_catalog *catalog,
         return NULL;
     *slot = (struct trace_slot){hash, entry};
     *(catalog->last ? &catalog->last->next : &catalog->first) = entry;
+    atomic_signal_fence(memory_order_seq_cst); /* a signal handler may write up to `last` */
     catalog->last = entry;
     catalog->size++;
     return entry;

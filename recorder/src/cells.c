@@ -44,9 +44,11 @@ void cells_add(uint32_t index, uint64_t amount) {
 static void harvest_cell(struct thread *thread, size_t index) {
     uint64_t *seen = thread->cells + thread->cell_count;
     uint64_t now = __atomic_load_n(&thread->cells[index], __ATOMIC_RELAXED);
-    if (now != seen[index]) {
-        cells_add((uint32_t)index, now - seen[index]);
+    uint64_t gain = now - seen[index];
+    if (gain != 0) {
         seen[index] = now;
+        CRASH_FENCE();
+        cells_add((uint32_t)index, gain);
     }
 }
 
@@ -110,6 +112,7 @@ static void grow_block(struct thread *thread, uint32_t index) {
     cells_harvest(thread);
     uint64_t *old = thread->cells;
     thread->cells = block;
+    CRASH_FENCE();
     thread->cell_count = size;
     free(old);
 }

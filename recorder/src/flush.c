@@ -1,7 +1,5 @@
 #include "recorder/src/flush.h"
 
-#include <stdatomic.h>
-
 #include "recorder/src/cells.h"
 #include "recorder/src/clock.h"
 #include "recorder/src/definitions.h"
@@ -21,13 +19,13 @@ struct trace_writer *flush_borrow_writer(void) {
     if (writer_is_out)
         return NULL;
     writer_is_out = true;
-    atomic_signal_fence(memory_order_seq_cst);
+    CRASH_FENCE();
     trace_catalog_write(definitions_catalog(), output_writer());
     return output_writer();
 }
 
 void flush_return_writer(void) {
-    atomic_signal_fence(memory_order_seq_cst);
+    CRASH_FENCE();
     writer_is_out = false;
 }
 

@@ -43,7 +43,8 @@ static void rest(uint64_t nanoseconds) {
     sem_clockwait(&wake, CLOCK_MONOTONIC, &deadline);
 }
 
-static void *run(void *unused) {
+static void *run(void *started) {
+    sem_post(started);
     kernel_id = gettid();
     prctl(PR_SET_NAME, "jitstat");
     while (stage == FLUSHING && session_enter_if_running()) {
@@ -60,17 +61,22 @@ static void *run(void *unused) {
         if (now < due)
             rest(due - now);
     }
-    return unused;
+    return NULL;
 }
 
-/* The thread blocks every signal, so that none meant for the host is delivered to it. */
+/* The thread blocks every signal, so that none meant for the host is delivered to it. It is
+ * waited for because a sanitizer allocates as a thread starts, and a fork then would deadlock. */
 static void start(void) {
+    static sem_t started;
+    sem_init(&started, 0, 0);
     sigset_t all;
     sigset_t saved;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &saved);
     stage = FLUSHING;
-    int error = pthread_create(&handle, NULL, run, NULL);
+    int error = pthread_create(&handle, NULL, run, &started);
+    while (error == 0 && sem_wait(&started) != 0) {
+    }
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
     if (error != 0) {
         stage = ABSENT;

@@ -104,7 +104,7 @@ bool session_grow(void *pointer, size_t *capacity, size_t wanted, size_t item_si
         memcpy(larger, old, *capacity * item_size);
     memcpy(pointer, &larger, sizeof larger);
     *capacity = grown;
-    atomic_signal_fence(memory_order_seq_cst);
+    CRASH_FENCE();
     free(old);
     return true;
 }

@@ -4,11 +4,16 @@
 #define RECORDER_SESSION_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
 /* Initial-exec, so that touching one never allocates, even in a signal handler. */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+/* Keeps two stores in order, so that a crash flush that interrupts this thread between them neither
+ * follows a bad pointer nor counts anything twice. */
+#define CRASH_FENCE() atomic_signal_fence(memory_order_seq_cst)
 
 /* Takes the lock, starting the recording if need be, and shields errno and cancellation until
  * session_leave. False, without the lock, if nothing is being recorded or if this thread is

@@ -37,13 +37,15 @@ __attribute__((no_sanitize("thread"))) static uint64_t load(const struct watch *
 
 static void harvest(struct watch *watch) {
     uint64_t now = load(watch);
-    if (now == watch->seen)
+    uint64_t before = watch->seen;
+    if (now == before)
         return;
-    if (watch->is_32_bit)
-        cells_add(watch->cell, (uint32_t)(now - watch->seen));
-    else
-        cells_add(watch->cell, now > watch->seen ? now - watch->seen : now);
     watch->seen = now;
+    CRASH_FENCE();
+    if (watch->is_32_bit)
+        cells_add(watch->cell, (uint32_t)(now - before));
+    else
+        cells_add(watch->cell, now > before ? now - before : now);
 }
 
 void watches_harvest(void) {
@@ -100,6 +102,7 @@ static bool add(struct watch watch) {
     first_idle = watches[index].next;
     watches[index] = watch;
     put_in_bucket(index);
+    CRASH_FENCE();
     count += index == count;
     return true;
 }
