@@ -6,6 +6,7 @@ import pytest
 
 from host_support import host, work_in
 from naive import Trace
+from support import by, report
 
 
 def crash(folder, flushing, death, status, flush_ms):
@@ -21,6 +22,8 @@ def crash(folder, flushing, death, status, flush_ms):
 def test_everything_older_than_one_flush_survives(tmp_path, death, status):
     trace = crash(tmp_path, "periodic", death, status, flush_ms=10)
     assert trace.named()["old"] == trace.begun["dying/old"] == 1000
+    shown = report("counters", tmp_path / "trace.mp")
+    assert not shown["trace"]["complete"] and by("name", shown["counters"])["old"]["count"] == 1000
 
 
 @pytest.mark.parametrize("flush_ms", [0, 100])
