@@ -87,7 +87,7 @@ static void print_sections(FILE *out, struct grid *grid, const struct table *tab
 void print_markdown(FILE *out, const struct printout *printout) {
     for (size_t i = 0; i < printout->size; i++) {
         const struct table *table = printout->views[i].table;
-        struct grid *grid = grid_new(table, table->layout == LAYOUT_SECTIONS ? 2 : 1, 0);
+        struct grid *grid = grid_new(table, table->layout == LAYOUT_SECTIONS ? 2 : 1, MEDIUM_PRINT);
         print_paragraph(out, "### ", printout->views[i].name);
         if (table->layout == LAYOUT_SECTIONS)
             print_sections(out, grid, table);

@@ -92,7 +92,7 @@ static void print_sections(struct sheet *sheet, const struct table *table) {
 
 static void print_grid(FILE *out, const struct table *table) {
     uint32_t first_depth = table->layout == LAYOUT_SECTIONS ? 2 : 1;
-    struct grid *grid = grid_new(table, first_depth, 0);
+    struct grid *grid = grid_new(table, first_depth, MEDIUM_PRINT);
     g_autofree size_t *widths = g_new0(size_t, grid->columns->len);
     g_autoptr(GString) line = g_string_new(NULL);
     g_autoptr(GString) cell = g_string_new(NULL);

@@ -50,6 +50,8 @@ static void add_level(struct grid *grid, unsigned index, const bool *filled) {
     g_array_index(grid->columns, struct grid_column, 0).index[index] = 0;
     for (unsigned i = 1; i < level->size; i++) {
         struct column column = level->columns[i];
+        if (grid->medium == MEDIUM_SCREEN && level->holds_sites && column.flags & COLUMN_PLACE)
+            column.flags = COLUMN_PLACE | COLUMN_OPTIONAL | COLUMN_WIDE;
         bool is_attribute = column.flags & COLUMN_ATTRIBUTE;
         if (column.flags & (COLUMN_DETAIL | COLUMN_SUMMARY) ||
             ((is_attribute || column.flags & COLUMN_OPTIONAL) && !filled[i]))
@@ -65,11 +67,12 @@ static void add_level(struct grid *grid, unsigned index, const bool *filled) {
     }
 }
 
-struct grid *grid_new(const struct table *table, uint32_t first_depth, unsigned style) {
+struct grid *grid_new(const struct table *table, uint32_t first_depth, enum medium medium) {
     struct grid *grid = g_new(struct grid, 1);
     *grid = (struct grid){.table = table,
                           .columns = g_array_new(FALSE, FALSE, sizeof(struct grid_column)),
-                          .style = style,
+                          .medium = medium,
+                          .style = medium == MEDIUM_SCREEN ? STYLE_GROUPED : 0,
                           .scratch = g_string_new(NULL)};
     bool *filled[MOST_LEVELS] = {NULL};
     for (unsigned i = 0; i < MOST_LEVELS; i++)

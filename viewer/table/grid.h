@@ -6,6 +6,9 @@
 
 enum { NO_COLUMN = -1, ALL_ATTRIBUTES = -2 };
 
+/* A screen has thousands separators, and the lines of sites. */
+enum medium { MEDIUM_PRINT, MEDIUM_SCREEN };
+
 struct grid_column {
     const char *name;
     unsigned flags;
@@ -16,13 +19,14 @@ struct grid {
     const struct table *table;
     GArray *columns;
     char *tree_name;
+    enum medium medium;
     unsigned style;
     GString *scratch;
     struct words buffer;
 };
 
 /* Covers the levels from `first_depth` down to the deepest row that is shown. */
-struct grid *grid_new(const struct table *table, uint32_t first_depth, unsigned style);
+struct grid *grid_new(const struct table *table, uint32_t first_depth, enum medium medium);
 void grid_free(struct grid *grid);
 
 static inline const struct grid_column *grid_column(const struct grid *grid, guint index) {

@@ -137,7 +137,7 @@ static void describe_when(GString *out, const struct model *model, const struct 
     for (guint i = 0; i < points->len; i++)
         if (g_array_index(points, struct point, i).value > peak.value)
             peak = g_array_index(points, struct point, i);
-    g_string_append_printf(out, "; most by %s", words_for_time(peak.time).text);
+    g_string_append_printf(out, "; peak at %s", words_for_time(peak.time).text);
 }
 
 static void find_exit_storm(struct finder *finder, const struct site *site) {

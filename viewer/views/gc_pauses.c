@@ -61,7 +61,8 @@ static void add_pause(struct table *table, const struct pause *pause) {
     }
     row_add_pause(row, COUNT, pause);
     row_add_pause(table->root, COUNT, pause);
-    row_add(table->root, OVER_BUDGET, value_count(pause_is_over_budget(pause)));
+    if (pause_budget(pause) > 0)
+        row_add(table->root, OVER_BUDGET, value_count(pause_is_over_budget(pause)));
     if (pause_length(pause) == row->values[MAX_PAUSE].magnitude)
         row_link(row, SUBJECT_SPAN, &pause->span);
     if (pause_length(pause) == table->root->values[MAX_PAUSE].magnitude)

@@ -1,6 +1,7 @@
 #include "viewer/views/report.h"
 
 #include "viewer/base/error.h"
+#include "viewer/base/pairing.h"
 #include "viewer/table/diff.h"
 #include "viewer/table/filter.h"
 
@@ -28,6 +29,35 @@ static void say_why_empty(struct table *table, const struct view *view, const st
                                    view->name, *filled ? "It fills " : "It fills no view", filled));
 }
 
+static GArray *namesakes_of(const struct model *model, const struct method *method) {
+    GArray *namesakes = g_array_new(FALSE, FALSE, sizeof(struct namesake));
+    for (guint i = 0; i < model->methods->len; i++) {
+        struct method *other = model->methods->pdata[i];
+        if (strcmp(other->name, method->name) == 0 && strcmp(other->unit, method->unit) == 0)
+            g_array_append_vals(namesakes, &(struct namesake){other->line, other, NULL}, 1);
+    }
+    return namesakes;
+}
+
+/* A method that the baseline lacks is compared with an empty one. */
+static struct table *build_baseline(const struct view *view, const struct model *model,
+                                    const struct model *baseline, struct view_options options) {
+    const struct method *method = options.only_method;
+    if (!method)
+        return view->build(baseline, &options);
+    g_autoptr(GArray) new = namesakes_of(model, method);
+    g_autoptr(GArray) old = namesakes_of(baseline, method);
+    struct method empty = {.unit = method->unit, .name = method->name};
+    options.only_method = &empty;
+    pair_namesakes(old, new);
+    for (guint i = 0; i < old->len; i++) {
+        const struct namesake *namesake = &g_array_index(old, struct namesake, i);
+        if (namesake->partner && namesake->partner->item == method)
+            options.only_method = namesake->item;
+    }
+    return view->build(baseline, &options);
+}
+
 struct table *report_build(struct request request, const struct model *model,
                            const struct model *baseline, const struct report_options *options) {
     struct view_options view = options->view;
@@ -37,7 +67,7 @@ struct table *report_build(struct request request, const struct model *model,
     if (request.top > 0)
         table->layout = LAYOUT_SECTIONS;
     if (baseline)
-        table = table_diff(request.view->build(baseline, &view), table);
+        table = table_diff(build_baseline(request.view, model, baseline, view), table);
     if (options->filter)
         table_filter(table, options->filter);
     if (options->sort)

@@ -90,14 +90,14 @@ const char *unit_name(enum value_type type) {
 }
 
 void site_describe(GString *out, const struct site *site) {
-    g_string_append(out, method_name(site->method));
-    if (site->method && *site->method->unit) {
+    if (site->method && site->line > 0) {
         const char *slash = strrchr(site->method->unit, '/');
-        g_string_append_printf(out, site->line > 0 ? " (%s:%u)" : " (%s)",
-                               slash ? slash + 1 : site->method->unit, site->line);
+        g_string_append_printf(out, "%s:%u in ", slash ? slash + 1 : site->method->unit,
+                               site->line);
     }
-    if (site->bc_index != NO_BC_INDEX)
-        g_string_append_printf(out, " bcIndex %" G_GUINT64_FORMAT, site->bc_index);
+    g_string_append(out, method_name(site->method));
     if (*site->bytecode)
-        g_string_append_printf(out, " %s", site->bytecode);
+        g_string_append_printf(out, ", %s", site->bytecode);
+    if (site->bc_index != NO_BC_INDEX)
+        g_string_append_printf(out, " at %" G_GUINT64_FORMAT, site->bc_index);
 }

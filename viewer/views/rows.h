@@ -51,7 +51,7 @@ struct value value_unless_empty(const char *text);
 enum value_type type_of_unit(enum trace_unit unit);
 const char *unit_name(enum value_type type);
 
-/* As "name (unit:line) bcIndex 6 LOAD_ATTR", leaving out what is not known. */
+/* As "walk.py:12 in visit, LOAD_ATTR at 6", leaving out what is not known. */
 void site_describe(GString *out, const struct site *site);
 
 #endif

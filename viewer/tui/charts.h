@@ -1,0 +1,29 @@
+/* Bars and sparklines, each one line high and exactly `width` wide. */
+#ifndef VIEWER_TUI_CHARTS_H
+#define VIEWER_TUI_CHARTS_H
+
+#include "viewer/model/model.h"
+#include "viewer/tui/pen.h"
+
+/* `slow` is the part of the bar itself that stands for slow hits, or below 0 if it has no hits. */
+void chart_bar(struct pen *pen, double fraction, double slow, int width);
+
+/* Heights from 0, or from a negative lowest value, to the highest, which is returned. NAN is blank.
+ */
+double chart_values(struct pen *pen, unsigned ink, const double *values, int width);
+double chart_tally(struct pen *pen, unsigned ink, const struct model *model,
+                   const struct tally *tally, struct window window, int width);
+
+/* Height and colour both give the typerate. It is blank where nothing ran. */
+void chart_typerate(struct pen *pen, const struct model *model, const struct tally hits[2],
+                    struct window window, int width);
+
+/* Its typerate or, where it has no hits, its exits. */
+void chart_site(struct pen *pen, const struct model *model, const struct site *site, int width);
+
+/* One lane of the timeline. The span that starts at `chosen` stands out. */
+struct slot;
+void chart_lane(struct pen *pen, const struct slot *slots, uint64_t step, int width,
+                const struct span *chosen);
+
+#endif

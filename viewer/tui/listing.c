@@ -1,0 +1,124 @@
+#include "viewer/tui/listing.h"
+
+#include <sys/stat.h>
+
+#include "viewer/base/quantity.h"
+#include "viewer/views/site_facts.h"
+
+enum { LARGEST_FILE = 16 * 1024 * 1024, TAB_WIDTH = 4 };
+
+struct listing {
+    char *name;
+    char *text;
+    GPtrArray *lines;
+};
+
+static struct listing *read_file(const char *path) {
+    struct stat status;
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+        status.st_size > LARGEST_FILE || !g_file_get_contents(path, &bytes, &size, NULL))
+        return NULL;
+    struct listing *listing = g_new(struct listing, 1);
+    *listing = (struct listing){g_filename_display_basename(path),
+                                g_utf8_make_valid(bytes, (gssize)size), g_ptr_array_new()};
+    for (char *line = listing->text; *line;) {
+        char *end = line + strcspn(line, "\r\n");
+        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        g_ptr_array_add(listing->lines, line + (g_str_has_prefix(line, "\ufeff") ? 3 : 0));
+        line = next;
+    }
+    return listing;
+}
+
+struct listing *listing_open(const char *unit, char *const *roots) {
+    for (const char *ending = unit; ending && *ending; ending = strchr(ending + 1, '/')) {
+        for (char *const *root = roots; root && *root; root++) {
+            g_autofree char *path = g_build_filename(*root, ending, NULL);
+            struct listing *listing = read_file(path);
+            if (listing)
+                return listing;
+        }
+    }
+    return read_file(unit);
+}
+
+void listing_free(struct listing *listing) {
+    if (!listing)
+        return;
+    g_free(listing->name);
+    g_free(listing->text);
+    g_ptr_array_unref(listing->lines);
+    g_free(listing);
+}
+
+struct line_counts {
+    uint64_t fast;
+    uint64_t slow;
+    uint64_t exits;
+};
+
+static uint64_t figure_of(const struct model *model, const struct line_counts *counts) {
+    return model->contents & HAS_HITS ? saturating_add(counts->fast, counts->slow) : counts->exits;
+}
+
+static void draw_code(struct pen *pen, unsigned ink, const char *code, size_t margin) {
+    g_autoptr(GString) text = g_string_new(code);
+    g_string_replace(text, "\t", "    ", 0);
+    pen_write(pen, ink, text->str + MIN(margin, strspn(text->str, " ")));
+}
+
+/* The indent that the lines on screen share, which a narrow screen has no room for. */
+static size_t margin_of(const struct listing *listing, int first, int count) {
+    size_t margin = SIZE_MAX;
+    for (int i = first; i < first + count; i++) {
+        const char *code = listing->lines->pdata[i];
+        size_t indent = 0;
+        for (; *code == ' ' || *code == '\t'; code++)
+            indent += *code == '\t' ? TAB_WIDTH : 1;
+        margin = *code ? MIN(margin, indent) : margin;
+    }
+    return margin;
+}
+
+void listing_draw(const struct listing *listing, struct area area, const struct model *model,
+                  const struct method *method, uint32_t line) {
+    struct pen heading = pen_in(area_take_top(&area, 1), 0);
+    g_autofree char *title =
+        g_strdup_printf("%s%s", listing->name,
+                        model->contents & HAS_HITS    ? ": hits and typerate by line"
+                        : model->contents & HAS_EXITS ? ": exits by line"
+                                                      : "");
+    pen_heading(&heading, title);
+    int count = MIN(area.height, (int)listing->lines->len);
+    int first = (int)CLAMP((int64_t)line - 1 - count / 2, 0, (int64_t)listing->lines->len - count);
+    g_autofree struct line_counts *counts = g_new0(struct line_counts, (size_t)count + 1);
+    int width = 0;
+    for (const struct site *site = method->sites; site; site = site->next) {
+        int64_t index = (int64_t)site->line - 1 - first;
+        if (index < 0 || index >= count)
+            continue;
+        counts[index].fast = saturating_add(counts[index].fast, site_fast(site));
+        counts[index].slow = saturating_add(counts[index].slow, site_slow(site));
+        counts[index].exits = saturating_add(counts[index].exits, site_exit_count(site));
+        width =
+            MAX(width, (int)strlen(words_for_count(figure_of(model, &counts[index]), true).text));
+    }
+    size_t margin = area.width < 100 ? margin_of(listing, first, count) : 0;
+    for (int i = 0; i < count; i++) {
+        struct pen pen = pen_in(area, i);
+        uint64_t figure = figure_of(model, &counts[i]);
+        bool is_marked = (uint32_t)(first + i + 1) == line;
+        pen_right(&pen, INK_PLAIN, figure > 0 ? words_for_count(figure, true).text : "", width);
+        if (model->contents & HAS_HITS && figure > 0)
+            pen_printf(&pen, ink_for_typerate(typerate_of(counts[i].fast, counts[i].slow)),
+                       "%6.1f%%", typerate_of(counts[i].fast, counts[i].slow));
+        else
+            pen_repeat(&pen, INK_PLAIN, " ", model->contents & HAS_HITS ? 7 : 0);
+        pen_printf(&pen, is_marked ? INK_HEADING : INK_DIM, " %4d%s ", first + i + 1,
+                   is_marked ? ">" : " ");
+        draw_code(&pen, is_marked ? INK_BOLD : INK_PLAIN, listing->lines->pdata[first + i], margin);
+    }
+}

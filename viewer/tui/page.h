@@ -1,0 +1,65 @@
+/* A page draws itself and answers actions. It asks the dashboard for anything beyond itself. */
+#ifndef VIEWER_TUI_PAGE_H
+#define VIEWER_TUI_PAGE_H
+
+#include "viewer/tui/keys.h"
+#include "viewer/tui/loader.h"
+#include "viewer/tui/pen.h"
+#include "viewer/tui/terminal.h"
+
+/* Where a row or a finding leads. It is valid until a model changes. */
+struct place {
+    enum subject kind;
+    const void *subject;
+};
+
+/* What all pages share. */
+struct desk {
+    const struct dashboard_options *options;
+    struct loader *loader;
+    GString *message;    /* shown in the status line until the next key */
+    struct place wanted; /* set by a page, to go there */
+    const char *wanted_tab;
+};
+
+void desk_say(struct desk *desk, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Sets the window of every view, or says why it cannot. */
+void desk_select(struct desk *desk, struct selection selection);
+
+struct page;
+
+struct page_kind {
+    enum context context;
+    bool uses_whole_run; /* and so can be shown while a window is being computed */
+    void (*draw)(struct page *page, struct area area);
+    bool (*act)(struct page *page, enum action action, const char *text); /* whether it did */
+    void (*click)(struct page *page, struct input input);
+    void (*forget)(struct page *page); /* drop every pointer into a model */
+    void (*free)(struct page *page);
+};
+
+struct page {
+    const struct page_kind *kind;
+    struct desk *desk;
+    const char *title;
+};
+
+struct page *overview_page_new(struct desk *desk);
+struct page *table_page_new(struct desk *desk, const struct view *view);
+struct page *help_page_new(struct desk *desk, enum context first);
+struct page *timeline_page_new(struct desk *desk);
+void timeline_page_show(struct page *page, struct place place);
+
+/* `site` may be NULL, for the site with the most slow hits. */
+struct page *method_page_new(struct desk *desk, const struct method *method,
+                             const struct site *site);
+
+/* Where an action moves the selection in a list of `size`, of which `page` can be seen. Returns
+ * whether it was a move. */
+bool move_selection(int *selected, enum action action, int size, int page);
+
+/* Scrolls `top` as little as it takes to show the selection. */
+void keep_in_sight(int *top, int selected, int size, int page);
+
+#endif
