@@ -78,6 +78,8 @@ static bool read_text(struct trace_decoder *decoder, const msgpack_object *value
         *text = (struct trace_text){value->via.bin.ptr, value->via.bin.size};
     else
         return damaged(decoder, "a string");
+    if (text->size == 0) /* msgpack-c gives NULL, which memcpy and GLib do not take */
+        text->data = "";
     return within(decoder, text->size, TRACE_MAX_NAME, "bytes in a name");
 }
 

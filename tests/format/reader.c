@@ -54,6 +54,15 @@ Test(reader, unknown_kinds_and_extra_fields_are_passed_over) {
     cr_assert(spans.size == 2 && spans.steps[1].time == 10 + 5 + 2);
 }
 
+Test(reader, an_empty_text_points_somewhere) {
+    write_preamble();
+    RAW("\x93\x0d\x05\xa0"
+        "\x93\x0d\x06\xc4\x00");
+    start_reading();
+    cr_assert_not_null(next_event(TRACE_MARK).mark.name.data);
+    cr_assert_not_null(next_event(TRACE_MARK).mark.name.data);
+}
+
 Test(reader, a_newer_minor_version_is_read_and_a_newer_major_refused_by_name) {
     RAW("\x96\xa7jitstat\x01\x09\x00\x00\x90"
         "\x92\xa7jitstat\x02");
