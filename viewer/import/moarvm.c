@@ -28,6 +28,7 @@ struct run {
     bool stopped; /* the specializer was woken and given no log, which is how it is told to end */
     bool busy;    /* with an update or a specialization, so a whole log does not end here */
     bool cut_short;
+    uint64_t planned; /* pieces of work still to come in this update */
     struct dump dump;
 };
 
@@ -122,6 +123,7 @@ static void begin_update(struct moarvm *import, uint64_t microseconds) {
     run->flush_time = run->time;
     run->stopped = false;
     run->busy = true;
+    run->planned = 1; /* the plan itself */
     trace_write_heartbeat(&import->output->writer, run->flush_time);
     statistics_begin_update(import->statistics);
     import->updates++;
@@ -134,7 +136,7 @@ static bool read_specialization(struct moarvm *import, struct trace_text line) {
     if (match(line, "Specialization took %uus (total %uus)", &own, &total) ||
         match(line, "Specialization took %uus", &own)) {
         add_duration(import, "specialize", own);
-        import->run.busy = false;
+        import->run.planned -= import->run.planned > 0;
     } else if (match(line, "JIT was successful and compilation took %uus", &own)) {
         add_duration(import, "jit compile", own);
         count(import, "jit", "compiled");
@@ -144,9 +146,9 @@ static bool read_specialization(struct moarvm *import, struct trace_text line) {
     } else if (match(line, "%u specialization(s) will be produced (planned in %uus).", &total,
                      &own)) {
         add_duration(import, "plan", own);
-        import->run.busy = total > 0;
-    } else if (match(line, "Specialization of %*")) {
-        import->run.busy = true;
+        import->run.planned = total;
+    } else if (match(line, "skip:%*")) { /* follows each piece of work */
+        import->run.busy = import->run.planned > 0;
     } else if (match(line, "Certain specialization of %*")) {
         count(import, "specializations", "certain");
     } else if (match(line, "Observed type specialization of %*")) {
@@ -218,8 +220,6 @@ static void read_dump(struct moarvm *import, struct trace_text line) {
 /* Headings of the VM's dumps that hold nothing for a trace. */
 static bool is_passed_over(struct trace_text line) {
     static const char *const patterns[] = {"====%*",
-                                           "Received Logs",
-                                           "Statistics Updated",
                                            "Specialization Plan",
                                            ")",
                                            "Spesh of %*",
@@ -235,7 +235,7 @@ static bool is_passed_over(struct trace_text line) {
                                            "Which received %*",
                                            "Latest guard %*",
                                            "No argument guard nodes",
-                                           "skip:%*",
+                                           "Specialization of %*",
                                            "Materializations:",
                                            "Deopt point materialization %*",
                                            "For unknown reasons."};
@@ -253,7 +253,7 @@ static bool read_heading(struct moarvm *import, struct trace_text line) {
     uint64_t microseconds = 0;
     if (match(line, "Latest statistics for %s", &text))
         return begin_block(import, text);
-    if (match(line, "Was waiting %uus for logs %*", &microseconds))
+    if (match(line, "Was waiting %uus for logs %*.", &microseconds))
         wake(import, microseconds);
     else if (match(line, "%u frames had their statistics updated in %uus.", &frames, &microseconds))
         begin_update(import, microseconds);
@@ -261,6 +261,10 @@ static bool read_heading(struct moarvm *import, struct trace_text line) {
         return text_is(line, "Received Logs") || text_is(line, "=============");
     else if (run->part == BLOCK)
         return false;
+    else if (text_is(line, "Statistics Updated"))
+        run->busy = true;
+    else if (text_is(line, "Received Logs"))
+        run->busy |= !run->stopped;
     else if (text_is(line, "Before:"))
         run->part = BEFORE_HEADING;
     else if (run->part == BEFORE_HEADING && match(line, "Spesh of %s", &text))

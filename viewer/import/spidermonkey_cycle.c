@@ -183,7 +183,8 @@ static bool read_phase(struct gc_cycle *cycle, struct trace_text line, size_t in
     /* "Other" is the parent's own time, which the viewer works out. */
     if (phase.level > 0 && text_is(phase.text, "Other"))
         return true;
-    phase.level = MIN(phase.level, cycle->deepest_level);
+    if (phase.level > cycle->deepest_level) /* its parent's line was lost */
+        return false;
     cycle->deepest_level = MIN(phase.level + 1, TRACE_MAX_DEPTH / 2);
     add_fact(cycle, phase);
     return true;
