@@ -3,30 +3,25 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "viewer/base/error.h"
 #include "viewer/cli/commands.h"
 #include "viewer/cli/files.h"
+#include "viewer/import/destination.h"
+#include "viewer/record/child.h"
 
 /* Found out before the command runs, which may take long. */
 static bool can_write(const char *path, GError **error) {
     if (strcmp(path, "-") == 0)
         return FAIL(error, "--record cannot write to standard output, which is the command's");
-    g_autofree char *folder = g_path_get_dirname(path);
-    errno = EISDIR;
-    bool is_special =
-        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    return (!g_file_test(path, G_FILE_TEST_IS_DIR) &&
-            access(is_special ? path : folder, W_OK) == 0) ||
-           FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
+    return destination_check(path) || FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
 static void say_how_to_open(const char *path, const struct recorded *recorded) {
     bool is_plain = g_regex_match_simple("^[\\w./+-]+$", path, G_REGEX_RAW, 0);
     g_autofree char *word = is_plain ? g_strdup(path) : g_shell_quote(path);
     g_autofree char *lost =
-        recorded->problem ? g_strdup_printf(" (some are missing: %s)", recorded->problem) : NULL;
+        recorded->problem ? g_strdup_printf(" (left out: %s)", recorded->problem) : NULL;
     complain("recorded %u process%s%s; open the trace with: jitview %s%s", recorded->processes,
              recorded->processes == 1 ? "" : "es", lost ? lost : "", *path == '-' ? "-- " : "",
              word);
@@ -45,8 +40,7 @@ int command_record(const struct options *options, GError **error) {
     struct recorded recorded = {.status = STATUS_ERROR};
     bool ran = record_command(options->operands, options->vm, trace, &recorded, error);
     if (ran && recorded.processes == 0)
-        complain("nothing was recorded, so %s was not written%s%s", path,
-                 recorded.problem ? ": " : "", recorded.problem ? recorded.problem : "");
+        complain("nothing was recorded, so %s was not written: %s", path, recorded.problem);
     if (!ran || recorded.processes == 0)
         output_abandon(trace);
     else if (output_close(trace, path, error))
@@ -54,5 +48,7 @@ int command_record(const struct options *options, GError **error) {
     else if (recorded.status == STATUS_DONE)
         recorded.status = STATUS_ERROR;
     g_free(recorded.problem);
+    if (!*error)
+        child_share_interruption();
     return recorded.status;
 }

@@ -32,9 +32,13 @@ static bool copy_and_close(FILE *trace, uint64_t size, FILE *to) {
     return copied;
 }
 
-static bool replace(const char *path, mode_t mode, FILE *trace, uint64_t size) {
+static char *template_beside(const char *path) {
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *beside = g_build_filename(folder, ".jitview-XXXXXX", NULL);
+    return g_build_filename(folder, ".jitview-XXXXXX", NULL);
+}
+
+static bool replace(const char *path, mode_t mode, FILE *trace, uint64_t size) {
+    g_autofree char *beside = template_beside(path);
     int descriptor = g_mkstemp_full(beside, O_WRONLY | O_CLOEXEC, (int)mode);
     if (descriptor < 0)
         return false;
@@ -56,4 +60,28 @@ bool destination_write(const char *path, FILE *trace, uint64_t size) {
         return copy_and_close(trace, size, fopen(path, "wbe"));
     g_autofree char *target = realpath(path, NULL);
     return target && replace(target, status.st_mode & ACCESSPERMS, trace, size);
+}
+
+static bool can_replace(const char *path) {
+    g_autofree char *beside = template_beside(path);
+    int descriptor = g_mkstemp(beside);
+    return descriptor >= 0 && close(descriptor) == 0 && unlink(beside) == 0;
+}
+
+bool destination_check(const char *path) {
+    struct stat status;
+    if (strcmp(path, "-") == 0)
+        return true;
+    if (stat(path, &status) != 0)
+        return errno == ENOENT && *path && can_replace(path);
+    if (S_ISDIR(status.st_mode)) {
+        errno = EISDIR;
+        return false;
+    }
+    if (access(path, W_OK) != 0)
+        return false;
+    if (!S_ISREG(status.st_mode))
+        return true;
+    g_autofree char *target = realpath(path, NULL);
+    return target && can_replace(target);
 }

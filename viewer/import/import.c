@@ -52,6 +52,8 @@ static bool check_paths(const char *vm, const char *const *logs, const char *pat
         return fail(error, vm, "no log was given to import");
     if (is_standard_stream(path) && isatty(STDOUT_FILENO))
         return fail(error, "standard output", "a trace is not written to a terminal");
+    if (!destination_check(path))
+        return fail(error, path, g_strerror(errno));
     if (!find_file(path, STDOUT_FILENO, &output))
         return true;
     for (; *logs; logs++)

@@ -13,11 +13,15 @@
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
 
 static volatile sig_atomic_t child;
+static volatile sig_atomic_t interrupted;
+static bool child_was_interrupted;
 
 /* The terminal sends its signals to the child too. Any other sender meant the two of us. */
 static void pass_on(int signal_number, siginfo_t *info, void *context) {
     (void)context;
     int cause = errno;
+    if (signal_number == SIGINT)
+        interrupted = true;
     if (child > 0 && info->si_code != SI_KERNEL && info->si_pid != getpid())
         kill(child, signal_number);
     errno = cause;
@@ -100,6 +104,14 @@ bool child_run(const struct launch *launch, FILE *inlining, int *status, GError 
     int outcome = 0;
     waitpid(pid, &outcome, 0);
     child = 0;
+    child_was_interrupted = WIFSIGNALED(outcome) && WTERMSIG(outcome) == SIGINT;
     *status = WIFSIGNALED(outcome) ? STATUS_SIGNALLED + WTERMSIG(outcome) : WEXITSTATUS(outcome);
     return true;
+}
+
+void child_share_interruption(void) {
+    if (interrupted && child_was_interrupted) {
+        signal(SIGINT, SIG_DFL);
+        raise(SIGINT);
+    }
 }

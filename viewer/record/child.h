@@ -10,4 +10,7 @@
  * status even when the command cannot be run. Signals that would end us stay off afterwards. */
 bool child_run(const struct launch *launch, FILE *inlining, int *status, GError **error);
 
+/* If Ctrl-C killed the command, dies of it too: only that makes a shell stop its script or loop. */
+void child_share_interruption(void);
+
 #endif

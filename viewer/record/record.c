@@ -18,12 +18,18 @@ struct part {
     uint64_t size;
 };
 
+/* The order in which processes began, for those whose logs give no start time. */
+static int by_pid(gconstpointer left, gconstpointer right) {
+    return strverscmp(*(char *const *)left, *(char *const *)right);
+}
+
 static GPtrArray *files_in(const char *folder, const char *suffix) {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         if (g_str_has_suffix(name, suffix))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_ptr_array_sort(paths, by_pid);
     return paths;
 }
 
@@ -32,24 +38,35 @@ static void note_problem(struct recorded *recorded, const char *problem) {
         recorded->problem = g_strdup(problem);
 }
 
+static bool has_bytes(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > 0;
+}
+
+static void import_one(const struct vm *vm, const char *log, const char *inlining,
+                       struct recorded *recorded) {
+    g_autofree char *trace = g_strconcat(log, ".mp", NULL);
+    g_autoptr(GError) error = NULL;
+    if (vm->complete_log)
+        vm->complete_log(log);
+    if (has_bytes(log))
+        g_free(import_logs(vm->name, (const char *[]){log, inlining, NULL}, trace, &error));
+    else
+        note_problem(recorded, "a process that ended before it logged anything");
+    if (error)
+        note_problem(recorded, error->message);
+    unlink(log);
+}
+
 /* The inlining log does not say which process wrote a line, so it is of use with one alone. */
 static void import_all(const struct vm *vm, const char *folder, const char *inlining,
                        struct recorded *recorded) {
     g_autoptr(GPtrArray) logs = files_in(folder, ".log");
-    struct stat status;
-    bool has_inlining = logs->len == 1 && stat(inlining, &status) == 0 && status.st_size > 0;
-    for (guint i = 0; i < logs->len; i++) {
-        g_autofree char *trace = g_strconcat(logs->pdata[i], ".mp", NULL);
-        g_autoptr(GError) error = NULL;
-        g_free(import_logs(vm->name,
-                           (const char *[]){logs->pdata[i], has_inlining ? inlining : NULL, NULL},
-                           trace, &error));
-        if (error && g_str_has_prefix(error->message, folder))
-            note_problem(recorded, error->message + strlen(folder) + 1);
-        else if (error)
-            note_problem(recorded, error->message);
-        unlink(logs->pdata[i]);
-    }
+    if (logs->len > 1 && has_bytes(inlining))
+        note_problem(recorded, "inlining decisions, which several processes wrote to one stream");
+    for (guint i = 0; i < logs->len; i++)
+        import_one(vm, logs->pdata[i], logs->len == 1 && has_bytes(inlining) ? inlining : NULL,
+                   recorded);
 }
 
 static struct part measure(const char *path) {
@@ -112,9 +129,10 @@ static bool run(struct launch *launch, const struct vm *vm, FILE *trace, struct 
     if (vm)
         import_all(vm, launch->folder, inlining_path, recorded);
     gather(launch->folder, trace, recorded);
-    if (recorded->processes == 0 && !vm)
-        note_problem(recorded, "the command is not linked with libjitstat; if it starts a VM, name "
-                               "that with --vm");
+    if (recorded->processes == 0)
+        note_problem(recorded, vm ? "no process of that VM left a trace or a log"
+                                  : "the command is not linked with libjitstat; if it starts a VM, "
+                                    "name that with --vm");
     return ran;
 }
 

@@ -9,7 +9,7 @@
 struct recorded {
     int status; /* the command's, as a shell would give it */
     unsigned processes;
-    char *problem; /* why a part or all is missing, or NULL; the caller frees it */
+    char *problem; /* why a part or all is missing, or NULL if none is; the caller frees it */
 };
 
 /* `vm` is NULL to tell it from the command. False if the command was not run. */

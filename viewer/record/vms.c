@@ -1,6 +1,7 @@
 #include "viewer/record/vms.h"
 
 #include "viewer/base/error.h"
+#include "viewer/record/hotspot_leftovers.h"
 
 static void set(struct launch *launch, const char *variable, const char *value) {
     launch->environment = g_environ_setenv(launch->environment, variable, value, TRUE);
@@ -113,11 +114,11 @@ static bool prepare_hotspot(struct launch *launch, GError **error) {
 
 const struct vm *vm_for(const char *name_or_program) {
     static const struct vm vms[] = {
-        {"cpython", "^python[0-9.]*$", prepare_cpython},
-        {"ruby", "^ruby[0-9.]*$", prepare_ruby},
-        {"spidermonkey", "^js[0-9]+$", prepare_spidermonkey},
-        {"moarvm", "^(raku|rakudo|rakudo-m|perl6|moar)$", prepare_moarvm},
-        {"hotspot", "^java$", prepare_hotspot},
+        {"cpython", "^python[0-9.]*$", prepare_cpython, NULL},
+        {"ruby", "^ruby[0-9.]*$", prepare_ruby, NULL},
+        {"spidermonkey", "^js[0-9]+$", prepare_spidermonkey, NULL},
+        {"moarvm", "^(raku|rakudo|rakudo-m|perl6|moar)$", prepare_moarvm, NULL},
+        {"hotspot", "^java$", prepare_hotspot, hotspot_take_leftovers},
     };
     g_autofree char *name = g_path_get_basename(name_or_program);
     for (const struct vm *vm = vms; vm < vms + G_N_ELEMENTS(vms); vm++)

@@ -17,6 +17,7 @@ struct vm {
     const char *name;
     const char *programs; /* a regular expression for their names, which --vm takes too */
     bool (*prepare)(struct launch *launch, GError **error);
+    void (*complete_log)(const char *log); /* before it is imported; may be NULL */
 };
 
 /* NULL if it is none that needs preparing. */

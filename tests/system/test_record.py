@@ -1,0 +1,201 @@
+"""jitview --record, on programs linked with libjitstat and on the VMs that write logs."""
+
+import os
+import pty
+import re
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import BUILD, JITVIEW, TRACES, by, missing, report, run, view
+
+EXAMPLE = BUILD / "bin" / "example_interpreter"  # 100,000 hits
+CLOSING = "jitview: recorded {}; open the trace with: jitview trace.mp\n"
+
+# Programs that echo a line, write another to stderr and exit with 3, and programs that are killed.
+ECHOES = {
+    "js102": ("e.js", "print(readline()); printErr('warned'); gc(); quit(3)"),
+    "raku": ("e.raku", "say get; note 'warned'; exit 3"),
+    "java": ("E.java", """class E { public static void main(String[] words) {
+        System.out.println(new java.util.Scanner(System.in).nextLine());
+        System.err.println("warned"); System.exit(3); } }"""),
+}
+KILLS = {
+    "js102": ("k.js", "gc(); os.kill(os.getpid(), 9)"),
+    "raku": ("k.raku", "shell qq[kill -9 $*PID]"),
+    "java": ("K.java", """class K { public static void main(String[] words) throws Exception {
+        new ProcessBuilder("sh", "-c", "kill -9 $PPID").start().waitFor(); } }"""),
+}
+FILLED = {"js102": ("SpiderMonkey", "gc"), "raku": ("MoarVM", "calls"),
+          "java": ("HotSpot", "inlining")}
+
+
+class Place:
+    """A folder to work in and one for temporary files, both with a space in their names."""
+
+    def __init__(self, root):
+        self.folder, self.temporary = root / "my work", root / "my tmp"
+        self.folder.mkdir()
+        self.temporary.mkdir()
+        self.trace = self.folder / "trace.mp"
+
+    def record(self, *arguments, **options):
+        """Also checks that nothing but the trace is left."""
+        before = set(os.listdir(self.folder))
+        result = run([JITVIEW, "--record", *arguments], cwd=self.folder,
+                     env={"TMPDIR": self.temporary}, **options)
+        assert set(os.listdir(self.folder)) - before <= {"trace.mp"}
+        assert os.listdir(self.temporary) == []
+        return result
+
+    def script(self, vm, scripts):
+        if not shutil.which(vm):
+            missing(vm)
+        name, text = scripts[vm]
+        (self.folder / name).write_text(text)
+        return name
+
+
+@pytest.fixture
+def place(tmp_path):
+    return Place(tmp_path)
+
+
+def hits(trace):
+    return view("opcodes", trace)["total"]["count"]
+
+
+def test_a_linked_program_is_recorded(place):
+    result = place.record("--", EXAMPLE)
+    assert (result.stdout, result.stderr) == (run([EXAMPLE]).stdout, CLOSING.format("1 process"))
+    assert hits(place.trace) == 100_000
+
+
+def test_the_processes_of_a_script_are_gathered(place):
+    script = '"$0" & (cd / && "$0"); wait; "$0"; cat; exit 7'
+    result = place.record("--", "sh", "-c", script, EXAMPLE, input="typed\n", status=7)
+    assert result.stdout == 3 * run([EXAMPLE]).stdout + "typed\n"
+    assert result.stderr == CLOSING.format("3 processes")
+    assert hits(place.trace) == 300_000
+
+
+def test_a_process_that_dies_within_an_event_spoils_no_other(place):
+    script = """"$0"; "$1" handler abort & wait $!
+                printf '\\223\\015' >>"${JITSTAT_TRACE%/*}/$!.mp"; "$0" """
+    place.record("--", "sh", "-c", script, EXAMPLE, BUILD / "bin" / "host_crashes")
+    shown = report("opcodes", place.trace)
+    assert [process["complete"] for process in shown["trace"]["processes"]] == [True, False, True]
+    assert [by("bytecode", shown["opcodes"])[name]["count"] for name in ("ADD", "old")] == [
+        200_000, 1000]
+
+
+@pytest.mark.parametrize("vm", ECHOES)
+def test_a_vm_keeps_its_input_output_and_status(place, vm):
+    result = place.record("--", vm, place.script(vm, ECHOES), input="typed\n", status=3)
+    assert (result.stdout, result.stderr) == ("typed\n", "warned\n" + CLOSING.format("1 process"))
+    name, filled = FILLED[vm]
+    shown = report(f"{filled},inlining", place.trace)
+    assert shown["trace"]["vm"].startswith(name) and shown["trace"]["complete"]
+    assert shown[filled]["rows"] and (vm == "js102" or shown["inlining"]["rows"])
+
+
+@pytest.mark.parametrize("vm", ECHOES)
+def test_a_script_may_start_a_vm_several_times_and_one_may_be_killed(place, vm):
+    whole, killed = place.script(vm, ECHOES), place.script(vm, KILLS)
+    script = f"echo one | {vm} {whole} & {vm} {killed}; wait"
+    result = place.record("--vm", vm, "--", "sh", "-c", script)
+    assert result.stdout == "one\n" and result.stderr.endswith(CLOSING.format("2 processes"))
+    assert result.stderr.count("jitview:") == 1
+    processes = report("marks", place.trace)["trace"]["processes"]
+    assert len(processes) == 2
+    # MoarVM's log ends alike whether it exits or is killed while its specializer is idle.
+    assert vm == "raku" or sorted(process["complete"] for process in processes) == [False, True]
+
+
+def test_a_killed_jvm_keeps_its_compilations_and_leaves_no_file(place):
+    place.record("--", "java", place.script("java", KILLS), status=128 + signal.SIGKILL)
+    shown = report("inlining", place.trace)
+    assert shown["inlining"]["total"]["decisions"] > 100
+    assert not list(Path("/tmp").glob(f"hs_c*_pid{shown['trace']['processes'][0]['pid']}.log"))
+
+
+def test_a_process_that_logs_nothing_is_owned_up_to(place):
+    place.script("js102", KILLS)
+    script = "js102 -e 'os.kill(os.getpid(), 9)'; js102 -e 1"
+    result = place.record("--vm", "spidermonkey", "--", "sh", "-c", script)
+    assert "recorded 1 process (left out: a process that ended before it logged" in result.stderr
+
+
+def test_death_by_a_signal_is_the_status_that_a_shell_gives(place):
+    place.record("--", "sh", "-c", '"$0"; kill -TERM $$', EXAMPLE, status=128 + signal.SIGTERM)
+    assert hits(place.trace) == 100_000
+
+
+def start_sleeper(place, **options):
+    """Returns once the command has recorded its hits and has nothing left to do but sleep."""
+    command = [JITVIEW, "--record", "--", "sh", "-c", '"$0" >/dev/null; echo; exec sleep 100',
+               EXAMPLE]
+    process = subprocess.Popen(command, cwd=place.folder, stdout=subprocess.PIPE, text=True,
+                               stderr=subprocess.PIPE, start_new_session=True,
+                               env={**os.environ, "TMPDIR": str(place.temporary)}, **options)
+    process.stdout.readline()
+    return process
+
+
+def assert_ends_with_a_trace(place, process, status):
+    assert process.communicate(timeout=60)[1] == CLOSING.format("1 process")
+    assert (process.returncode, hits(place.trace)) == (status, 100_000)
+    assert os.listdir(place.temporary) == []
+
+
+def test_ctrl_c_ends_the_command_then_the_trace_is_written_then_it_ends_jitview(place):
+    keyboard, terminal = pty.openpty()
+
+    def take_terminal():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        os.close(os.open(os.ttyname(terminal), os.O_RDWR))
+
+    process = start_sleeper(place, preexec_fn=take_terminal)
+    os.write(keyboard, b"\x03")
+    assert_ends_with_a_trace(place, process, -signal.SIGINT)
+    os.close(keyboard)
+    os.close(terminal)
+
+
+def test_a_signal_to_jitview_alone_reaches_the_command(place):
+    process = start_sleeper(place)
+    process.terminate()
+    assert_ends_with_a_trace(place, process, 128 + signal.SIGTERM)
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    (["--", "no-such-command"], 127, "cannot run no-such-command: No such file or directory"),
+    (["--", TRACES / "W.java"], 126, "cannot run .*W.java: Permission denied"),
+    (["--", "false"], 1, "nothing was recorded.* not linked with libjitstat.*--vm"),
+    (["--vm", "hotspot", "--", "true"], 0, "nothing was recorded.*no process of that VM.*"),
+    (["--vm", "lisp", "--", "true"], 2, "--vm lisp: the VMs are .*"),
+    ([], 2, "usage: .*"),
+])
+def test_with_nothing_recorded_one_line_says_why_and_the_old_trace_stays(place, arguments, status,
+                                                                         message):
+    place.trace.write_text("old")
+    assert re.fullmatch(f"jitview: {message}\n", place.record(*arguments, status=status).stderr)
+    assert place.trace.read_text() == "old"
+
+
+@pytest.mark.parametrize("output", ["no/t.mp", ".", "file/t.mp", "", "x" * 300, "/proc/t.mp", "-"],
+                         ids=lambda output: output[:12])
+def test_an_unwritable_output_is_refused_before_the_run(place, output):
+    (place.folder / "file").touch()
+    result = place.record("-o", output, "--", EXAMPLE, status=2)
+    assert result.stdout == "" and re.fullmatch("jitview: .*cannot write .*\n", result.stderr)
+
+
+def test_the_closing_line_can_be_pasted_into_a_shell(tmp_path):
+    result = run([JITVIEW, "--record", "-o", "it's a $trace", "--", EXAMPLE], cwd=tmp_path)
+    pasted = run(["sh", "-c", result.stderr.split("with: ")[1]], cwd=tmp_path,
+                 env={"PATH": f"{JITVIEW.parent}:{os.environ['PATH']}"})
+    assert "increment" in pasted.stdout
