@@ -31,19 +31,16 @@ static void add_column(GArray *columns, const char *name, unsigned flags) {
     g_array_append_vals(columns, &(struct column){name, flags}, 1);
 }
 
-/* People see three figures for what matters most, and the new one for the rest. */
+/* People see the old figure of what matters most, and the new one and the change of the rest. */
 static void add_measurement(struct arena *arena, GArray *columns, struct column column) {
     bool headline = column.flags & (COLUMN_WEIGHT | COLUMN_RATE | COLUMN_SUMMARY);
-    unsigned shown = column.flags & ~(COLUMN_SUM | COLUMN_WEIGHT | COLUMN_RATE);
-    unsigned detail = headline ? 0 : COLUMN_DETAIL;
+    unsigned flags = column.flags | (column.flags & COLUMN_DERIVED ? COLUMN_DETAIL : 0);
+    unsigned shown = flags & ~(COLUMN_SUM | COLUMN_WEIGHT | COLUMN_RATE);
     add_column(columns, arena_printf(arena, "%s_old", column.name),
-               column.flags | COLUMN_OLD | detail);
-    add_column(columns, column.name, column.flags);
-    add_column(columns, arena_printf(arena, "%s_change", column.name),
-               shown | COLUMN_CHANGE | (column.flags & COLUMN_ATTRIBUTE ? detail : 0) |
-                   (column.flags & COLUMN_SUM ? 0 : detail));
-    add_column(columns, arena_printf(arena, "%s_ratio", column.name),
-               shown | COLUMN_RATIO | COLUMN_DETAIL);
+               flags | COLUMN_OLD | (headline ? 0 : COLUMN_DETAIL));
+    add_column(columns, column.name, flags);
+    add_column(columns, arena_printf(arena, "%s_change", column.name), shown | COLUMN_CHANGE);
+    add_column(columns, arena_printf(arena, "%s_ratio", column.name), shown | COLUMN_DETAIL);
 }
 
 static struct level plan_level(struct differ *differ, struct arena *arena, unsigned index) {
@@ -64,7 +61,7 @@ static struct level plan_level(struct differ *differ, struct arena *arena, unsig
         else
             add_measurement(arena, columns, column);
     }
-    add_column(columns, "status", COLUMN_TEXT | COLUMN_OPTIONAL);
+    add_column(columns, "status", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_EARLY);
     size_t bytes = columns->len * sizeof(struct column);
     return (struct level){.columns = memcpy(arena_allocate(arena, bytes), columns->data, bytes),
                           .size = columns->len,

@@ -35,7 +35,7 @@ static struct grid_column *insert(struct grid *grid, guint place, struct column 
 
 /* A column that is new goes before the next one of its level that is already there. */
 static guint place_for(const struct grid *grid, const struct level *level, unsigned column) {
-    guint end = grid->columns->len;
+    guint end = level->columns[column].flags & COLUMN_EARLY ? 1 : grid->columns->len;
     while (!(level->columns[column].flags & COLUMN_WIDE) && end > 1 &&
            grid_column(grid, end - 1)->flags & COLUMN_WIDE)
         end--;

@@ -21,11 +21,12 @@ enum column_flag {
     COLUMN_SUMMARY = 1 << 9,    /* in the total only */
     COLUMN_ATTRIBUTE = 1 << 10, /* only in rows that have a value; people see these as one column */
     COLUMN_WIDE = 1 << 11,      /* long text, which goes last */
+    COLUMN_EARLY = 1 << 12,     /* next to the row's name */
+    COLUMN_DERIVED = 1 << 13,   /* follows from the others, so people do not see it in a diff */
 
     /* In a diff, each measurement is four neighbours: old, itself, change and ratio. */
-    COLUMN_OLD = 1 << 12,
-    COLUMN_CHANGE = 1 << 13,
-    COLUMN_RATIO = 1 << 14,
+    COLUMN_OLD = 1 << 14,
+    COLUMN_CHANGE = 1 << 15,
 
     COLUMN_NAME = COLUMN_TEXT | COLUMN_KEY,
     COLUMN_COUNT = COLUMN_SUM | COLUMN_WEIGHT,

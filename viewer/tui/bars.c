@@ -38,11 +38,9 @@ void draw_title(struct area area, const struct desk *desk) {
     if (whole)
         append_state(state, desk->loader, whole);
     struct pen pen = pen_in(area, 0);
-    struct pen left = pen;
-    pen_repeat(&pen, INK_ACCENT | INK_REVERSE, " ",
-               MAX(area.width - text_columns(state->str) - 1, 0));
-    left.right = pen.x;
-    pen_write(&left, INK_HEADING | INK_REVERSE, name->str);
+    pen.right = MAX(pen.right - text_columns(state->str) - 1, 0);
+    pen_finish(&pen, INK_HEADING | INK_REVERSE, name->str);
+    pen.right = area.width;
     pen_printf(&pen, INK_ACCENT | INK_REVERSE, "%s ", state->str);
 }
 

@@ -148,11 +148,10 @@ static void draw_findings(struct overview_page *self, struct area *area, int hei
         pen = add_item(self, lines, FINDINGS, row);
         write_value(&pen, INK_PLAIN, row_value(table, row, "cost"), 6);
         pen_printf(&pen, INK_BAD | INK_BOLD, " %s ", row->values[0].text);
-        pen_write(&pen, INK_PLAIN, row_value(table, row, "where").text);
-        pen_repeat(&pen, INK_PLAIN, " ", pen_room(&pen));
-        area_take_top(&lines, 1);
+        pen_finish(&pen, INK_PLAIN, row_value(table, row, "where").text);
         area_take_left(&lines, 7);
-        area_write_wrapped(&lines, INK_PLAIN, row_value(table, row, "evidence").text, 1);
+        pen = pen_in(lines, 1);
+        pen_finish(&pen, INK_PLAIN, row_value(table, row, "evidence").text);
     }
 }
 

@@ -172,7 +172,7 @@ static void draw_cell(const struct placing *layout, struct pen *pen, guint colum
         pen_right(pen, ink, text, width);
     else if (column + 1 == pane->grid->columns->len &&
              grid_column(pane->grid, column)->flags & COLUMN_ATTRIBUTE)
-        pen_write(pen, ink, text);
+        pen_finish(pen, ink, text);
     else
         pen_left(pen, ink, pen_room(pen) >= MIN(width, 10) ? text : "", width);
 }

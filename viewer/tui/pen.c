@@ -142,6 +142,15 @@ void pen_repeat(struct pen *pen, unsigned ink, const char *text, int count) {
     put_safe(pen, ink, scratch->str);
 }
 
+void pen_finish(struct pen *pen, unsigned ink, const char *text) {
+    int dots = text_columns(text) > pen_room(pen) ? MIN(pen_room(pen), 2) : 0;
+    pen->right -= dots;
+    pen_write(pen, ink, text);
+    pen_repeat(pen, ink, " ", pen_room(pen));
+    pen->right += dots;
+    pen_repeat(pen, ink, ".", dots);
+}
+
 static void put_fitted(struct pen *pen, unsigned ink, const char *text, int width, bool left) {
     g_autoptr(GString) fitted = g_string_new(NULL);
     width = MAX(width, 0);

@@ -82,6 +82,9 @@ static inline int pen_room(const struct pen *pen) {
 
 void pen_write(struct pen *pen, unsigned ink, const char *text);
 void pen_printf(struct pen *pen, unsigned ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Fills the rest of the line, and ends in ".." if the text needs more. */
+void pen_finish(struct pen *pen, unsigned ink, const char *text);
+
 void pen_repeat(struct pen *pen, unsigned ink, const char *text, int count);
 
 /* Exactly `width` columns: padded, or shortened in the middle. */

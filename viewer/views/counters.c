@@ -4,7 +4,7 @@
 
 static const struct column columns[] = {
     {"name", COLUMN_NAME},      {"unit", COLUMN_NAME | COLUMN_DETAIL},
-    {"count", COLUMN_COUNT},    {"share", 0},
+    {"count", COLUMN_COUNT},    {"share", COLUMN_DERIVED},
     {"sites", COLUMN_OPTIONAL}, {"static_share", COLUMN_OPTIONAL},
     {"bytes", COLUMN_SUMMARY},  {"time", COLUMN_SUMMARY},
 };

@@ -3,13 +3,13 @@
 #include "viewer/views/rows.h"
 
 static const struct column reason_columns[] = {
-    {"reason", COLUMN_NAME}, {"count", COLUMN_COUNT}, {"share", 0}};
+    {"reason", COLUMN_NAME}, {"count", COLUMN_COUNT}, {"share", COLUMN_DERIVED}};
 enum { NAME, COUNT };
 
 static const struct column site_columns[] = {
     {"method", COLUMN_NAME},
     {"count", COLUMN_COUNT},
-    {"share", 0},
+    {"share", COLUMN_DERIVED},
     {"bcIndex", COLUMN_KEY},
     {"bytecode", COLUMN_NAME},
     {"line", COLUMN_PLACE},
@@ -20,7 +20,7 @@ enum { INDEX = 3, BYTECODE, LINE, UNIT };
 static const struct column stack_columns[] = {
     {"stack", COLUMN_NAME},
     {"count", COLUMN_COUNT},
-    {"share", 0},
+    {"share", COLUMN_DERIVED},
     {"sampled", COLUMN_NAME | COLUMN_OPTIONAL | COLUMN_WIDE}};
 enum { SAMPLED = 3 };
 

@@ -214,9 +214,9 @@ static void find_refused_inlining(struct finder *finder) {
             continue;
         const struct method *callee = outcome->key.subject.callee;
         GString *evidence = g_string_new(NULL);
-        g_string_printf(evidence, "%s calls of %s: %s", COUNTED(heat),
-                        callee ? callee->name : "an unknown method",
-                        *outcome->key.name ? outcome->key.name : "no reason given");
+        g_string_printf(evidence, "%s: %s calls of %s",
+                        *outcome->key.name ? outcome->key.name : "no reason given", COUNTED(heat),
+                        callee ? callee->name : "an unknown method");
         add_at(finder, outcome->key.site, "not inlined", value_share(heat, whole), evidence);
     }
 }

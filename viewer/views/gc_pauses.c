@@ -8,7 +8,7 @@ static const struct column fixed_columns[] = {
     {"count", COLUMN_COUNT},
     {"total", COLUMN_SUM},
     {"max_pause", 0},
-    {"share", 0},
+    {"share", COLUMN_DERIVED},
     {"p50", COLUMN_SUMMARY},
     {"p90", COLUMN_SUMMARY},
     {"p99", COLUMN_SUMMARY},

@@ -6,7 +6,7 @@ static const struct column histogram_columns[] = {
 enum { NAME, BUCKET_SIZE, COUNT };
 
 static const struct column bucket_columns[] = {
-    {"from", COLUMN_KEY}, {"to", COLUMN_LABEL}, {"count", COLUMN_COUNT}, {"share", 0}};
+    {"from", COLUMN_KEY}, {"to", COLUMN_LABEL}, {"count", COLUMN_COUNT}, {"share", COLUMN_DERIVED}};
 enum { FROM, TO };
 
 struct table *view_histograms(const struct model *model, const struct view_options *options) {

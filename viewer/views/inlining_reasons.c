@@ -1,8 +1,10 @@
 /* inlining-reasons: decisions by reason. */
 #include "viewer/views/rows.h"
 
-static const struct column columns[] = {
-    {"reason", COLUMN_NAME}, {"inlined", COLUMN_NAME}, {"decisions", COLUMN_COUNT}, {"share", 0}};
+static const struct column columns[] = {{"reason", COLUMN_NAME},
+                                        {"inlined", COLUMN_NAME},
+                                        {"decisions", COLUMN_COUNT},
+                                        {"share", COLUMN_DERIVED}};
 enum { REASON, INLINED, DECISIONS, SHARE };
 
 struct table *view_inlining_reasons(const struct model *model, const struct view_options *options) {

@@ -18,7 +18,8 @@ enum { METHOD_NAME, METHOD_UNIT, METHOD_LINE, METHOD_STALE, METHOD_SAMPLED, METH
 enum { SITE_INDEX, SITE_BYTECODE, SITE_LINE, SITE_COLUMN_COUNT };
 
 #define HIT_COLUMNS                                                                                \
-    {"count", COLUMN_COUNT}, {"fast", COLUMN_SUM}, {"slow", COLUMN_COUNT}, {"typerate", COLUMN_RATE}
+    {"count", COLUMN_COUNT}, {"fast", COLUMN_SUM | COLUMN_DERIVED}, {"slow", COLUMN_COUNT},        \
+    {"typerate", COLUMN_RATE}
 enum { HIT_COUNT, HIT_FAST, HIT_SLOW, HIT_TYPERATE, HIT_COLUMN_COUNT };
 
 /* clang-format on */

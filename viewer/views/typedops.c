@@ -2,7 +2,7 @@
 #include "viewer/views/rows.h"
 
 static const struct column columns[] = {
-    {"name", COLUMN_NAME}, {"count", COLUMN_COUNT}, {"share", 0}};
+    {"name", COLUMN_NAME}, {"count", COLUMN_COUNT}, {"share", COLUMN_DERIVED}};
 enum { NAME, COUNT };
 
 struct table *view_typedops(const struct model *model, const struct view_options *options) {

@@ -13,7 +13,7 @@ static const struct column seen_columns[] = {
     {"name", COLUMN_NAME},
     {"kind", COLUMN_NAME},
     {"count", COLUMN_COUNT},
-    {"share", 0},
+    {"share", COLUMN_DERIVED},
     {"outer", COLUMN_SUM | COLUMN_OPTIONAL},
 };
 enum { NAME, KIND, COUNT, SHARE, OUTER };
