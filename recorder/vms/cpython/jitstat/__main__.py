@@ -40,7 +40,7 @@ def replace_main_module() -> None:
     """Undoes what -m did to __main__ and to the path."""
     used = vars(sys.modules["__main__"])
     fresh = type(sys)("__main__")
-    vars(fresh)["__loader__"] = sys.__loader__  # type: ignore[attr-defined]
+    vars(fresh)["__loader__"] = vars(sys)["__loader__"]
     if "__annotations__" in used:
         fresh.__annotations__ = {}
     vars(fresh)["__builtins__"] = used["__builtins__"]

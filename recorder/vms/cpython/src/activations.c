@@ -68,9 +68,8 @@ void activation_report_types(struct activation *activation, const struct path *p
 /* A frame still points at a jump for a moment after its event, which must not be taken for another
  * turn of the loop. Waiting for the next event is always safe, but FOR_ITER never needs it. */
 static bool may_have_just_jumped(const struct activation *activation, uint32_t unit) {
-    const struct flow *flow = &activation->method->flow;
     return unit == activation->jumped_from &&
-           flow->instructions[flow_find(flow, unit)].opcode != FOR_ITER;
+           flow_opcode_at(&activation->method->flow, unit) != FOR_ITER;
 }
 
 jitstat_site activation_catch_up(struct activation *activation) {

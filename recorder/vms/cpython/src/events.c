@@ -118,10 +118,9 @@ CALLBACK(on_jump) {
 
 /* 3.12 looks for signals after a backward jump, and later versions before it. */
 static void count_to_raise(struct activation *activation) {
-    const struct flow *flow = &activation->method->flow;
     uint32_t unit = activation_unit(activation);
     bool after_jump = !PYTHON_AT_LEAST(13) && unit == activation->jumped_from &&
-                      flow->instructions[flow_find(flow, unit)].opcode == JUMP_BACKWARD;
+                      flow_opcode_at(&activation->method->flow, unit) == JUMP_BACKWARD;
     if (!after_jump)
         activation_count(activation, unit);
 }

@@ -38,6 +38,10 @@ bool flow_read(struct flow *flow, const uint8_t *bytecode, uint32_t units);
 /* The instruction that covers a code unit, with its cache. */
 uint32_t flow_find(const struct flow *flow, uint32_t unit);
 
+static inline uint8_t flow_opcode_at(const struct flow *flow, uint32_t unit) {
+    return flow->instructions[flow_find(flow, unit)].opcode;
+}
+
 /* The silent route from one instruction to another, both included. Empty if there is none. */
 struct route flow_route(const struct flow *flow, uint32_t first, uint32_t last);
 

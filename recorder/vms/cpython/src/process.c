@@ -26,5 +26,6 @@ bool process_start(void) {
     for (size_t i = 0; i < sizeof abrupt / sizeof *abrupt; i++)
         intercept(posix, abrupt[i], write_everything, NULL);
     Py_DECREF(posix);
+    Py_AtExit(jitstat_flush); /* after a KeyboardInterrupt, CPython then kills itself with SIGINT */
     return true;
 }

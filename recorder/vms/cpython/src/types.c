@@ -21,13 +21,37 @@ static PyObject *plain_name(PyTypeObject *class) {
     return PyBytes_FromString(class->tp_name);
 }
 
+/* Encoded. A built-in class has none of its own, since its name already holds its module's. */
+static PyObject *module_of(PyTypeObject *class) {
+    bool has_module = PyType_HasFeature(class, Py_TPFLAGS_HEAPTYPE) && class->tp_dict;
+    PyObject *module = has_module ? PyDict_GetItemString(class->tp_dict, "__module__") : NULL;
+    return module && PyUnicode_Check(module) ? encode(module) : NULL;
+}
+
+static uint64_t key_of(PyObject *encoded) {
+    return map_digest(0, text_of(encoded), strlen(text_of(encoded)));
+}
+
+/* The first module to use a name keeps it short. */
+static PyObject *qualified_name(PyTypeObject *class) {
+    static struct map owners;
+    PyObject *name = plain_name(class);
+    PyObject *module = module_of(class);
+    uintptr_t owner = map_get(&owners, key_of(name)).number;
+    if (owner == 0)
+        map_put_number(&owners, key_of(name), (uintptr_t)key_of(module));
+    else if (module && owner != (uintptr_t)key_of(module))
+        Py_XSETREF(name, PyBytes_FromFormat("%s.%s", text_of(module), text_of(name)));
+    Py_XDECREF(module);
+    return name;
+}
+
 /* The recorder knows a type by its name, so later classes of one name are numbered. */
 static PyObject *distinct_name(PyTypeObject *class) {
     static struct map uses;
-    PyObject *name = plain_name(class);
-    uint64_t key = map_digest(0, text_of(name), strlen(text_of(name)));
-    size_t number = map_get(&uses, key).number + 1;
-    map_put_number(&uses, key, number);
+    PyObject *name = qualified_name(class);
+    size_t number = map_get(&uses, key_of(name)).number + 1;
+    map_put_number(&uses, key_of(name), number);
     if (number > MOST_OF_ONE_NAME)
         Py_XSETREF(name, PyBytes_FromFormat("%s #others", text_of(name)));
     else if (number > 1)
