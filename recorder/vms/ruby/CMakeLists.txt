@@ -39,7 +39,11 @@ set_target_properties(jitstat_ruby PROPERTIES OUTPUT_NAME jitstat_adapter
                       INSTALL_RPATH "$ORIGIN/../.." BUILD_WITH_INSTALL_RPATH ON)
 add_dependencies(jitstat_ruby_loader jitstat_ruby)
 
+# A Ruby built by a newer compiler includes C23's stdckdint.h, but does without its macros.
+file(CONFIGURE OUTPUT last_resort/stdckdint.h CONTENT "")
+
 foreach(library jitstat_ruby_loader jitstat_ruby)
+  target_compile_options(${library} PRIVATE -idirafter${CMAKE_CURRENT_BINARY_DIR}/last_resort)
   target_include_directories(${library} PRIVATE ${PROJECT_SOURCE_DIR})
   target_include_directories(${library} SYSTEM PRIVATE ${headers})
   set_target_properties(${library} PROPERTIES PREFIX ""

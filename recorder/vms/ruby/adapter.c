@@ -10,12 +10,13 @@
 void jitstat_ruby_start(struct exit_hook *hook) {
     rb_ext_ractor_safe(true);
     VALUE module = module_define();
+    exits_take_over(hook);
     if (!jitstat_enabled())
         return;
     collections_start();
     lifecycle_start();
-    exits_start(hook, module);
-    stats_describe();
+    exits_start(module);
     stats_record(); /* what Ruby counted while it started */
+    stats_describe();
     polling_start(exits_are_hooked);
 }

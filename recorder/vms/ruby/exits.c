@@ -22,12 +22,12 @@ struct stub {
 
 static struct table stubs;
 static struct exit_hook *hook;
-static bool is_stopped;
+static bool is_started;
 static bool wants_stacks;
 static const char *shortfall = " Exits by site need --zjit-trace-exits and jitstat.so preloaded.";
 
 bool exits_are_hooked(void) {
-    return hook && !is_stopped && !hook->has_seen_ractor;
+    return is_started && !hook->has_seen_ractor;
 }
 
 const char *exits_shortfall(void) {
@@ -114,9 +114,17 @@ static void prevent_dump(void) {
     rb_prepend_module(rb_singleton_class(rb_path2class("RubyVM::ZJIT")), overrides);
 }
 
-void exits_start(struct exit_hook *offered, VALUE module) {
+void exits_take_over(struct exit_hook *offered) {
     if (!offered->is_preloaded || !rb_zjit_trace_exit_locations_enabled_p ||
         !RB_TEST(rb_zjit_trace_exit_locations_enabled_p(NULL, Qnil)))
+        return;
+    prevent_dump();
+    hook = offered;
+    hook->handler = on_exit_taken;
+}
+
+void exits_start(VALUE module) {
+    if (!hook)
         return;
     const char *fault = collections_are_followed() ? frames_self_test(module)
                                                    : "they need Ruby's default collector";
@@ -126,12 +134,10 @@ void exits_start(struct exit_hook *offered, VALUE module) {
         return;
     }
     configure_stacks();
-    prevent_dump();
     shortfall = "";
-    hook = offered;
-    hook->handler = on_exit_taken;
+    is_started = true;
 }
 
 void exits_stop(void) {
-    is_stopped = true;
+    is_started = false;
 }

@@ -6,8 +6,12 @@
 
 #include "recorder/vms/ruby/loader.h"
 
-/* Takes over --zjit-trace-exits, if the loader was preloaded and this Ruby passes the self-test. */
-void exits_start(struct exit_hook *hook, VALUE module);
+/* If the loader was preloaded, --zjit-trace-exits is there for jitstat's sake. So Ruby's own slow
+ * tracing and its dump are turned off, whether or not exits are then recorded. */
+void exits_take_over(struct exit_hook *offered);
+
+/* Records the exits that were taken over, if this Ruby passes the self-test. */
+void exits_start(VALUE module);
 void exits_stop(void);
 
 bool exits_are_hooked(void);

@@ -2,6 +2,7 @@
 
 #include <ruby.h>
 
+#include "jitstat.h"
 #include "recorder/vms/ruby/collections.h"
 #include "recorder/vms/ruby/exits.h"
 #include "recorder/vms/ruby/polling.h"
@@ -13,6 +14,7 @@ static void finish(void) {
     polling_stop();
     exits_stop();
     collections_stop();
+    jitstat_flush(); /* after an uncaught signal, Ruby goes on to kill itself with it */
 }
 
 static VALUE finalize(RB_BLOCK_CALL_FUNC_ARGLIST(object_id, data)) {
