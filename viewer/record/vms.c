@@ -33,7 +33,25 @@ static char *find_adapter(const char *name, const char *option, GError **error) 
     return NULL;
 }
 
+/* The word among Python's own options that has -E, -I or -S, or NULL. */
+static const char *isolating_option(const struct launch *launch) {
+    for (char **word = (char **)launch->command->pdata + 1; *word && **word == '-'; word++) {
+        const char *letter = *word + 1 + strspn(*word + 1, "bBdiOPqRsuvx");
+        if (*letter && strchr("EIS", *letter))
+            return *word;
+        if (!(*word)[1] || (*letter && !strchr("WX", *letter)))
+            break;
+        if (*letter && !letter[1] && word[1])
+            word++;
+    }
+    return NULL;
+}
+
 static bool prepare_cpython(struct launch *launch, GError **error) {
+    const char *option = launch->is_vm_itself ? isolating_option(launch) : NULL;
+    if (option)
+        return FAIL(error, "cannot record Python with %s, which keeps it from loading the adapter",
+                    option);
     g_autofree char *adapter = find_adapter("python", "Python3_EXECUTABLE", error);
     if (!adapter)
         return false;
@@ -44,26 +62,37 @@ static bool prepare_cpython(struct launch *launch, GError **error) {
     return true;
 }
 
+/* It looks inside words too, for commands such as sh -c 'ruby --yjit app.rb'. */
+static bool has_ruby_option(const struct launch *launch, const char *pattern) {
+    g_autofree char *command = g_strjoinv(" ", (char **)launch->command->pdata);
+    g_autofree char *options =
+        g_strjoin(" ", command, g_environ_getenv(launch->environment, "RUBYOPT"), NULL);
+    return g_regex_match_simple(pattern, options, G_REGEX_RAW, 0);
+}
+
+/* Ruby refuses to start with two JITs, and its default one is YJIT. */
 static bool asks_for_yjit(const struct launch *launch) {
-    for (char **word = (char **)launch->command->pdata; *word; word++)
-        if (g_str_has_prefix(*word, "--yjit"))
-            return true;
-    const char *options = g_environ_getenv(launch->environment, "RUBYOPT");
-    return (options && strstr(options, "--yjit")) ||
-           g_environ_getenv(launch->environment, "RUBY_YJIT_ENABLE");
+    const char *enabled = g_environ_getenv(launch->environment, "RUBY_YJIT_ENABLE");
+    return has_ruby_option(launch, "--y?jit\\b|--enable[-= ](\\S*,)?(y?jit|all)\\b") ||
+           (enabled && g_strv_contains((const char *[]){"1", "true", "yes", NULL}, enabled) &&
+            !has_ruby_option(launch, "--zjit\\b"));
 }
 
 static bool prepare_ruby(struct launch *launch, GError **error) {
     g_autofree char *adapter = find_adapter("ruby", "Ruby_EXECUTABLE", error);
     if (!adapter)
         return false;
+    bool is_yjit = asks_for_yjit(launch);
     prepend(launch, "RUBYLIB", adapter, ":");
-    if (asks_for_yjit(launch)) {
-        prepend(launch, "RUBYOPT", "--yjit-stats=quiet -rjitstat", " ");
+    prepend(launch, "RUBYOPT", "-rjitstat", " ");
+    if (launch->is_vm_itself) /* the command's own -r would come before RUBYOPT's */
+        g_ptr_array_insert(launch->command, 1, g_strdup("-rjitstat"));
+    if (!has_ruby_option(launch, "--[yz]jit-stats")) /* quiet would silence the user's report */
+        prepend(launch, "RUBYOPT", is_yjit ? "--yjit-stats=quiet" : "--zjit-stats-quiet", " ");
+    if (is_yjit)
         return true;
-    }
     g_autofree char *library = g_build_filename(adapter, "jitstat.so", NULL);
-    prepend(launch, "RUBYOPT", "--zjit-stats-quiet --zjit-trace-exits -rjitstat", " ");
+    prepend(launch, "RUBYOPT", "--zjit-trace-exits", " ");
     /* LD_PRELOAD cannot quote a path, but it can name a file on the library path. */
     bool has_space = strchr(library, ' ');
     if (has_space)
