@@ -1,0 +1,67 @@
+"""Runs programs on the real Ruby, in each way that the adapter supports."""
+
+import re
+import textwrap
+
+from support import BUILD, missing, run, setting, view
+
+ADAPTER = BUILD / "lib" / "jitstat" / "ruby"
+
+# Each makes Ruby print its own report on stderr, for the tests to compare with.
+MODES = {"zjit": ["--zjit-stats"], "exits": ["--zjit-stats", "--zjit-trace-exits"],
+         "yjit": ["--yjit-stats"], "interpreter": []}
+
+PLANTED_EXITS = {("sum", 0, "getinstancevariable", 14, "guard_shape_failure"): 10_000,
+                 ("overflow", 10, "opt_mult", 9, "fixnum_mult_overflow"): 10_000,
+                 ("late_poly", 2, "opt_send_without_block", 7, "guard_type_failure"): 5_000}
+
+# After this, each call of square(BIG) leaves ZJIT's code once.
+SQUARE = """
+    def square(x) = x * x
+    BIG = 1 << 60
+    100.times { square(2) }
+"""
+
+
+def executable():
+    found = setting("ruby")
+    return found[0] if found and ADAPTER.is_dir() else missing("Ruby 4.0")
+
+
+def record(mode, folder, *arguments, env=None, **options):
+    """Runs in `folder`, and writes trace.mp there."""
+    preload = {"LD_PRELOAD": ADAPTER / "jitstat.so"} if mode == "exits" else {}
+    env = {"JITSTAT_TRACE": folder / "trace.mp", "RUBYLIB": ADAPTER, **preload, **(env or {})}
+    return run([executable(), "--disable-gems", *MODES[mode], "-rjitstat", *arguments], cwd=folder,
+               env=env, **options)
+
+
+def write(folder, source, name="program.rb"):
+    (folder / name).write_text(textwrap.dedent(source).lstrip("\n"))
+    return name
+
+
+def own_report(result):
+    """The whole numbers that Ruby printed at exit, by name."""
+    lines = re.findall(r"^ *(\w+): +([\d,]+)(?: |$)", result.stderr, re.MULTILINE)
+    return {name: int(number.replace(",", "")) for name, number in lines}
+
+
+def counters(trace, *options):
+    """Every counter and group, by path."""
+    def below(parent, prefix):
+        for row in parent.get("rows", []):
+            yield prefix + row["name"], row["count"]
+            yield from below(row, prefix + row["name"] + "/")
+    return dict(below(view("counters", trace, *options), ""))
+
+
+def exits(trace, *options):
+    return {(row["method"], row["bcIndex"], row["bytecode"], row["line"], reason["reason"]):
+            row["count"] for reason in view("exits", trace, *options)["rows"]
+            for row in reason["rows"] if row["count"]}
+
+
+def exits_of(method, trace, *options):
+    return sum(count for place, count in exits(trace, *options).items()
+               if place[0] == method and place[-1] != "interrupt")
