@@ -55,3 +55,14 @@ def view(name, *arguments):
 def by(key, parent):
     """The rows of a view or of a row, by one column."""
     return {row[key]: row for row in parent.get("rows", [])}
+
+
+def all_views():
+    """The names of the views, as --help lists them."""
+    listed = jitview("--help").stdout.split("Views:\n")[1].split("\n\n")[0]
+    return [line.split()[0].replace("topN", "top10") for line in listed.splitlines()]
+
+
+def pick(row, columns):
+    """Some of a row's values, named in one string."""
+    return tuple(row[column] for column in columns.split())

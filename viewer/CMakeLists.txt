@@ -18,3 +18,5 @@ target_compile_definitions(jitview PRIVATE JITVIEW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(jitview PRIVATE jitview_tui jitstat_import)
 
 install(TARGETS jitview RUNTIME DESTINATION bin)
+install(FILES cli/jitview.1 DESTINATION share/man/man1)
+install(FILES cli/jitview.bash DESTINATION share/bash-completion/completions RENAME jitview)

@@ -1,3 +1,3 @@
 add_executable(test_format catalog.c fixture.c reader.c writer.c)
 target_link_libraries(test_format PRIVATE jitstat_format PkgConfig::CRITERION)
-add_test(NAME format COMMAND test_format)
+add_criterion_suite(format)

@@ -4,5 +4,5 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(test_recorder ${sources})
 target_link_libraries(test_recorder PRIVATE jitstat jitstat_format PkgConfig::CRITERION
                       PkgConfig::RECORDER_TEST_GLIB -pthread)
-add_test(NAME recorder COMMAND test_recorder)
+add_criterion_suite(recorder)
 set_tests_properties(recorder PROPERTIES ENVIRONMENT JITSTAT_TRACE=)

@@ -76,7 +76,7 @@ static void open_span(struct loose_spans *spans, struct entry *entry, struct pha
     loose->span.start = time;
     loose->span.end = MAX(loose->span.end, time);
     place(spans, &loose->span, is_cycle ? TRACK_CYCLES : TRACK_UNNESTED);
-    model->contents |= is_cycle ? HAS_CYCLES : HAS_PHASES;
+    model->contents |= is_cycle ? HAS_CYCLES : HAS_PHASES | HAS_SPANS;
     if (listed)
         g_ptr_array_add(model->cycles, loose);
     if (!is_cycle) {

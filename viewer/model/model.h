@@ -33,6 +33,7 @@ enum model_content {
     HAS_CYCLES = 1 << 12,
     HAS_PAUSES = 1 << 13,
     HAS_MARKS = 1 << 14,
+    HAS_SPANS = 1 << 15, /* with a start, and not only a length */
 };
 
 enum repair { REPAIR_NO_BEGIN, REPAIR_NO_END, REPAIR_CLOCK, REPAIR_TOO_DEEP, REPAIRS };

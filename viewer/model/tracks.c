@@ -317,6 +317,8 @@ bool track_replay(struct loose_spans *spans, struct track *track, const struct t
     process->end = MAX(process->end, time);
     if (walk.model->root.first_child)
         walk.model->contents |= HAS_PHASES;
+    if (index.phases != 0 || batch->depth > 0)
+        walk.model->contents |= HAS_SPANS;
     if (walk.model->needs & NEED_ZOOM) {
         if (!track->batches)
             track->batches = g_array_new(FALSE, FALSE, sizeof index);

@@ -24,7 +24,7 @@ static void paint(const struct canvas *canvas, uint32_t depth, const struct stre
                           ? stretch->busy
                           : (uint64_t)((double)stretch->busy * (double)overlap / (double)length);
         /* A long span gives up a column that it only grazes. */
-        bool grazes = overlap < length && 2 * overlap < canvas->step;
+        bool grazes = length >= canvas->step && 2 * overlap < canvas->step;
         if (!slot->phase || (!grazes && (slot->grazes || stretch->longest > slot->longest)))
             *slot = (struct slot){stretch->phase,
                                   stretch->start,

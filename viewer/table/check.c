@@ -34,16 +34,20 @@ static char *take_word(const char **at, const char *ends) {
     return word;
 }
 
-/* Brackets nest, so that a glob can hold a set such as [0-9]. */
+/* Brackets nest, so that a glob can hold a set such as [0-9]. Blanks at its ends are dropped. */
 static char *take_glob(const char **at) {
-    const char *start = *at + 1;
+    const char *start = *at + 1 + strspn(*at + 1, BLANKS);
     const char *end = start;
-    for (int open = 1; *end && (open += (*end == '[') - (*end == ']')) > 0; end++)
+    size_t size = 0;
+    for (int open = 1; *end && (open += (*end == '[') - (*end == ']')) > 0; end++) {
+        bool is_blank = strchr(BLANKS, *end);
         end += *end == '\\' && end[1];
+        size = is_blank ? size : (size_t)(end + 1 - start);
+    }
     if (!*end)
         return NULL;
     *at = end + 1 + strspn(end + 1, BLANKS);
-    return g_strndup(start, (gsize)(end - start));
+    return g_strndup(start, size);
 }
 
 /* NULL, or what is wrong. */

@@ -201,8 +201,7 @@ static void look_for_more(struct loader *loader) {
 
 static bool advance(struct loader *loader, enum slot_name name, gint64 deadline, GError **error) {
     struct slot *slot = &loader->slots[name];
-    if (slot->readable)
-        loader->warn(loader->context, name == WHOLE);
+    loader->warn(loader->context, name == WHOLE);
     enum replay_state state = replay_advance(slot->replay, deadline, error);
     slot->busy = state == REPLAY_BUSY;
     slot->readable =

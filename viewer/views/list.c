@@ -19,9 +19,9 @@ const struct view all_views[] = {
     {"gc-pauses", view_gc_pauses, HAS_PAUSES, NEED_GC, "pause histogram, percentiles and MMU"},
     {"phases", view_phases, HAS_PHASES, 0, "the tree of phases"},
     {"phases-flat", view_phases_flat, HAS_PHASES, 0, "each phase over all its parents"},
-    {"spans", view_spans, HAS_PHASES, NEED_LONGEST, "the 100 longest spans, with attributes"},
+    {"spans", view_spans, HAS_SPANS, NEED_LONGEST, "the 100 longest spans, with attributes"},
     {"marks", view_marks, HAS_MARKS, 0, "the moments that the program named"},
-    {"timeline", view_timeline, HAS_PHASES | HAS_CYCLES, NEED_LANES | NEED_GC,
+    {"timeline", view_timeline, HAS_SPANS | HAS_CYCLES, NEED_LANES | NEED_GC,
      "lanes of spans over time"},
     {0},
 };

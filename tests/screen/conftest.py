@@ -1,0 +1,16 @@
+import pytest
+
+from producer import with_everything
+from terminal import Terminal
+
+
+@pytest.fixture
+def terminal(tmp_path):
+    opened = Terminal(tmp_path)
+    yield opened
+    opened.tmux("kill-server", status=None)
+
+
+@pytest.fixture
+def sample(tmp_path):
+    return with_everything().save(tmp_path / "sample.mp")

@@ -1,0 +1,120 @@
+"""The overview, the method page, the tables and help."""
+
+import re
+
+import pytest
+
+from producer import with_everything, with_hits
+from support import TRACES, all_views, report
+
+
+def test_the_overview_leads_to_the_line_and_the_cause(terminal, sample, tmp_path):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/walk.x").write_bytes(b"one\r\n\r\ndef visit(node):\r\n\tnode.area\r\n\tleaf()\r\n")
+    terminal.open("--source-root", "src", sample)
+    for expected in ["TestVM 1.0", "testvm app.x", "Fast is fast", r"typerate +74\.2%", r"^leaf +20,000",
+                     r"^guard +2,000", r"GC +14\.6% .* worst was 5\.00ms", "walk.x:4 in visit",
+                     "saw Circle 60%, Square 40%"]:
+        terminal.sees(expected)
+    terminal.press("Enter").selects("LOAD_ATTR")
+    terminal.sees(r"10,000 +10\.0% +4> +node\.area")
+    terminal.sees(r"6,000 +60\.0% .* Circle")
+    terminal.sees(r"exit +2,000 .* guard")
+    terminal.press("Down").sees("inlining +not leaf: too big")
+    terminal.press("Escape").sees("Findings")
+
+
+def test_the_worst_pause_is_a_few_keys_away(terminal, sample):
+    terminal.open(sample).press("End", "Enter").sees(r"gc slice +5\.00ms +from 0\.03")
+    terminal.sees("reason alloc")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+@pytest.mark.parametrize("name", ["cpython", "ruby", "spidermonkey", "moarvm", "hotspot"])
+def test_every_tab_of_a_real_recording_shows_its_view(terminal, name, size):
+    path = TRACES / f"{name}.mp"
+    tables = report(",".join(all_views()[2:]), "--depth", "1", path)
+    filled = [view for view in all_views()[2:] if not any("no data" in note for note in tables[view]["notes"])]
+    terminal.open(path, size=size).sees("Findings")
+    visited = []
+    while not visited or visited[-1] != "overview":
+        terminal.press("Tab")
+        visited.append(terminal.sees(rf"\A.*\n.*\[(?!{(visited or ['overview'])[-1]}\])([a-z-]+)\]")[1])
+        if visited[-1] in tables and visited[-1] != "timeline":
+            first = next(iter(tables[visited[-1]]["rows"][0].values()))
+            terminal.selects(str(first)[:8])
+    assert set(visited) - {"timeline"} == {"overview", "findings", *filled} - {"timeline"}
+    if "methods" in filled:
+        terminal.answer(":", "methods").press("Enter").sees("^bcIndex")
+    terminal.press("q").sees("ended with 0")
+
+
+@pytest.fixture
+def table(terminal, tmp_path):
+    methods = {f"m{n:02}": {0: (1000 - n, n), 2: (1, 0)} for n in range(60)}
+    methods["m30"][2] = (5000, 0)
+    terminal.open(with_hits(tmp_path / "t.mp", methods)).press("3").selects("m30")
+    return terminal
+
+
+def test_moving_and_searching(table):
+    for keys, row in [("j", "m00"), ("G", "m59"), ("k", "m58"), ("H", "m30"), ("Space", "m15"), ("Home", "m30")]:
+        table.press(keys).selects(row)
+    table.answer("/", "m4").selects("m40")
+    table.press("n").selects("m41")
+    table.press("N", "N").selects("m49")
+    table.answer("/", "nothing").sees("No row matches")
+
+
+def test_sorting_by_key_and_by_mouse(table):
+    table.click("slow").selects("m59")
+    table.press("I").selects("m00")
+    table.press("<").sees("Sorted by fast")
+    table.selects("m30")
+
+
+def test_filtering_and_folding(table):
+    table.answer("f", "m5?").sees("1 of 10")
+    table.press("+").sees("1 of 12")
+    table.press("Down", "-", "-").sees("1 of 10")
+    table.press("*").sees("1 of 30")
+    table.press("Escape").sees("of 180")
+
+
+def test_search_unfolds_to_a_match(terminal, sample):
+    terminal.open(sample).answer(":", "types").answer("/", "square").selects("Square")
+
+
+def test_the_mouse_selects_scrolls_and_opens(table):
+    table.click("m03").selects("m03")
+    table.mouse(65, 5, 5).selects("m06")
+    table.click("m06").sees("^bcIndex")
+    table.click("opcodes").sees(r"\[opcodes\]")
+
+
+def test_a_table_scrolls_sideways(terminal, sample):
+    terminal.open(sample, size=(50, 20)).answer(":", "gc").sees("reason")
+    assert "mmu50" not in terminal.screen()
+    terminal.press(*["Right"] * 8).sees("mmu50")
+    terminal.press(*["Left"] * 8).sees("reason")
+
+
+def test_a_baseline_turns_tables_into_diffs(terminal, tmp_path):
+    old = with_hits(tmp_path / "old.mp", {"f": {0: (100, 0)}, "gone": {0: (5, 0)}})
+    new = with_hits(tmp_path / "new.mp", {"f": {0: (130, 0)}})
+    terminal.open("--baseline", old, new).press("3").sees(r"f +100 +130 +\+30")
+    terminal.sees("gone +vanished")
+    terminal.press("Enter").sees(r"LOAD +100 +130 +\+30")
+
+
+def test_help_has_the_keys_of_the_status_line(terminal, sample):
+    terminal.open(sample, size=(200, 50)).press("4").sees("longest")
+    keys = re.findall(r"(?:^|  )(\S+) [a-z]", terminal.screen().splitlines()[-1])
+    terminal.press("?").sees("Keys on the timeline")
+    assert len(keys) > 8 and set(keys) <= set(terminal.screen().split())
+    terminal.press("q").sees(r"\[timeline\]")
+
+
+def test_awkward_names_stay_text(terminal, tmp_path):
+    trace = with_everything(lambda name: "\x1b[2J\n漢e\u0301" + name).save(tmp_path / "t.mp")
+    terminal.open(trace, size=(140, 30)).press("3").sees(r"\\x1b\[2J\\n漢e\u0301leaf +20,000")
