@@ -80,6 +80,10 @@ JITSTAT_API void jitstat_flush(void);
  * a second for another thread's flush. The trace stays labelled incomplete. */
 JITSTAT_API void jitstat_crash_flush(void);
 
+/* Ends the recording and labels the trace complete, as exit() does by itself. It is only for a
+ * process whose normal end is _exit(), such as a forked worker. */
+JITSTAT_API void jitstat_finish(void);
+
 /* Ends the recorder's one thread, and starts it again, for a moment at which the process must have
  * no other: unshare(CLONE_NEWUSER), or a fork that warns of threads. Pairs nest. No count is lost
  * in between, but only a full buffer or a flush writes any. */

@@ -14,6 +14,7 @@ JITSTAT_API void jitstat_describe(const char *vm, const char *what_fast_and_slow
 JITSTAT_API void jitstat_mark(const char *name) {}
 JITSTAT_API void jitstat_flush(void) {}
 JITSTAT_API void jitstat_crash_flush(void) {}
+JITSTAT_API void jitstat_finish(void) {}
 JITSTAT_API void jitstat_stop_flush_thread(void) {}
 JITSTAT_API void jitstat_start_flush_thread(void) {}
 JITSTAT_API uint64_t jitstat_now(void) { return 0; }

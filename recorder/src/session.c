@@ -287,9 +287,9 @@ static bool child_has_counts(void) {
     return moved;
 }
 
-/* The lowest priority number runs last, after the host's own destructors. A child made without
- * the fork handlers, by vfork or clone, has a copy of a recording that is not its own. */
-__attribute__((destructor(101))) static void finish_at_exit(void) {
+/* A child made without the fork handlers, by vfork or clone, has a copy of a recording that is not
+ * its own. */
+void jitstat_finish(void) {
     if (owner == 0)
         state = OFF;
     if (owner != getpid())
@@ -306,4 +306,9 @@ __attribute__((destructor(101))) static void finish_at_exit(void) {
     flush_thread_update();
     session_leave();
     flush_thread_reap();
+}
+
+/* The lowest priority number runs last, after the host's own destructors. */
+__attribute__((destructor(101))) static void finish_at_exit(void) {
+    jitstat_finish();
 }

@@ -22,7 +22,8 @@ def test_speedscope_finds_the_totals_that_jitview_does(tmp_path):
         weights = json.loads(run(["node", Path(__file__).with_name("speedscope.js"),
                                   BUILD / "speedscope/node_modules/speedscope", tmp_path / name]).stdout)
         for phase in ("difflib", "ast", "json", "gc slice"):
-            assert weights[phase] * nanoseconds == pytest.approx(phases[phase]["total"], rel=1e-6)
+            weight = sum(part for frame, part in weights.items() if frame.split(" {")[0] == phase)
+            assert weight * nanoseconds == pytest.approx(phases[phase]["total"], rel=1e-6)
 
 
 @pytest.mark.parametrize("name", ["ruby", "hotspot"])

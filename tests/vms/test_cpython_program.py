@@ -139,6 +139,7 @@ def test_fork_gives_each_process_its_own_counts_and_no_warning(version, tmp_path
     assert hits(tmp_path / "trace.mp", "square", "BINARY_OP") == 1100
     children = [hits(path, "square", "BINARY_OP") for path in tmp_path.glob("trace.*.mp")]
     assert sorted(children) == list(range(1, 21))
+    assert report("marks", *tmp_path.glob("*.mp"))["trace"]["complete"]
 
 
 @on_every_python

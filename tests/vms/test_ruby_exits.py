@@ -83,6 +83,7 @@ def test_fork_gives_each_process_its_own_counts(mode, tmp_path):
     """))
     traces = [tmp_path / "trace.mp", *tmp_path.glob("trace.*.mp")]
     assert len(os.listdir(tmp_path)) == len(traces) + 1
+    assert report("marks", *traces)["trace"]["complete"]
     expected = [1, 2, 3, 4, 1100]
     assert sorted(counters(trace)["exit/fixnum_mult_overflow"] for trace in traces) == expected
     if mode == "exits":

@@ -15,6 +15,8 @@ struct entry {
 
 struct history {
     GArray *entries;
+    uint32_t spare; /* a chain of the entries that merging has freed */
+    size_t used;
     GPtrArray *tallies;
     struct tally flushes; /* has an entry at each moment that anything has one */
     unsigned shift;
@@ -22,16 +24,13 @@ struct history {
     uint64_t latest;
 };
 
-static GArray *new_entries(void) {
-    return g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct entry)), 1);
-}
-
 struct history *history_new(void) {
     struct history *history = g_new(struct history, 1);
-    *history = (struct history){.entries = new_entries(),
-                                .tallies = g_ptr_array_new(),
-                                .shift = FIRST_SHIFT,
-                                .limit = LEAST_LIMIT};
+    *history = (struct history){
+        .entries = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct entry)), 1),
+        .tallies = g_ptr_array_new(),
+        .shift = FIRST_SHIFT,
+        .limit = LEAST_LIMIT};
     return history;
 }
 
@@ -48,7 +47,8 @@ static struct entry *entry_at(GArray *entries, uint32_t index) {
 }
 
 /* One moment holds one entry or, for a last cell, two: its highest reading and its latest. */
-static void append(GArray *entries, struct tally *tally, uint32_t moment, uint64_t value) {
+static void append(struct history *history, struct tally *tally, uint32_t moment, uint64_t value) {
+    GArray *entries = history->entries;
     struct entry *newest = entry_at(entries, tally->history);
     struct entry *before = entry_at(entries, newest->earlier);
     bool same_moment = tally->history != 0 && newest->moment == moment;
@@ -58,9 +58,12 @@ static void append(GArray *entries, struct tally *tally, uint32_t moment, uint64
         before->value = (uint64_t)MAX((int64_t)before->value, (int64_t)newest->value);
         newest->value = value;
     } else {
-        struct entry entry = {tally->history, moment, value};
-        tally->history = entries->len;
-        g_array_append_val(entries, entry);
+        uint32_t index =
+            history->spare ? history->spare : g_array_set_size(entries, entries->len + 1)->len - 1;
+        history->spare = entry_at(entries, index)->earlier;
+        *entry_at(entries, index) = (struct entry){tally->history, moment, value};
+        tally->history = index;
+        history->used++;
     }
 }
 
@@ -90,38 +93,46 @@ GArray *history_points(const struct history *history, const struct tally *tally)
     return points;
 }
 
+static void release(struct history *history, struct tally *tally) {
+    for (; tally->history != 0; history->used--) {
+        uint32_t index = tally->history;
+        tally->history = entry_at(history->entries, index)->earlier;
+        entry_at(history->entries, index)->earlier = history->spare;
+        history->spare = index;
+    }
+}
+
 /* Makes moments long enough for an average tally's share of half the limit to cover the run. */
 static void coarsen(struct history *history) {
     uint64_t moments = MAX(LEAST_LIMIT / 2 / MAX(history->tallies->len, 1), 1);
     unsigned shift = MIN(history->shift + 1, 63);
     while (shift < 63 && history->latest >> shift > moments)
         shift++;
-    GArray *entries = new_entries();
+
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(struct point));
     for (guint i = 0; i < history->tallies->len; i++) {
         struct tally *tally = history->tallies->pdata[i];
         gather(history, tally, points);
-        tally->history = 0;
+        release(history, tally);
         for (guint j = 0; j < points->len; j++) {
             struct point point = g_array_index(points, struct point, j);
-            append(entries, tally, (uint32_t)(point.time >> shift), point.value);
+            append(history, tally, (uint32_t)(point.time >> shift), point.value);
         }
     }
-    g_array_unref(history->entries);
-    history->entries = entries;
+
     history->shift = shift;
-    history->limit = MAX(LEAST_LIMIT, 2 * (size_t)entries->len);
+    history->limit = MAX(LEAST_LIMIT, history->used + history->used / 2);
 }
 
 static void add(struct history *history, struct tally *tally, uint64_t time, uint64_t value) {
     if (tally->history == 0)
         g_ptr_array_add(history->tallies, tally);
-    append(history->entries, tally, (uint32_t)(time >> history->shift), value);
+    append(history, tally, (uint32_t)(time >> history->shift), value);
 }
 
 void history_add(struct history *history, struct tally *tally, uint64_t time, uint64_t value) {
     history->latest = MAX(history->latest, time);
-    if (history->entries->len >= history->limit || time >> history->shift > UINT32_MAX)
+    if (history->used >= history->limit || time >> history->shift > UINT32_MAX)
         coarsen(history);
     add(history, &history->flushes, time, 0);
     add(history, tally, time, value);

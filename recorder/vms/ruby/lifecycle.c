@@ -8,6 +8,8 @@
 #include "recorder/vms/ruby/polling.h"
 #include "recorder/vms/ruby/stats.h"
 
+static bool is_forked;
+
 static void finish(void) {
     if (polling_is_on())
         stats_record();
@@ -24,6 +26,7 @@ static VALUE finalize(RB_BLOCK_CALL_FUNC_ARGLIST(object_id, data)) {
 }
 
 static void start_child(void) {
+    is_forked = true;
     collections_disown_cycle();
     if (polling_is_on())
         stats_skip();
@@ -53,9 +56,14 @@ static VALUE around_daemon(int count, VALUE *arguments, VALUE self) {
     return result;
 }
 
+/* exit! is a normal end for a forked child. */
 static VALUE before_abrupt_exit(int count, VALUE *arguments, VALUE self) {
     (void)self;
     polling_serve();
+    if (is_forked) {
+        finish();
+        jitstat_finish();
+    }
     return call_original(count, arguments);
 }
 

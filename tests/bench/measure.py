@@ -1,0 +1,36 @@
+"""Times programs, and prints rows of results."""
+
+import subprocess
+import time
+from collections import namedtuple
+
+from support import BUILD, run
+
+Cost = namedtuple("Cost", "seconds cpu megabytes")
+
+
+def cost(command, env=None, **options):
+    start = time.perf_counter()
+    said = run(["/usr/bin/time", "-f", "%U %S %M", *command], env=env, stdout=subprocess.DEVNULL,
+               **options).stderr
+    user, system, kilobytes = map(float, said.splitlines()[-1].split())
+    return Cost(time.perf_counter() - start, user + system, kilobytes / 1000)
+
+
+def best(*jobs, rounds=5):
+    """Runs the jobs in turn, and gives the least of each cost: other load only ever adds."""
+    results = [[job() for job in jobs] for _ in range(rounds)]
+    return [Cost(*map(min, zip(*costs))) for costs in zip(*results)]
+
+
+def record(path, events, sites=0):
+    """Returns the nanoseconds that one begin and end took."""
+    return float(run([BUILD / "bin/bench_workload", events, sites], env={"JITSTAT_TRACE": path}).stdout)
+
+
+def row(work, measured, baseline, unit, most=None):
+    """Where a target is a figure and not a ratio, that figure is the baseline."""
+    ratio = measured / baseline
+    verdict = "" if most is None else f"{most:g}" + (" **missed**" if ratio > most else "")
+    figures = [f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}" for figure in (measured, baseline)]
+    print(f"| {work} | {figures[0]} | {figures[1]} | {unit} | {ratio:.2f} | {verdict} |", flush=True)

@@ -1,0 +1,34 @@
+"""Traces of each released format give the output that they gave then. Later releases may add keys."""
+
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+
+from support import report
+
+FROZEN = sorted((Path(__file__).parent / "frozen").glob("*/*.mp.xz"))
+
+
+def assert_holds(now, then, path):
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert_holds(now[key], value, f"{path}.{key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), path
+        for index, pair in enumerate(zip(now, then)):
+            assert_holds(*pair, f"{path}[{index}]")
+    else:
+        assert now == then, path
+
+
+def test_there_are_frozen_traces():
+    assert len(FROZEN) >= 6
+
+
+@pytest.mark.parametrize("frozen", FROZEN, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_frozen_trace_gives_its_output(frozen, tmp_path):
+    then = json.loads(lzma.decompress(Path(str(frozen).replace(".mp.xz", ".json.xz")).read_bytes()))
+    (tmp_path / "t.mp").write_bytes(lzma.decompress(frozen.read_bytes()))
+    assert_holds(report(",".join(set(then) - {"trace"}), tmp_path / "t.mp"), then, frozen.name)
