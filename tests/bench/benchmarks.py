@@ -32,12 +32,15 @@ def build_peer(folder, *flags):
 def record_with_lttng(folder):
     env = {"LTTNG_HOME": str(folder), "LTTNG_UST_ALLOW_BLOCKING": "1"}
     peer = build_peer(folder, "-DWITH_LTTNG", "-llttng-ust", "-ldl")
-    daemon = subprocess.Popen(["lttng-sessiond", "--no-kernel", "--quiet"], env={**os.environ, **env})
+    daemon = subprocess.Popen(["lttng-sessiond", "--no-kernel", "--quiet"],
+                              env={**os.environ, **env})
     try:
         time.sleep(2)
         assert daemon.poll() is None, "another lttng-sessiond is running"
-        for command in [f"create bench --output {folder}/lttng", "enable-channel -u --blocking-timeout=inf all",
-                        "enable-event -u -c all workload:*", "start"]:
+        for command in [
+                f"create bench --output {folder}/lttng",
+                "enable-channel -u --blocking-timeout=inf all", "enable-event -u -c all workload:*",
+                "start"]:
             run(["lttng", "--no-sessiond", *command.split()], env=env)
         nanoseconds = float(run([peer, EVENTS], env=env).stdout)
         run(["lttng", "--no-sessiond", "destroy"], env=env)
@@ -50,17 +53,22 @@ def record_with_lttng(folder):
 def peers(folder):
     ours = min(record(folder / "t.mp", EVENTS) for _ in range(3))
     assert 2 * view("phases", folder / "t.mp")["total"]["count"] == EVENTS
-    uftrace = float(run(["uftrace", "record", "--no-libcall", "--no-event", "-d", folder / "uftrace",
-                         build_peer(folder, "-pg"), EVENTS]).stdout)
+    uftrace = float(
+        run([
+            "uftrace", "record", "--no-libcall", "--no-event", "-d", folder / "uftrace",
+            build_peer(folder, "-pg"), EVENTS]).stdout)
     for name, theirs in [("uftrace", uftrace), ("LTTng", record_with_lttng(folder))]:
-        size = sum(path.stat().st_size for path in (folder / name.lower()).rglob("*") if path.is_file())
+        size = sum(path.stat().st_size for path in (folder / name.lower()).rglob("*")
+                   if path.is_file())
         row(f"phase begin and end, against {name}", ours, theirs, "ns")
-        row(f"size of an event, against {name}", (folder / "t.mp").stat().st_size / EVENTS, size / EVENTS, "bytes")
+        row(f"size of an event, against {name}", (folder / "t.mp").stat().st_size / EVENTS,
+            size / EVENTS, "bytes")
     printing, report, babeltrace = best(
         partial(cost, [JITVIEW, "--print", "phases", folder / "t.mp"]),
         partial(cost, ["uftrace", "report", "--no-pager", "-d", folder / "uftrace"]),
         partial(cost, ["babeltrace2", "-o", "dummy", folder / "lttng"]), rounds=3)
-    row("`--print phases`, 10 million events, against `uftrace report`", printing.seconds, report.seconds, "s", 0.2)
+    row("`--print phases`, 10 million events, against `uftrace report`", printing.seconds,
+        report.seconds, "s", 0.2)
     row("the same, against babeltrace2 reading alone", printing.seconds, babeltrace.seconds, "s")
 
 
@@ -74,29 +82,35 @@ def viewer(folder):
     few, many = best(printing("phases", small), printing("phases", large), rounds=3)
     row("memory of `--print phases`, 10 million events", few.megabytes, 32, "MB", 1)
     row("the same at 100 million", many.megabytes, 32, "MB", 1)
-    row("memory of `--export chrome`, 10 million events", cost([JITVIEW, "--export", "chrome", small]).megabytes, 32, "MB")
+    row("memory of `--export chrome`, 10 million events",
+        cost([JITVIEW, "--export", "chrome", small]).megabytes, 32, "MB")
     record(small, 0, 10**5), record(large, 0, 10**6)
     few, many = best(printing("top10", small), printing("top10", large))
     row("`--print top10`, 1 million sites", many.seconds, 1, "s", 1)
     row("its memory", many.megabytes, 256, "MB", 1)
     row("its time, against ten times that for a tenth", many.seconds, 10 * few.seconds, "s", 1.25)
-    few, many = best(*(printing("top10", *[TRACES / "cpython.mp"] * count) for count in (10, 1000)), rounds=1)
+    few, many = best(*(printing("top10", *[TRACES / "cpython.mp"] * count) for count in (10, 1000)),
+                     rounds=1)
     row("memory to merge 1,000 traces, against 10", many.megabytes, few.megabytes, "MB", 1.25)
 
 
 def vms(folder):
     python, ruby, adapters = setting("pythons")[0], setting("ruby")[0], BUILD / "lib/jitstat"
-    env = {"JITSTAT_TRACE": folder / "t.mp", "PYTHONPATH": adapters / "python", "RUBYLIB": adapters / "ruby"}
+    env = {
+        "JITSTAT_TRACE": folder / "t.mp", "PYTHONPATH": adapters / "python", "RUBYLIB":
+        adapters / "ruby"}
     preload = ["env", f"LD_PRELOAD={adapters}/ruby/jitstat.so"]
     exits = [*preload, ruby, "--zjit-stats-quiet", "--zjit-trace-exits", "-rjitstat"]
-    for work, plain, recorded, program, most in [
+    zjit, yjit = [ruby, "--zjit-stats-quiet"], [ruby, "--yjit-stats=quiet"]
+    cases = [
         ("CPython", [python], [python, "-m", "jitstat"], ["stdlib.py"], 2),
-        ("CPython with `--types`", [python], [python, "-m", "jitstat", "--types"], ["stdlib.py"], None),
-        ("ZJIT counters", [ruby, "--zjit-stats-quiet"], [ruby, "--zjit-stats-quiet", "-rjitstat"], ["stdlib.rb"], 1.1),
-        ("YJIT counters", [ruby, "--yjit-stats=quiet"], [ruby, "--yjit-stats=quiet", "-rjitstat"], ["stdlib.rb"], 1.1),
+        ("CPython, `--types`", [python], [python, "-m", "jitstat", "--types"], ["stdlib.py"], None),
+        ("ZJIT counters", zjit, [*zjit, "-rjitstat"], ["stdlib.rb"], 1.1),
+        ("YJIT counters", yjit, [*yjit, "-rjitstat"], ["stdlib.rb"], 1.1),
         ("ZJIT exits", [ruby, "--zjit"], exits, ["stdlib.rb"], 2),
         ("ZJIT exits", [ruby, "--zjit"], exits, ["planted.rb", "1000000"], 2),
-    ]:
+    ]
+    for work, plain, recorded, program, most in cases:
         arguments = [TRACES / program[0], *program[1:]]
         without, with_it = best(partial(cost, [*plain, *arguments], cwd=folder),
                                 partial(cost, [*recorded, *arguments], env, cwd=folder), rounds=7)
@@ -106,22 +120,27 @@ def vms(folder):
 def importers(folder):
     log, longer = folder / "log", folder / "longer"
     for vm, command, env in [
-        ("moarvm", ["raku", TRACES / "small.raku"], {"MVM_SPESH_LOG": log, "MVM_SPESH_BLOCKING": 1}),
-        ("hotspot", ["java", "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", f"-XX:LogFile={log}", TRACES / "W.java"], {}),
-    ]:
+        ("moarvm", ["raku", TRACES / "small.raku"], {"MVM_SPESH_LOG": log, "MVM_SPESH_BLOCKING":
+                                                     1}),
+        ("hotspot", [
+            "java", "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", f"-XX:LogFile={log}",
+            TRACES / "W.java"], {}), ]:
         run(command, env=env, cwd=folder)
         data = log.read_bytes()
         start, end = max(data.find(b"<compilation_log"), 0), data.rfind(b"<hotspot_log_done")
         longer.write_bytes(data[:start] + data[start:end] * 10 + data[end:])
         once, tenfold = best(*(partial(cost, [JITVIEW, "--import", vm, path, "-o", folder / "t.mp"])
                                for path in (log, longer)), rounds=3)
-        row(f"importing {len(data) / 1e6:.0f} MB from {vm}, against 50 MB a second", once.seconds, len(data) / 50e6, "s", 1)
+        row(f"importing {len(data) / 1e6:.0f} MB from {vm}, against 50 MB a second", once.seconds,
+            len(data) / 50e6, "s", 1)
         row("memory for a log ten times as long", tenfold.megabytes, once.megabytes, "MB", 1.25)
 
 
 if __name__ == "__main__":
-    groups = {group.__name__: group for group in (recorder, peers, viewer, dashboard, vms, importers)}
+    groups = {
+        group.__name__: group for group in (recorder, peers, viewer, dashboard, vms, importers)}
     for name in sys.argv[1:] or groups:
-        print(f"\n### {name}\n\n| work | measured | baseline | unit | ratio | at most |\n|---|--:|--:|---|--:|--:|")
+        print(f"\n### {name}\n\n| work | measured | baseline | unit | ratio | at most |")
+        print("|---|--:|--:|---|--:|--:|")
         with tempfile.TemporaryDirectory() as folder:
             groups[name](Path(folder))

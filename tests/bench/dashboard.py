@@ -43,7 +43,9 @@ class Dashboard:
         return 1000 * (last - self.sent)
 
     def status(self, name):
-        return int(re.search(rf"^{name}:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text(), re.M)[1])
+        return int(
+            re.search(rf"^{name}:\s*(\d+)",
+                      Path(f"/proc/{self.process.pid}/status").read_text(), re.M)[1])
 
     def quit(self):
         self.send("q")
@@ -72,10 +74,12 @@ def measure_large(trace):
     for tab in "345":
         dashboard.frame(tab, patience=5)
     dashboard.frame("3")
-    row("slowest key, scrolling methods", slowest(dashboard, "jjj  G" + "k" * 3 + "bb", "g"), 16, "ms", 1)
+    row("slowest key, scrolling methods", slowest(dashboard, "jjj  G" + "k" * 3 + "bb", "g"), 16,
+        "ms", 1)
     dashboard.frame("4")
     dashboard.frame("G" + "\x1bOD" * 30)
-    row("slowest key, zooming and panning down to 1 ns a column", slowest(dashboard, "+<>" * 26, "0"), 16, "ms", 1)
+    row("slowest key, zooming and panning down to 1 ns a column",
+        slowest(dashboard, "+<>" * 26, "0"), 16, "ms", 1)
     dashboard.send("1w0.5s..\r")
     dashboard.wait_for("Computing")
     dashboard.wait_for("Findings")

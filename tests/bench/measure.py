@@ -25,12 +25,15 @@ def best(*jobs, rounds=5):
 
 def record(path, events, sites=0):
     """Returns the nanoseconds that one begin and end took."""
-    return float(run([BUILD / "bin/bench_workload", events, sites], env={"JITSTAT_TRACE": path}).stdout)
+    return float(
+        run([BUILD / "bin/bench_workload", events, sites], env={"JITSTAT_TRACE": path}).stdout)
 
 
 def row(work, measured, baseline, unit, most=None):
     """Where a target is a figure and not a ratio, that figure is the baseline."""
     ratio = measured / baseline
     verdict = "" if most is None else f"{most:g}" + (" **missed**" if ratio > most else "")
-    figures = [f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}" for figure in (measured, baseline)]
-    print(f"| {work} | {figures[0]} | {figures[1]} | {unit} | {ratio:.2f} | {verdict} |", flush=True)
+    figures = [
+        f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}" for figure in (measured, baseline)]
+    print(f"| {work} | {figures[0]} | {figures[1]} | {unit} | {ratio:.2f} | {verdict} |",
+          flush=True)

@@ -19,8 +19,11 @@ def test_speedscope_finds_the_totals_that_jitview_does(tmp_path):
     phases = by("name", view("phases-flat", TRACES / "cpython.mp"))
     for form, name, nanoseconds in [("chrome", "trace.json", 1000), ("folded", "phases.txt", 1)]:
         jitview("--export", form, TRACES / "cpython.mp", "-o", tmp_path / name)
-        weights = json.loads(run(["node", Path(__file__).with_name("speedscope.js"),
-                                  BUILD / "speedscope/node_modules/speedscope", tmp_path / name]).stdout)
+        weights = json.loads(
+            run([
+                "node",
+                Path(__file__).with_name("speedscope.js"),
+                BUILD / "speedscope/node_modules/speedscope", tmp_path / name]).stdout)
         for phase in ("difflib", "ast", "json", "gc slice"):
             weight = sum(part for frame, part in weights.items() if frame.split(" {")[0] == phase)
             assert weight * nanoseconds == pytest.approx(phases[phase]["total"], rel=1e-6)
@@ -29,7 +32,8 @@ def test_speedscope_finds_the_totals_that_jitview_does(tmp_path):
 @pytest.mark.parametrize("name", ["ruby", "hotspot"])
 def test_a_flame_graph_holds_every_exit(name):
     FLAMEGRAPH.exists() or missing("flamegraph.pl")
-    graph = run(["perl", FLAMEGRAPH], input=jitview("--export", "folded", TRACES / f"{name}.mp").stdout)
+    graph = run(["perl", FLAMEGRAPH], input=jitview("--export", "folded",
+                                                    TRACES / f"{name}.mp").stdout)
     samples = re.search(r"<title>all \(([\d,]+) samples", graph.stdout)[1]
     assert int(samples.replace(",", "")) == view("exits", TRACES / f"{name}.mp")["total"]["count"]
     assert graph.stderr == ""

@@ -1,4 +1,4 @@
-"""Traces of each released format give the output that they gave then. Later releases may add keys."""
+"""Traces of each released format give the output that they gave then. Keys may be added."""
 
 import json
 import lzma

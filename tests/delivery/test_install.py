@@ -38,7 +38,8 @@ def test_the_tree_has_what_is_promised_and_no_path_of_the_build(prefix):
 
 @pytest.mark.parametrize("target", ["jitstat::jitstat", "jitstat::static"])
 def test_find_package(prefix, tmp_path, target):
-    build_project(tmp_path, "find_package(jitstat 1.0 REQUIRED)", target, f"-DCMAKE_PREFIX_PATH={prefix}")
+    build_project(tmp_path, "find_package(jitstat 1.0 REQUIRED)", target,
+                  f"-DCMAKE_PREFIX_PATH={prefix}")
 
 
 def test_pkg_config(prefix, tmp_path):
@@ -80,7 +81,9 @@ def test_a_missing_vm_or_viewer_library_does_not_stop_the_recorder(tmp_path, msg
 @pytest.mark.parametrize("generator, pattern, unpack", [
     ("DEB", "*.deb", ["dpkg-deb", "-x", "{}", "."]), ("TGZ", "*.tar.gz", ["tar", "-xf", "{}"])])
 def test_an_unpacked_package_records_and_prints(tmp_path, generator, pattern, unpack):
-    run(["cpack", "-G", generator, "-B", tmp_path / "made", "--config", BUILD / "CPackConfig.cmake"], cwd=tmp_path)
+    run([
+        "cpack", "-G", generator, "-B", tmp_path / "made", "--config", BUILD / "CPackConfig.cmake"],
+        cwd=tmp_path)
     (package,) = (tmp_path / "made").glob(pattern)
     run([word.format(package) for word in unpack], cwd=tmp_path)
     (program,) = tmp_path.glob("*/bin/jitview")
@@ -116,9 +119,11 @@ def test_the_demo_records_and_falls_back_to_the_kept_recording(tmp_path):
     setting("pythons") or missing("CPython")
     command = [ROOT / "traces/demo", "--print", "top1", "--format", "json"]
     env = {"JITSTAT_DEMO_BUILD": tmp_path / "build"}
-    assert json.loads(run(command, env=env).stdout)["top1"] == view("top1", tmp_path / "build/trace.mp")
+    assert json.loads(run(command, env=env).stdout)["top1"] == view("top1",
+                                                                    tmp_path / "build/trace.mp")
     for name in ("python3.14", "micromamba"):
         (tmp_path / name).symlink_to("/bin/false")
-    result = run(command, env={**env, "XDG_CACHE_HOME": tmp_path, "PATH": f"{tmp_path}:/usr/bin:/bin"})
+    result = run(command,
+                 env={**env, "XDG_CACHE_HOME": tmp_path, "PATH": f"{tmp_path}:/usr/bin:/bin"})
     assert "Opening the recording" in result.stderr
     assert json.loads(result.stdout)["top1"] == view("top1", TRACES / "cpython.mp")

@@ -32,8 +32,9 @@ def test_the_commands_work(page, prefix, tmp_path):
 
 
 def test_every_link_leads_to_a_file():
-    links = [page.parent / link for page in PAGES
-             for link in re.findall(r"\]\((?!http)([^)#]+)", re.sub(r"`[^`]*`", "", page.read_text()))]
+    links = [
+        page.parent / link for page in PAGES
+        for link in re.findall(r"\]\((?!http)([^)#]+)", re.sub(r"`[^`]*`", "", page.read_text()))]
     assert links and [link for link in links if not link.exists()] == []
 
 

@@ -82,4 +82,5 @@ class Terminal:
 
     def is_restored(self):
         flags = self.tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}#{cursor_flag}")
-        return flags == "001\n" and len({(self.folder / name).read_text() for name in ("before", "after")}) == 1
+        return flags == "001\n" and len({
+            (self.folder / name).read_text() for name in ("before", "after")}) == 1

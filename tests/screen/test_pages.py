@@ -5,16 +5,18 @@ import re
 import pytest
 
 from producer import with_everything, with_hits
-from support import TRACES, all_views, report
+from support import ROOT, TRACES, all_views, report
 
 
 def test_the_overview_leads_to_the_line_and_the_cause(terminal, sample, tmp_path):
     (tmp_path / "src").mkdir()
-    (tmp_path / "src/walk.x").write_bytes(b"one\r\n\r\ndef visit(node):\r\n\tnode.area\r\n\tleaf()\r\n")
+    (tmp_path /
+     "src/walk.x").write_bytes(b"one\r\n\r\ndef visit(node):\r\n\tnode.area\r\n\tleaf()\r\n")
     terminal.open("--source-root", "src", sample)
-    for expected in ["TestVM 1.0", "testvm app.x", "Fast is fast", r"typerate +74\.2%", r"^leaf +20,000",
-                     r"^guard +2,000", r"GC +14\.6% .* worst was 5\.00ms", "walk.x:4 in visit",
-                     "saw Circle 60%, Square 40%"]:
+    for expected in [
+            "TestVM 1.0", "testvm app.x", "Fast is fast", r"typerate +74\.2%", r"^leaf +20,000",
+            r"^guard +2,000", r"GC +14\.6% .* worst was 5\.00ms", "walk.x:4 in visit",
+            "saw Circle 60%, Square 40%"]:
         terminal.sees(expected)
     terminal.press("Enter").selects("LOAD_ATTR")
     terminal.sees(r"10,000 +10\.0% +4> +node\.area")
@@ -34,12 +36,15 @@ def test_the_worst_pause_is_a_few_keys_away(terminal, sample):
 def test_every_tab_of_a_real_recording_shows_its_view(terminal, name, size):
     path = TRACES / f"{name}.mp"
     tables = report(",".join(all_views()[2:]), "--depth", "1", path)
-    filled = [view for view in all_views()[2:] if not any("no data" in note for note in tables[view]["notes"])]
+    filled = [
+        view for view in all_views()[2:]
+        if not any("no data" in note for note in tables[view]["notes"])]
     terminal.open(path, size=size).sees("Findings")
     visited = []
     while not visited or visited[-1] != "overview":
         terminal.press("Tab")
-        visited.append(terminal.sees(rf"\A.*\n.*\[(?!{(visited or ['overview'])[-1]}\])([a-z-]+)\]")[1])
+        visited.append(
+            terminal.sees(rf"\A.*\n.*\[(?!{(visited or ['overview'])[-1]}\])([a-z-]+)\]")[1])
         if visited[-1] in tables and visited[-1] != "timeline":
             first = next(iter(tables[visited[-1]]["rows"][0].values()))
             terminal.selects(str(first)[:8])
@@ -58,7 +63,8 @@ def table(terminal, tmp_path):
 
 
 def test_moving_and_searching(table):
-    for keys, row in [("j", "m00"), ("G", "m59"), ("k", "m58"), ("H", "m30"), ("Space", "m15"), ("Home", "m30")]:
+    for keys, row in [("j", "m00"), ("G", "m59"), ("k", "m58"), ("H", "m30"), ("Space", "m15"),
+                      ("Home", "m30")]:
         table.press(keys).selects(row)
     table.answer("/", "m4").selects("m40")
     table.press("n").selects("m41")
@@ -118,3 +124,8 @@ def test_help_has_the_keys_of_the_status_line(terminal, sample):
 def test_awkward_names_stay_text(terminal, tmp_path):
     trace = with_everything(lambda name: "\x1b[2J\n漢e\u0301" + name).save(tmp_path / "t.mp")
     terminal.open(trace, size=(140, 30)).press("3").sees(r"\\x1b\[2J\\n漢e\u0301leaf +20,000")
+
+
+def test_the_readme_shows_a_real_capture(terminal):
+    capture = re.search(r"```text\n( jitview .*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    terminal.open(TRACES / "cpython.mp").sees(re.escape(capture))

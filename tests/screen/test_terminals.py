@@ -24,9 +24,11 @@ def test_the_terminal_is_restored(terminal, sample, ending, status):
     assert terminal.is_restored()
 
 
-@pytest.mark.parametrize("arguments, before, cause", [
-    (["before"], "", "before: not a jitstat trace"), (["--from", "never", "sample.mp"], "", "neither"),
-    (["sample.mp"], "TERM=dumb", "cannot draw"), (["sample.mp"], "TERM=nonesuch", "cannot draw")])
+@pytest.mark.parametrize("arguments, before, cause",
+                         [(["before"], "", "before: not a jitstat trace"),
+                          (["--from", "never", "sample.mp"], "", "neither"),
+                          (["sample.mp"], "TERM=dumb", "cannot draw"),
+                          (["sample.mp"], "TERM=nonesuch", "cannot draw")])
 def test_an_error_is_left_on_a_restored_terminal(terminal, sample, arguments, before, cause):
     terminal.open(*arguments, before=before).sees(f"{cause}(.|\n)*ended with 2")
     assert terminal.is_restored()
@@ -59,15 +61,17 @@ def test_an_idle_dashboard_never_wakes(terminal, sample):
     def is_asleep():
         before = process_status(terminal.pid())
         time.sleep(1)
-        return "State:\tS" in before and len({re.search(r"\nvoluntary_ctxt.*", status)[0] for status in (
-            before, process_status(terminal.pid()))}) == 1
+        return "State:\tS" in before and len({
+            re.search(r"\nvoluntary_ctxt.*", status)[0]
+            for status in (before, process_status(terminal.pid()))}) == 1
 
     terminal.open(sample).sees("Findings")
     until(is_asleep)
 
 
 def test_q_works_while_loading(terminal):
-    terminal.open("--baseline", "-", TRACES / "ruby.mp", before="mkfifo pipe; 0<>pipe").sees("Loading")
+    terminal.open("--baseline", "-", TRACES / "ruby.mp",
+                  before="mkfifo pipe; 0<>pipe").sees("Loading")
     terminal.press("q").sees("ended with 0")
 
 
@@ -81,8 +85,8 @@ def test_every_page_at_a_tiny_size(terminal, sample, size):
 
 @pytest.mark.parametrize("name", ["cpython", "ruby", "hotspot"])
 def test_random_keys_never_end_it(terminal, name):
-    keys = ("Tab Tab BTab Enter Enter Up Down Down Left Right PPage NPage Home End + + - * < > I H n N o c "
-            "m M [ ] v W x 0 F 3 4 4 4 BSpace").split()
+    keys = ("Tab Tab BTab Enter Enter Up Down Down Left Right PPage NPage Home End + + - * < > "
+            "I H n N o c m M [ ] v W x 0 F 3 4 4 4 BSpace").split()
     terminal.open("--baseline", TRACES / "ruby.mp", TRACES / f"{name}.mp").sees("Findings")
     generator = random.Random(name)
     for _ in range(15):

@@ -15,7 +15,8 @@ def timeline(terminal, tmp_path):
         start = second * SECOND
         trace.steps([(start, trace.phase("round")), (start + MS, trace.phase("compile")),
                      (start + MS, [3, 0, "method", f"m{second}"]),
-                     (start + MS + (9000 if second == 7 else 1000), None), (start + 900 * MS, None)])
+                     (start + MS + (9000 if second == 7 else 1000), None),
+                     (start + 900 * MS, None)])
         trace.flush(start + 950 * MS, {site: (10**second, 0)}, {gauge: 100 * second})
         if second in (1, 3):
             trace.mark(start + 960 * MS, f"after{second}")
@@ -74,7 +75,9 @@ class Growing:
         path.write_bytes(b"")
 
     def add(self, **counts):
-        hits = {self.trace.site(self.trace.method(name), 0): (count, 0) for name, count in counts.items()}
+        hits = {
+            self.trace.site(self.trace.method(name), 0): (count, 0)
+            for name, count in counts.items()}
         data = self.trace.flush(self.trace.latest + MS, hits).data(False)
         with open(self.path, "ab") as file:
             file.write(data[self.written:])

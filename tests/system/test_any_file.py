@@ -50,8 +50,11 @@ def test_a_trace_cut_at_any_byte_shows_every_whole_event(tmp_path):
                 10**n for n, end in enumerate(ends) if end <= size)
 
 
-@pytest.mark.parametrize("damage", [b"\xc1", bytes(9), b"\xdd\x7f\xff\xff\xff", b"\x91" * 99,
-                                    msgpack.packb([11, 5, [99, 1]]), msgpack.packb([1, 9, "", 0, "", 0])])
+@pytest.mark.parametrize("damage", [
+    b"\xc1",
+    bytes(9), b"\xdd\x7f\xff\xff\xff", b"\x91" * 99,
+    msgpack.packb([11, 5, [99, 1]]),
+    msgpack.packb([1, 9, "", 0, "", 0])])
 def test_damage_is_reported_with_its_offset(tmp_path, damage):
     trace = Producer()
     good = trace.flush(MS, {trace.site(trace.method("f"), 0): (5, 0)}).data(False)
@@ -87,8 +90,8 @@ def test_unbalanced_phases_are_repaired_counted_and_reported(tmp_path):
     result = jitview("--print", "phases", "--format", "json", trace.save(tmp_path / "t.mp"))
     shown = json.loads(result.stdout)
     assert shown["trace"]["repairs"] == {"no_begin": 2, "no_end": 2, "clock": 1, "too_deep": 0}
-    assert {name: pick(row, "count total") for name, row in by("name", shown["phases"]).items()} == {
-        "a": (1, 20), "c": (2, 50)}
+    assert {name: pick(row, "count total")
+            for name, row in by("name", shown["phases"]).items()} == {"a": (1, 20), "c": (2, 50)}
     assert result.stderr.count("\n") == 1 and "2 ends with no begin" in result.stderr
 
 

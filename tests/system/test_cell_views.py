@@ -22,10 +22,14 @@ def shown(trace, tmp_path):
 
 def test_counters_sum_into_groups_with_dynamic_and_static_shares(trace, shown):
     trace.cell("counter", "exit/never")
-    table = shown("counters", {
-        trace.cell("counter", "exit/guard/type"): 60, trace.cell("counter", "exit/guard/shape"): 15,
-        trace.cell("counter", "exit/overflow"): 25, trace.cell("counter", r"ccall/Integer#\/"): 300,
-        trace.cell("code_sites", "exit/guard/type"): 1, trace.cell("code_sites", "exit/overflow"): 3})
+    table = shown(
+        "counters", {
+            trace.cell("counter", "exit/guard/type"): 60,
+            trace.cell("counter", "exit/guard/shape"): 15,
+            trace.cell("counter", "exit/overflow"): 25,
+            trace.cell("counter", r"ccall/Integer#\/"): 300,
+            trace.cell("code_sites", "exit/guard/type"): 1,
+            trace.cell("code_sites", "exit/overflow"): 3})
     groups = by("name", table)
     assert pick(groups["exit"], "count share sites") == (100, 25, 4)
     assert [pick(row, "name count share static_share") for row in groups["exit"]["rows"]] == [
@@ -78,7 +82,8 @@ def test_exits_by_reason_site_and_sampled_stack(trace, shown):
                             trace.cell("exit", "guard_shape", site): 10})
     guard = table["rows"][0]
     assert pick(guard, "reason count share") == ("guard", 90, 90)
-    assert pick(guard["rows"][0], "method bcIndex bytecode line count") == ("inner", 4, "send", 12, 90)
+    assert pick(guard["rows"][0],
+                "method bcIndex bytecode line count") == ("inner", 4, "send", 12, 90)
     assert [pick(row, "stack count sampled") for row in guard["rows"][0]["rows"]] == [
         ("(skipped)", 80, False), ("middle:20 < main@8", 10, True)]
     assert "samples" in table["notes"][0]
@@ -102,16 +107,22 @@ def test_types_for_all_tuples_or_one(trace, shown):
     ints, strings = trace.tuple("Int"), trace.tuple("Str")
     box = trace.type("Scalar", 2, trace.type("Any", 1))
     callee = trace.method("g")
-    table = shown("types", {
-        trace.cell("type", "", site, ints, box): 5, trace.cell("type", "", site, strings, box): 1,
-        trace.cell("type", "", site, strings, trace.type("Str")): 2,
-        trace.cell("callee", "", site, ints, callee): 9, trace.cell("outer", "", site, ints, callee): 4,
-        trace.cell("arguments", "", site, ints, strings): 9, trace.cell("dispatch", "", site, ints, 3): 7,
-        trace.cell("value", "42", site, ints): 1})
-    assert [pick(row, "kind name count share outer") for row in table["rows"][0]["rows"][0]["rows"]] == [
-        ("type", "RW Scalar of Any (type object)", 6, 75, None), ("type", "Str", 2, 25, None),
-        ("callee", "g", 9, 100, 4), ("dispatch", "3", 7, 100, None), ("value", "42", 1, 100, None),
-        ("arguments", "(Str)", 9, 100, None)]
+    table = shown(
+        "types", {
+            trace.cell("type", "", site, ints, box): 5,
+            trace.cell("type", "", site, strings, box): 1,
+            trace.cell("type", "", site, strings, trace.type("Str")): 2,
+            trace.cell("callee", "", site, ints, callee): 9,
+            trace.cell("outer", "", site, ints, callee): 4,
+            trace.cell("arguments", "", site, ints, strings): 9,
+            trace.cell("dispatch", "", site, ints, 3): 7,
+            trace.cell("value", "42", site, ints): 1})
+    assert [
+        pick(row, "kind name count share outer")
+        for row in table["rows"][0]["rows"][0]["rows"]] == [
+            ("type", "RW Scalar of Any (type object)", 6, 75, None), ("type", "Str", 2, 25, None),
+            ("callee", "g", 9, 100, 4), ("dispatch", "3", 7, 100, None),
+            ("value", "42", 1, 100, None), ("arguments", "(Str)", 9, 100, None)]
     narrowed = shown("types", {}, "--tuple", "(Int)")["rows"][0]["rows"][0]
     assert pick(narrowed, "shape count") == ("monomorphic", 5)
     assert shown("methods", {})["rows"][0]["rows"][0]["types"].endswith("75%, Str 25%")
@@ -120,11 +131,14 @@ def test_types_for_all_tuples_or_one(trace, shown):
 def test_calls_add_upward_and_say_when_they_are_samples(trace, shown, tmp_path):
     method = trace.method("f")
     ints, strings = trace.tuple("Int", "Int"), trace.tuple("Str", "Int")
-    table = shown("calls", {
-        trace.cell("calls", "two", method, ints, flags=SAMPLED): 8,
-        trace.cell("osr", "two", method, ints): 1, trace.cell("depth", "two", method, ints): 3,
-        trace.cell("calls", "two", method, strings): 2, trace.cell("depth", "two", method, strings): 9,
-        trace.cell("calls", "", method): 5})
+    table = shown(
+        "calls", {
+            trace.cell("calls", "two", method, ints, flags=SAMPLED): 8,
+            trace.cell("osr", "two", method, ints): 1,
+            trace.cell("depth", "two", method, ints): 3,
+            trace.cell("calls", "two", method, strings): 2,
+            trace.cell("depth", "two", method, strings): 9,
+            trace.cell("calls", "", method): 5})
     columns = "name hits osr_hits max_depth"
     row = table["rows"][0]
     assert pick(row, columns + " sampled") == ("f", 15, 1, 9, True)

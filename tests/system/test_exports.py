@@ -17,7 +17,8 @@ def test_chrome_has_spans_marks_counters_and_names(tmp_path):
     assert (named["b", "gc cycle"]["ts"], named["e", "gc cycle"]["ts"]) == (30_000, 41_000)
     assert named["i", "warm"]["ts"] == 11_000
     assert named["C", "code"]["args"] == {"value": 4096}
-    threads = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
+    threads = {
+        event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
     assert threads[named["X", "parse"]["tid"]] == "compiler"
 
 
@@ -35,8 +36,9 @@ def test_chrome_counters_run_up_in_each_process_and_spans_are_clipped(tmp_path):
 def test_folded_gives_exits_or_phases(tmp_path):
     path = with_everything().save(tmp_path / "t.mp")
     assert jitview("--export", "folded", path).stdout == "visit:5;visit:4;guard 2000\n"
-    assert sorted(jitview("--export", "folded", "--stacks", "phases", path).stdout.splitlines()) == [
-        "compile 7000000", "compile;parse 1000000", "gc slice 6000000"]
+    assert sorted(jitview("--export", "folded", "--stacks", "phases",
+                          path).stdout.splitlines()) == [
+                              "compile 7000000", "compile;parse 1000000", "gc slice 6000000"]
 
 
 def test_a_name_is_one_folded_frame(tmp_path):
@@ -47,5 +49,6 @@ def test_a_name_is_one_folded_frame(tmp_path):
 def test_a_failed_export_leaves_the_old_file(tmp_path):
     (tmp_path / "out").write_text("old")
     empty = Producer().save(tmp_path / "t.mp")
-    assert "no exits" in jitview("--export", "folded", empty, "-o", tmp_path / "out", status=2).stderr
+    assert "no exits" in jitview("--export", "folded", empty, "-o", tmp_path / "out",
+                                 status=2).stderr
     assert (tmp_path / "out").read_text() == "old"

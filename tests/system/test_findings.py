@@ -57,7 +57,9 @@ def test_an_exit_storm_at_a_site(trace, findings):
 
 
 def test_an_exit_storm_from_counters_alone(trace, findings):
-    trace.flush(MS, cells={trace.cell("counter", "exit/guard"): 5000, trace.cell("counter", "x"): 10**6})
+    trace.flush(
+        MS, cells={trace.cell("counter", "exit/guard"): 5000,
+                   trace.cell("counter", "x"): 10**6})
     assert [pick(row, "what where") for row in findings()] == [("exit storm", "exit/guard")]
 
 

@@ -18,8 +18,9 @@ AWKWARD = ["\x1b[31mred\x07", "two\nlines\r\t", "bad\udcff\udcc0bytes", "c1\x9b\
 
 
 def width(text):
-    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
-               for c in text)
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text)
 
 
 @pytest.fixture
@@ -61,12 +62,14 @@ def test_output_does_not_depend_on_the_locale(tmp_path):
     path = with_everything(lambda name: name + "ü").save(tmp_path / "t.mp")
     for form in ("text", "json"):
         arguments = ["--print", ",".join(all_views()), "--format", form, "--from", "0.5ms", path]
-        assert jitview(*arguments, env=german).stdout == jitview(*arguments, env={"LC_ALL": "C"}).stdout
+        assert jitview(*arguments, env=german).stdout == jitview(*arguments, env={"LC_ALL":
+                                                                                  "C"}).stdout
 
 
 def test_csv_has_a_line_for_each_row_with_its_level_and_parents(tmp_path):
     path = with_everything().save(tmp_path / "t.mp")
-    rows = list(csv.DictReader(io.StringIO(jitview("--print", "types", "--format", "csv", path).stdout)))
+    rows = list(
+        csv.DictReader(io.StringIO(jitview("--print", "types", "--format", "csv", path).stdout)))
     assert [[row[key] for key in "level parent1 parent2 name bcIndex count share".split()]
             for row in rows] == [["0", "", "", "visit", "", "10000", ""],
                                  ["1", "visit", "", "", "6", "10000", ""],
@@ -99,7 +102,8 @@ def test_a_name_in_markdown_renders_as_itself(awkward):
                    "methods[*].count < 0", awkward, status=1).stdout
     page = run(["cmark-gfm", "--unsafe", "-e", "table", "-e", "autolink", "-e", "strikethrough"],
                input=text).stdout
-    assert set(re.findall(r"<(\w+)", page)) <= set("h3 h4 table thead tbody tr th td p ul li".split())
+    assert set(re.findall(r"<(\w+)", page)) <= set(
+        "h3 h4 table thead tbody tr th td p ul li".split())
     cells = re.findall(r"<tr>\n<td[^>]*>(.*)</td>", page)
     for name in AWKWARD[7:]:
         escaped = name.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -55,7 +55,8 @@ def test_topn_is_the_first_n_methods_with_their_own_total(twelve):
     (MOST - 1, 1, 99.9)])
 def test_typerate_rounds_down(tmp_path, fast, slow, typerate):
     trace = with_hits(tmp_path / "t.mp", {"f": {0: (fast, slow)}, "g": {0: (0, 1)}})
-    assert pick(by("name", view("methods", trace))["f"], "count typerate") == (fast + slow, typerate)
+    assert pick(by("name", view("methods", trace))["f"],
+                "count typerate") == (fast + slow, typerate)
 
 
 def test_ties_go_by_name(tmp_path):
@@ -140,7 +141,8 @@ def test_a_method_is_stale_after_ten_flushes_without_it(tmp_path):
     for flush in range(1, 12):
         trace.flush(flush * MS, {site: (1, 0) for site in sites[min(flush - 1, 2):]})
     rows = view("methods", trace.save(tmp_path / "t.mp"))["rows"]
-    assert {row["name"]: row["stale"] for row in rows} == {"ten": True, "nine": False, "live": False}
+    assert {row["name"]: row["stale"]
+            for row in rows} == {"ten": True, "nine": False, "live": False}
 
 
 def test_an_empty_view_names_those_that_have_data(twelve):

@@ -19,7 +19,8 @@ def add_hits(generator, trace):
         hits = {}
         for _ in range(generator.randrange(8)):
             key = (f"m{generator.randrange(6)}", generator.randrange(5))
-            hits[key] = (generator.getrandbits(generator.choice([3, 20, 50])), generator.randrange(99))
+            hits[key] = (generator.getrandbits(generator.choice([3, 20,
+                                                                 50])), generator.randrange(99))
         trace.flush(time, {trace.site(trace.method(name), index): pair
                            for (name, index), pair in hits.items()})
         log += [(time, *key, *pair) for key, pair in hits.items()]

@@ -31,7 +31,8 @@ def test_a_phase_is_a_node_under_each_parent_and_one_row_when_flat(trace, saved)
     trace.steps([(0, a), (10, c), (30, None), (40, c), (45, None), (100, None),
                  (100, b), (110, c), (111, c), (113, None), (117, None), (150, None)])
     assert paths(view("phases", saved())) == {
-        "a": (1, 100, 75), "a/c": (2, 25, 25), "b": (1, 50, 43), "b/c": (1, 7, 5), "b/c/c": (1, 2, 2)}
+        "a": (1, 100, 75), "a/c": (2, 25, 25), "b": (1, 50, 43), "b/c": (1, 7, 5), "b/c/c":
+        (1, 2, 2)}
     flat = view("phases-flat", saved())
     assert pick(by("name", flat)["c"], "count total self max") == (4, 32, 32, 20)
     assert pick(flat["total"], "count total self") == (6, 150, 150)
@@ -121,7 +122,8 @@ def test_gc_has_cycles_slices_and_phases(collections):
         (1, 100 * MS, 10 * MS, 6 * MS), (2, 115 * MS, 5 * MS, 6 * MS)]
     assert pick(second, "kind heap_bytes") == ("full", 4096)
     assert paths(second["rows"][0], "total") == {"mark": (2 * MS,), "nursery": (MS,)}
-    assert pick(table["total"], "cycles slices total max_pause mmu20") == (2, 3, 19 * MS, 10 * MS, 25)
+    assert pick(table["total"],
+                "cycles slices total max_pause mmu20") == (2, 3, 19 * MS, 10 * MS, 25)
 
 
 def test_depth_and_min_duration_narrow_the_report(collections):
