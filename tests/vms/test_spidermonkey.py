@@ -131,6 +131,21 @@ def test_a_workers_cycles_belong_to_the_same_process(tmp_path):
         nanoseconds(cycle, "Max Pause:") for cycle in cycles_in(log))
 
 
+@pytest.mark.parametrize("cycles, processes", [
+    ([(0.5, "API"), (0.48, "API"), (0.6, "DESTROY_RUNTIME"), (0.58, "API")], 1),
+    ([(0.5, "DESTROY_RUNTIME"), (0.48, "API")], 2),
+    ([(0.5, "API"), (0.1, "API")], 2),
+], ids=["threads that print late", "a run after a shutdown", "a run after a crash"])
+def test_a_step_back_in_time_is_another_thread_or_another_run(tmp_path, cycles, processes):
+    log = "".join(f"GC(T+{start}s) ====\n  Reason: {reason}\n  ---- Slice 0 ----\n"
+                  "    Pause: 1.000ms of unlimited budget (@ 0.000ms)\n"
+                  for start, reason in cycles)
+    shown = report("gc", Imported(tmp_path, "spidermonkey", log).trace)
+    assert len(shown["trace"]["processes"]) == processes
+    assert sorted(row["start"] for row in shown["gc"]["rows"]) == sorted(
+        round(start * 1e9) for start, _ in cycles)
+
+
 def test_a_cycle_keeps_every_field(tmp_path):
     first, _, aborted, last = view("gc", Imported(tmp_path, "spidermonkey", SAMPLE).trace)["rows"]
     assert first.items() >= dict(

@@ -8,6 +8,9 @@
 /* Starts are rounded to 1 ms, so one runtime's cycles can seem to overlap by a little more. */
 enum { ROUNDING_NS = 1500 * 1000, MAX_LANES = 64 };
 
+/* How long a thread may be kept waiting between the end of its cycle and the printing of it. */
+enum { PRINT_DELAY_NS = 250 * 1000 * 1000 };
+
 static const char meaning[] = "Major garbage collections, from MOZ_GCTIMER. A cycle's start is "
                               "known to 1 ms, and its slices to 1 us. There is no fast or slow "
                               "count.";
@@ -16,6 +19,7 @@ static const char meaning[] = "Major garbage collections, from MOZ_GCTIMER. A cy
 struct run {
     uint64_t busy_until[MAX_LANES];
     uint32_t lanes;
+    uint64_t shutdowns;
     uint64_t end;
     bool shut_down; /* by the latest cycle */
     bool cut_short;
@@ -50,11 +54,12 @@ static uint32_t first_free_lane(const struct run *run, uint64_t start) {
     return lane;
 }
 
-/* The log names no process or thread. A cycle is printed when it ends, so one that ends before the
- * last is from a run that appended to the file, and one that only overlaps is from a worker. */
+/* The log names no process or thread. A cycle is printed when it ends, so one that ends well before
+ * the last is from a run that appended to the file, and one that only overlaps is from a worker. */
 static uint32_t choose_lane(struct spidermonkey *import, uint64_t start, uint64_t length) {
     struct run *run = &import->run;
-    if (time_after(start, length) + ROUNDING_NS < run->end ||
+    bool all_stopped = run->shut_down && run->shutdowns >= run->lanes;
+    if (time_after(start, length) + (all_stopped ? ROUNDING_NS : PRINT_DELAY_NS) < run->end ||
         first_free_lane(run, start) == MAX_LANES)
         end_run(import);
     uint32_t lane = first_free_lane(run, start);
@@ -125,6 +130,7 @@ static void write_cycle(struct spidermonkey *import) {
     import->run.busy_until[lane] = end;
     import->run.end = MAX(import->run.end, end);
     import->run.shut_down = cycle->shuts_down;
+    import->run.shutdowns += cycle->shuts_down;
 }
 
 static void end_cycle(struct spidermonkey *import) {
