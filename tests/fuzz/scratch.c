@@ -5,6 +5,13 @@
 
 #include "viewer/model/source.h"
 
+/* msgpack-c asks for room for as many items as an array claims, and touches none of it. ASan would,
+ * so such a request fails here, which the reader takes as damage. One of the viewer's own aborts.
+ */
+const char *__asan_default_options(void) {
+    return "allocator_may_return_null=1:max_allocation_size_mb=64";
+}
+
 static char *folder;
 
 static void remove_folder(void) {

@@ -67,7 +67,8 @@ def seeds():
     opening, *tasks = pieces("comp.xml", "<task ")
     events = re.findall(rb"(?m)^<(?:hotspot_log|/?uncommon_trap|jvms|start_compile).*\n", opening)
     update, *parts = pieces("spesh.log", "Latest statistics|Specialization Plan|Received")[1:]
-    return {"trace": traces + [trace + trace for trace in traces],
+    absurd_array = traces[0] + b"\xdd\x10\0\0\0"
+    return {"trace": traces + [trace + trace for trace in traces] + [absurd_array],
             "spidermonkey": pieces("gc.log", r"GC\(")[1:],
             "moarvm": [update + part for part in parts] + [(LOGS / "inline.log").read_bytes()],
             "hotspot": [opening, b"".join(events)] + [events[0] + task for task in tasks]}
