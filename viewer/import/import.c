@@ -65,13 +65,15 @@ static bool check_paths(const char *vm, const char *const *logs, const char *pat
 
 /* Returns the errno of a failed read. */
 static int read_lines(struct import *import, int descriptor) {
-    g_autofree struct lines *lines = g_new0(struct lines, 1);
+    struct lines *lines = g_new0(struct lines, 1);
     struct trace_text line;
     lines->descriptor = descriptor;
     while (import->output->error == 0 && lines_next(lines, &line))
         import->skipped += !import->importer->read_line(import->state, line);
     import->skipped += lines->too_long;
-    return lines->error;
+    int cause = lines->error;
+    g_free(lines);
+    return cause;
 }
 
 static bool read_log(struct import *import, const char *path, GError **error) {

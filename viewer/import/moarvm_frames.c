@@ -170,7 +170,7 @@ static void write_decisions(struct frames *frames, const struct alias *aliases, 
 void frames_settle(struct frames *frames, uint64_t time) {
     if (frames->output->error != 0)
         return;
-    g_autofree struct alias *aliases = list_aliases(frames);
+    struct alias *aliases = list_aliases(frames);
     write_decisions(frames, aliases, time);
     for (struct trace_entry *entry = frames->output->catalog.first; entry; entry = entry->next) {
         struct trace_cell *cell = &entry->event.cell;
@@ -178,4 +178,5 @@ void frames_settle(struct frames *frames, uint64_t time) {
             (cell->kind == TRACE_CELL_SEEN_CALLEE || cell->kind == TRACE_CELL_SEEN_OUTER))
             cell->subject = method_of(frames->output, &aliases[cell->subject]);
     }
+    g_free(aliases);
 }
