@@ -81,7 +81,18 @@ def check_sites(lives, types):
             for row in site["rows"]:
                 name = "" if row["kind"] == "arguments" else row["name"]
                 shown[frame_of(method), site["bcIndex"], row["kind"], name] += row["count"]
-    assert shown == expected and len(expected) > 10_000
+    assert without_names(shown) == without_names(expected)
+    # Now and then Rakudo's compiler renames a type, whose earlier counts keep the earlier name.
+    differing = list((shown - expected) + (expected - shown))
+    assert len(differing) < len(expected) / 200 and len(expected) > 10_000
+    assert not [frame for frame, *_ in differing if frame[1] == "small.raku"]
+
+
+def without_names(counts):
+    totals = Counter()
+    for key, count in counts.items():
+        totals[key[:-1]] += count
+    return totals
 
 
 def check_decisions(log, inlining, reasons):
@@ -147,11 +158,32 @@ def test_blocks_are_cumulative_until_they_age(tmp_path, figures, total):
     assert by("name", shown["types"])["f"]["count"] == total
 
 
-def test_a_type_that_vanishes_shows_that_the_frame_aged(tmp_path):
-    log = log_of(block("f", 10), block("f", 15, seen="type Num (Conc)"))
-    method = by("name", view("types", Imported(tmp_path, "moarvm", log).trace))["f"]
-    [site] = method["rows"]
-    assert {row["name"]: row["count"] for row in site["rows"]} == {"Str": 10, "Num": 15}
+def seen_in_f(folder, log):
+    [site] = by("name", view("types", Imported(folder, "moarvm", log).trace))["f"]["rows"]
+    return {row["name"]: row["count"] for row in site["rows"]}
+
+
+def test_a_type_that_is_renamed_is_not_counted_again(tmp_path):
+    renamed = {"types": "        Type 0: New (Conc)\n", "seen": "type New (Conc)"}
+    log = log_of(block("f", 10), block("f", 15, **renamed), block("f", 17, **renamed))
+    assert seen_in_f(tmp_path, log) == {"Str": 10, "New": 7}
+    assert by("name", view("calls", tmp_path / "imported.mp"))["f"]["hits"] == 17
+
+
+def test_renaming_an_argument_leaves_a_sites_shares_alone(tmp_path):
+    def two_types(hits, others, **options):
+        seen = f"type A (Conc)\n{16 * ' '}{others} x type B (Conc)"
+        return block("f", hits, seen=seen, **options)
+    log = log_of(two_types(20, 10), two_types(25, 12, types="        Type 0: New (Conc)\n"))
+    assert seen_in_f(tmp_path, log) == {"A": 25, "B": 12}
+
+
+@pytest.mark.parametrize("later, seen", [("Str", {"Str": 15}), ("Num", {"Str": 10, "Num": 15})])
+def test_with_threads_a_long_absence_is_ageing_only_if_a_figure_falls(tmp_path, later, seen):
+    other_thread = log_of("").replace("'main'", "'worker'")
+    log = log_of(block("f", 10)) + 7 * other_thread + log_of(
+        block("f", 15, seen=f"type {later} (Conc)"))
+    assert seen_in_f(tmp_path, log) == seen
 
 
 def test_a_block_that_is_cut_adds_nothing(tmp_path):

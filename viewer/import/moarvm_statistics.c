@@ -11,6 +11,7 @@ enum { FRAME = 0, NAMED = 2, CALLSITE = 4, TUPLE = 8, OFFSET = 12, SEEN = 16, PA
 /* One cell. Several lines of a block add to it where two types or callsites print alike. */
 struct tally {
     uint32_t cell;
+    const struct trace_cell *definition;
     bool is_depth;
     bool is_remainder; /* worked out here, so its fall says nothing about ageing */
     bool listed;       /* in its frame's tallies */
@@ -85,7 +86,8 @@ static void add_figure(struct statistics *statistics, struct trace_cell cell, ui
     struct tally *tally = entry->note.pointer;
     if (!tally) {
         tally = entry->note.pointer = g_new(struct tally, 1);
-        *tally = (struct tally){entry->event.ref, is_depth, .is_remainder = cell.context == 0};
+        *tally = (struct tally){entry->event.ref, &entry->event.cell, is_depth,
+                                .is_remainder = cell.context == 0};
         g_ptr_array_add(statistics->tallies, tally);
     }
     if (tally->block != statistics->block) {
@@ -339,20 +341,71 @@ void statistics_begin_block(struct statistics *statistics, struct frame *frame) 
     g_ptr_array_set_size(statistics->block_tallies, 0);
 }
 
+/* How much more has been written than the block shows. */
+static uint64_t excess_of(const struct statistics *statistics, const struct tally *tally) {
+    uint64_t figure = tally->block == statistics->block ? tally->figure : 0;
+    return tally->is_depth ? 0 : less(tally->written, figure);
+}
+
+static bool has_excess(const struct statistics *statistics, bool counting_remainders) {
+    const GPtrArray *tallies = statistics->frame->tallies;
+    for (guint i = 0; i < tallies->len; i++) {
+        const struct tally *tally = tallies->pdata[i];
+        if ((counting_remainders || !tally->is_remainder) && excess_of(statistics, tally) > 0)
+            return true;
+    }
+    return false;
+}
+
 /* Fresh figures can be as high as the old ones, so a long absence counts as well as a fall. Not
  * with threads, though: the VM keeps the figures of a frame on the stack of a thread that waits. */
 static bool was_aged_out(const struct statistics *statistics) {
     const struct frame *frame = statistics->frame;
-    if (statistics->whole.own.hits < frame->hits ||
-        (!statistics->threaded && statistics->update - frame->update > AGEING_UPDATES))
-        return true;
-    for (guint i = 0; i < frame->tallies->len; i++) {
-        const struct tally *tally = frame->tallies->pdata[i];
-        if (!tally->is_remainder &&
-            (tally->block != statistics->block || tally->figure < tally->written))
-            return true;
+    return statistics->whole.own.hits < frame->hits ||
+           (statistics->update - frame->update > AGEING_UPDATES &&
+            (!statistics->threaded || has_excess(statistics, false)));
+}
+
+/* The cells that may be one cell under another name, from the likeliest to the least. */
+enum heirs { NEW_WITH_SAME_SUBJECT, NEW, ANY };
+
+static uint64_t *pool_of(struct statistics *statistics, struct trace_catalog *pools,
+                         const struct tally *tally, enum heirs heirs) {
+    const struct trace_cell *cell = tally->definition;
+    struct trace_event key = {
+        .kind = TRACE_CELL,
+        .cell = {cell->kind, .owner = cell->owner,
+                 .subject = heirs == NEW_WITH_SAME_SUBJECT ? cell->subject : 0}};
+    return &output_define_in(statistics->output, pools, &key)->note.number;
+}
+
+static uint64_t draw(uint64_t *pool, uint64_t wanted) {
+    uint64_t drawn = MIN(*pool, wanted);
+    *pool -= drawn;
+    return drawn;
+}
+
+/* A program can rename a type, and the VM then prints the old counts under the new name. What has
+ * left one cell of a site or frame is already written, so it is no growth in the others. */
+static void hand_over_excess(struct statistics *statistics, enum heirs heirs) {
+    const GPtrArray *tallies = statistics->frame->tallies;
+    struct trace_catalog pools = {0};
+    for (guint i = 0; i < tallies->len; i++) {
+        uint64_t *pool = pool_of(statistics, &pools, tallies->pdata[i], heirs);
+        *pool = saturating_add(*pool, excess_of(statistics, tallies->pdata[i]));
     }
-    return false;
+    for (guint i = 0; i < statistics->block_tallies->len; i++) {
+        struct tally *tally = statistics->block_tallies->pdata[i];
+        if (heirs == ANY || !tally->listed)
+            tally->written += draw(pool_of(statistics, &pools, tally, heirs),
+                                   less(tally->figure, tally->written));
+    }
+    for (guint i = 0; i < tallies->len; i++) {
+        struct tally *tally = tallies->pdata[i];
+        uint64_t excess = excess_of(statistics, tally);
+        tally->written -= excess - draw(pool_of(statistics, &pools, tally, heirs), excess);
+    }
+    trace_catalog_clear(&pools);
 }
 
 static void forget_figures(struct frame *frame) {
@@ -383,6 +436,8 @@ void statistics_end_block(struct statistics *statistics, uint64_t time) {
     frame->update = statistics->update;
     frame->hits = statistics->whole.own.hits;
     end_level(statistics, &statistics->whole, NULL);
+    for (enum heirs heirs = 0; heirs <= ANY && has_excess(statistics, true); heirs++)
+        hand_over_excess(statistics, heirs);
     for (guint i = 0; i < statistics->block_tallies->len; i++)
         write_growth(statistics, statistics->block_tallies->pdata[i], time);
     statistics->frame = NULL;
