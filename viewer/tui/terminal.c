@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <term.h>
 #include <unistd.h>
 
 #include "viewer/base/error.h"
@@ -47,13 +48,22 @@ static void take_signals(void) {
     sigprocmask(SIG_BLOCK, &held, &while_waiting);
 }
 
+static bool can_move_cursor(void) {
+    int status = 0;
+    if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
+        return false;
+    bool can = tigetstr("cup") != NULL;
+    del_curterm(cur_term);
+    return can;
+}
+
 bool terminal_open(GError **error) {
     keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
     if (!keyboard)
         return FAIL(error, "cannot read keys from /dev/tty: %s; use --print", g_strerror(errno));
     take_signals();
-    screen = newterm(NULL, stdout, keyboard);
-    if (!screen || !tigetstr("cup")) {
+    screen = can_move_cursor() ? newterm(NULL, stdout, keyboard) : NULL;
+    if (!screen) {
         terminal_close();
         return FAIL(error, "the dashboard cannot draw on TERM=%s; use --print",
                     g_getenv("TERM") ? g_getenv("TERM") : "");
