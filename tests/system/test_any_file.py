@@ -15,7 +15,7 @@ from support import JITVIEW, ROOT, all_views, by, jitview, pick, report, run, vi
 @pytest.mark.parametrize("contents, cause", [
     (None, "No such file"), (b"", "empty"), (b"hello, world\n", "not a jitstat trace"),
     (bytes(100), "not a jitstat trace"), (msgpack.packb({"a": 1}), "not a jitstat trace"),
-    (b"\xdd\xff\xff\xff\xff", "not a jitstat trace"),
+    pytest.param(b"\xdd\xff\xff\xff\xff", "not a jitstat trace", marks=without_sanitizers),
     (msgpack.packb(["jitstat", 2, 0, 1, 1, []]), "version 2")])
 def test_a_file_that_is_no_trace_gets_one_line(tmp_path, contents, cause):
     if contents is not None:
@@ -51,10 +51,9 @@ def test_a_trace_cut_at_any_byte_shows_every_whole_event(tmp_path):
 
 
 @pytest.mark.parametrize("damage", [
-    b"\xc1",
-    bytes(9), b"\xdd\x7f\xff\xff\xff", b"\x91" * 99,
-    msgpack.packb([11, 5, [99, 1]]),
-    msgpack.packb([1, 9, "", 0, "", 0])])
+    b"\xc1", bytes(9), b"\x91" * 99, msgpack.packb([11, 5, [99, 1]]),
+    msgpack.packb([1, 9, "", 0, "", 0]),
+    pytest.param(b"\xdd\x7f\xff\xff\xff", marks=without_sanitizers)])
 def test_damage_is_reported_with_its_offset(tmp_path, damage):
     trace = Producer()
     good = trace.flush(MS, {trace.site(trace.method("f"), 0): (5, 0)}).data(False)

@@ -58,11 +58,13 @@ def test_gauges_keep_their_last_lowest_and_highest(trace, shown):
 
 def test_ratios_take_whole_groups(trace, shown):
     trace.define(7, "in JIT", "jit", ["jit", "vm"])
+    trace.define(7, "mixed", "jit", ["vm", "time"])
+    trace.cell("counter", "time", unit=NANOSECONDS)
     trace.define(7, "unused", "none", ["nothing"])
     table = shown("ratios", {trace.cell("counter", "jit/a"): 2, trace.cell("counter", "jit/b"): 1,
                              trace.cell("counter", "jitter"): 99, trace.cell("counter", "vm"): 1})
     assert [pick(row, "name value part whole") for row in table["rows"]] == [
-        ("in JIT", 75, 3, 4), ("unused", None, 0, None)]
+        ("in JIT", 75, 3, 4), ("mixed", None, 3, None), ("unused", None, None, None)]
 
 
 def test_histograms_list_buckets_in_order(trace, shown):
@@ -70,7 +72,7 @@ def test_histograms_list_buckets_in_order(trace, shown):
                                  trace.cell("bucket", "size", 0, 10, flags=OTHER): 1,
                                  trace.cell("bucket", "size", 0, 10, 20): 2})
     assert [pick(row, "from to count share") for row in table["rows"][0]["rows"]] == [
-        (20, 29, 2, 50), (100, 109, 1, 25), ("(other)", None, 1, 25)]
+        (20, 30, 2, 50), (100, 110, 1, 25), ("(other)", None, 1, 25)]
 
 
 def test_exits_by_reason_site_and_sampled_stack(trace, shown):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from producer import MS, SECOND, Producer, with_everything, with_hits
+from producer import MS, NANOSECONDS, SECOND, Producer, with_everything, with_hits
 from support import all_views, by, jitview, pick, report, view
 
 
@@ -82,7 +82,7 @@ def test_globs_have_backslash_escapes(tmp_path):
     (tmp_path / "checks").write_text(
         "methods[A#\\[\\]].count == 1 # Ruby\nmethods[a\\*].count == 2\n"
         "methods[\\]].count == 4\nmethods[A#[]].count == 1")
-    assert jitview("--check", f"@{tmp_path}/checks", path).stdout.count("ok ") == 4
+    assert jitview("--check-file", tmp_path / "checks", path).stdout.count("ok ") == 4
 
 
 @pytest.mark.parametrize("check, cause",
@@ -201,3 +201,53 @@ def test_merged_processes_add_counts_and_keep_their_lanes_aligned(tmp_path):
 def test_a_thousand_traces_merge(tmp_path):
     paths = [with_hits(tmp_path / f"{n}.mp", {"f": {0: (n, 1)}}, pid=n + 1) for n in range(1100)]
     assert pick(view("methods", *paths)["total"], "fast slow") == (sum(range(1100)), 1100)
+
+
+def test_namesakes_on_one_line_match_in_order_of_definition(tmp_path):
+    def run_with(name, first_count):
+        trace = Producer()
+        first, second = (trace.site(trace.method("<genexpr>", number=n), 0) for n in (1, 2))
+        return trace.flush(MS, {first: (first_count, 0), second: (0, 20)}).save(tmp_path / name)
+
+    jitview("--check", "methods[*].typerate_change == 0", "--baseline", run_with("old.mp", 19),
+            run_with("new.mp", 21))
+
+
+def test_namesakes_from_the_processes_of_one_run_stay_apart(tmp_path):
+    parts = [lambdas(tmp_path / "part.mp", "app.x", [line], 0).read_bytes() for line in (2, 4, 4)]
+    (tmp_path / "t.mp").write_bytes(b"".join(parts))
+    rows = view("methods", tmp_path / "t.mp")["rows"]
+    assert [pick(row, "line count") for row in rows] == [(4, 2), (2, 1)]
+
+
+def test_a_prefix_is_stripped_only_as_whole_folders(tmp_path):
+    path = lambdas(tmp_path / "t.mp", "/older/app.x", [1], 0)
+    assert view("methods", "--strip-prefix", "/old", path)["rows"][0]["unit"] == "/older/app.x"
+
+
+def test_a_method_is_stale_only_if_it_is_so_in_every_process(tmp_path):
+    long = Producer()
+    early, both = (long.site(long.method(name), 0) for name in ("early", "both"))
+    for flush in range(30):
+        long.flush(flush * MS, {} if flush else {early: (1, 0), both: (1, 0)})
+    paths = [long.save(tmp_path / "long.mp"),
+             with_hits(tmp_path / "short.mp", {"late": {0: (1, 0)}, "both": {0: (1, 0)}})]
+    for order in (paths, paths[::-1]):
+        assert [row["name"] for row in view("methods", *order)["rows"] if row["stale"]] == ["early"]
+
+
+def test_the_top_of_a_diff_is_its_first_rows_with_their_sites(runs):
+    tables = report("methods,top3", *runs)
+    assert tables["top3"]["rows"] == tables["methods"]["rows"][:3]
+
+
+def test_no_check_passes_on_a_window_after_the_run(sample):
+    result = jitview("--from", "100s", "--check", "opcodes.slow == 0", sample, status=1)
+    assert "after the run" in result.stdout and "took 41.0ms" in result.stderr
+
+
+def test_a_unit_picks_the_rows_of_a_mixed_group(tmp_path):
+    trace = Producer()
+    trace.flush(MS, cells={trace.cell("counter", "gc/runs"): 10**9,
+                           trace.cell("counter", "gc/time", unit=NANOSECONDS): 5 * MS})
+    jitview("--check", "counters[gc].count <= 10ms", trace.save(tmp_path / "t.mp"))

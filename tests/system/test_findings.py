@@ -78,3 +78,11 @@ def test_slices_over_budget(trace, findings):
     (finding,) = findings()
     assert pick(finding, "what cost where") == ("slices over budget", 8, "GC slice at 10.0ms")
     assert "10.0ms of a budget of 3.00ms" in finding["evidence"]
+
+
+def test_only_people_get_the_short_list(trace, findings, tmp_path):
+    trace.flush(MS, {trace.site(trace.method(f"m{n}"), 0): (0, 5000 - n) for n in range(23)})
+    assert len(findings()) == 23
+    text = jitview("--print", "findings", tmp_path / "t.mp").stdout
+    assert text.count("low typerate") == 20 and "3 more" in text
+    assert "m22" in jitview("--print", "findings", "--filter", "m22", tmp_path / "t.mp").stdout

@@ -97,9 +97,11 @@ def test_every_window_matches_and_so_adjacent_ones_add_up(tmp_path, seed):
     path = trace.save(tmp_path / "t.mp")
     edges = [0, *sorted([generator.choice(log)[0], generator.choice(spans)[1]]), END + 1]
     for start, end in [(0, END + 1), *zip(edges, edges[1:])]:
-        tables = report("methods,phases", "--from", f"{start}ns", "--to", f"{end}ns", path)
+        tables = report("methods,phases,timeline", "--from", f"{start}ns", "--to", f"{end}ns", path)
         check_hits(tables["methods"], log, start, end)
         check_phases(tables["phases"], spans, start, end)
+        assert (tables["timeline"]["total"]["count"] or 0) == sum(
+            start <= begun < end for _, begun, _ in spans)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -175,7 +175,7 @@ def test_a_signal_to_jitview_alone_reaches_the_command(place):
     (["--", "no-such-command"], 127, "cannot run no-such-command: No such file or directory"),
     (["--", TRACES / "W.java"], 126, "cannot run .*W.java: Permission denied"),
     (["--", "false"], 1, "nothing was recorded.* not linked with libjitstat.*--vm"),
-    (["--vm", "hotspot", "--", "true"], 0, "nothing was recorded.*no process of that VM.*"),
+    (["--vm", "hotspot", "--", "true"], 2, "nothing was recorded.*no process of that VM.*"),
     (["--vm", "lisp", "--", "true"], 2, "--vm lisp: the VMs are .*"),
     ([], 2, "usage: .*"),
 ])
@@ -199,3 +199,9 @@ def test_the_closing_line_can_be_pasted_into_a_shell(tmp_path):
     pasted = run(["sh", "-c", result.stderr.split("with: ")[1]], cwd=tmp_path,
                  env={"PATH": f"{JITVIEW.parent}:{os.environ['PATH']}"})
     assert "increment" in pasted.stdout
+
+
+def test_the_default_output_is_the_trace_that_jitview_opens(tmp_path):
+    options = {"cwd": tmp_path, "env": {"JITSTAT_TRACE": "named.mp"}}
+    run([JITVIEW, "--record", "--", EXAMPLE], **options)
+    assert "ADD" in run([JITVIEW], **options).stdout and os.listdir(tmp_path) == ["named.mp"]

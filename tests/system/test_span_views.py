@@ -145,3 +145,21 @@ def test_reasons_and_pauses_count_no_moment_twice(collections):
     assert pick(total, "count max_pause over_budget gc_time mutator_time gc_share") == (
         4, 10 * MS, 1, 21 * MS, 979 * MS, 2.1)
     assert total["p50"] == pytest.approx(4 * MS, rel=0.01)
+
+
+def test_a_window_gives_no_figure_that_it_cannot_know(trace, saved):
+    trace.steps([(0, trace.phase("gc")), (0, [8, trace.phase("sweep"), 40, 0]), (100, None)])
+    trace.cycle(1, [(100 * MS, 140 * MS)])
+    assert paths(view("phases", "--to", "30ns", saved()), "total self") == {
+        "gc": (30, None), "gc/sweep": (40, 40)}
+    assert view("phases-flat", "--from", "30ns", saved())["total"]["self"] is None
+    pauses = view("gc-pauses", "--from", "105ms", "--to", "135ms", saved())
+    assert pick(pauses["total"], "mmu20 mmu50") == (0, None)
+
+
+def test_overlapping_spans_get_lanes_up_to_a_limit_that_is_owned_up_to(trace, saved):
+    task = trace.phase("task")
+    trace.steps([(n, [6, n, task]) for n in range(1, 1031)]
+                + [(2000, [7, n]) for n in range(1, 1031)])
+    table = view("timeline", saved())
+    assert len(table["rows"]) == 1024 and table["notes"][0].startswith("6 spans")

@@ -18,10 +18,10 @@ static void join(struct namesake *left, struct namesake *right) {
     right->partner = left;
 }
 
-void pair_namesakes(GArray *left, GArray *right) {
+void pair_namesakes_by_line(GArray *left, GArray *right) {
     struct namesake *a = prepare(left);
     struct namesake *b = prepare(right);
-    for (guint i = 0, j = 0; left->len != right->len && i < left->len && j < right->len;) {
+    for (guint i = 0, j = 0; i < left->len && j < right->len;) {
         if (a[i].line < b[j].line)
             i++;
         else if (a[i].line > b[j].line)
@@ -29,6 +29,13 @@ void pair_namesakes(GArray *left, GArray *right) {
         else
             join(&a[i++], &b[j++]);
     }
+}
+
+void pair_namesakes(GArray *left, GArray *right) {
+    struct namesake *a = prepare(left);
+    struct namesake *b = prepare(right);
+    if (left->len != right->len)
+        pair_namesakes_by_line(left, right);
     for (guint i = 0, j = 0; i < left->len && j < right->len;) {
         if (a[i].partner)
             i++;

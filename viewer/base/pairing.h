@@ -15,4 +15,7 @@ struct namesake {
  * between versions. Where one is longer, those on the same line pair first. */
 void pair_namesakes(GArray *left, GArray *right);
 
+/* For processes of one run, in which no line has moved. */
+void pair_namesakes_by_line(GArray *left, GArray *right);
+
 #endif

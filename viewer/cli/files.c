@@ -5,9 +5,19 @@
 #include "viewer/base/error.h"
 #include "viewer/import/destination.h"
 
+const char *default_trace(void) {
+    const char *variable = g_getenv("JITSTAT_TRACE");
+    return variable && *variable && !strstr(variable, "%p") ? variable : "trace.mp";
+}
+
 GPtrArray *open_traces(char *const *paths, GError **error) {
     const char *variable = g_getenv("JITSTAT_TRACE");
-    char *fallback[] = {variable && *variable ? (char *)variable : "trace.mp", NULL};
+    char *fallback[] = {(char *)default_trace(), NULL};
+    if (!*paths && variable && strstr(variable, "%p")) {
+        (void)FAIL(error, "JITSTAT_TRACE=%s names a file for each process; say which to open",
+                   variable);
+        return NULL;
+    }
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(source_free);
     for (char *const *path = *paths ? paths : fallback; *path; path++) {
         struct source *source = source_new(*path, error);

@@ -4,6 +4,9 @@
 
 #include "viewer/cli/options.h"
 
+/* $JITSTAT_TRACE, unless it names a file for each process, or else trace.mp. */
+const char *default_trace(void);
+
 /* Of struct source. With no paths, the default trace. NULL on failure. */
 GPtrArray *open_traces(char *const *paths, GError **error);
 

@@ -39,7 +39,7 @@ static const GOptionEntry entries[] = {
     TEXTS("baseline", 0, &options.baselines, "TRACE", "Compare with an earlier run"),
     TEXTS("strip-prefix", 0, &options.strip_prefixes, "PATH", "Take this off the start of every unit"),
     TEXTS("check", 0, &typed.checks, "CHECK", "Test 'VIEW[ROW].COLUMN OP VALUE'"),
-    TEXTS("check-file", 0, &typed.check_files, "FILE", "Test each line of a file; also --check @FILE"),
+    TEXTS("check-file", 0, &typed.check_files, "FILE", "Test each line of a file"),
     FLAG("allow-incomplete", 0, &options.allow_incomplete, "Let checks pass on an incomplete trace"),
     FLAG("follow", 'f', &options.follow, "Track a trace that is still being written"),
     TEXTS("source-root", 0, &options.source_roots, "FOLDER", "Look for source files here"),
@@ -68,7 +68,8 @@ static GOptionContext *new_context(void) {
                  "Several traces are merged, and - is standard input. With none, it opens\n"
                  "$JITSTAT_TRACE, or else trace.mp.");
     g_autoptr(GString) views = g_string_new("Views:\n");
-    g_string_append_printf(views, "  %-18s%s\n", "topN", "the first N methods, such as top10");
+    g_string_append_printf(views, "  %-18s%s\n", "topN",
+                           "the first N rows of methods, such as top10");
     for (const struct view *view = all_views; view->name; view++)
         g_string_append_printf(views, "  %-18s%s\n", view->name, view->summary);
     g_string_append(views, "\nExit status: 0 done, 1 a check failed, 2 wrong usage, unreadable "
@@ -102,8 +103,7 @@ static bool take_views(GError **error) {
 }
 
 static bool add_check(const char *text, GError **error) {
-    if (*text == '@')
-        return checks_read(text + 1, options.checks, error);
+
     struct check *check = check_parse(text, error);
     if (check)
         g_ptr_array_add(options.checks, check);
@@ -203,8 +203,16 @@ static bool choose_command(GError **error) {
         return FAIL(error, "--vm is for --record");
     if (options.stacks && g_strcmp0(options.export, "folded") != 0)
         return FAIL(error, "--stacks is for --export folded");
-    return !options.baselines || options.command <= COMMAND_REPORT ||
-           FAIL(error, "--baseline is for the dashboard, --print and --check");
+    bool shapes_tables = options.baselines || typed.format || typed.sort || typed.min_count ||
+                         typed.depth || typed.min_duration || typed.mmu_windows ||
+                         options.report.filter || options.report.view.reason ||
+                         options.report.view.tuple;
+    bool reads_traces = options.selection.from || options.selection.to || options.strip_prefixes;
+    if (shapes_tables && (typed.record || options.import || options.export))
+        return FAIL(error, "--baseline, --format and the options that sort or narrow tables are "
+                           "for the dashboard, --print and --check");
+    return !reads_traces || !(typed.record || options.import) ||
+           FAIL(error, "--from, --to and --strip-prefix are not for --record or --import");
 }
 
 const struct options *options_parse(int count, char **arguments, GError **error) {

@@ -28,7 +28,7 @@ static void say_how_to_open(const char *path, const struct recorded *recorded) {
 }
 
 int command_record(const struct options *options, GError **error) {
-    const char *path = options->output ? options->output : "trace.mp";
+    const char *path = options->output ? options->output : default_trace();
     if (!*options->operands) {
         (void)FAIL(error, "usage: jitview --record [-o TRACE] [--vm VM] -- COMMAND...");
         return STATUS_ERROR;
@@ -45,7 +45,8 @@ int command_record(const struct options *options, GError **error) {
         output_abandon(trace);
     else if (output_close(trace, path, error))
         say_how_to_open(path, &recorded);
-    else if (recorded.status == STATUS_DONE)
+    /* Success without a new trace would let an old one pass for this run's. */
+    if (recorded.status == STATUS_DONE && (*error || recorded.processes == 0))
         recorded.status = STATUS_ERROR;
     g_free(recorded.problem);
     if (!*error)

@@ -77,6 +77,12 @@ static bool apply_checks(struct run *run, GError **error) {
     return true;
 }
 
+static const char *obstacle_in(const struct options *options, const struct model *model) {
+    if (model && model->incomplete > 0 && !options->allow_incomplete)
+        return "the trace is incomplete (see --allow-incomplete)";
+    return model && model_window_is_past_end(model) ? "the window starts after the run" : NULL;
+}
+
 static int write_out(const struct run *run, FILE *out) {
     const struct options *options = run->options;
     struct printout printout = {run->model, run->baseline,
@@ -87,11 +93,11 @@ static int write_out(const struct run *run, FILE *out) {
     if (printout.size > 0 && options->checks->len > 0 && options->print == print_text)
         fputc('\n', out);
     bool is_for_programs = options->print == print_json || options->print == print_csv;
-    bool incomplete =
-        run->model->incomplete > 0 || (run->baseline && run->baseline->incomplete > 0);
+    const char *obstacle = obstacle_in(options, run->model);
     struct verdict_style style = {.out = is_for_programs && printout.size > 0 ? stderr : out,
                                   .markdown = options->print == print_markdown,
-                                  .incomplete = incomplete && !options->allow_incomplete};
+                                  .obstacle =
+                                      obstacle ? obstacle : obstacle_in(options, run->baseline)};
     int status = STATUS_DONE;
     for (guint i = 0; i < options->checks->len; i++) {
         const struct check *check = options->checks->pdata[i];

@@ -18,12 +18,24 @@ static void refill(struct lines *lines) {
         lines->end += (size_t)size;
 }
 
+/* CR or LF. It looks a little way ahead at a time, since a file may have none of one of them. */
+static const char *find_line_end(const char *at, size_t size) {
+    for (size_t part = 0; size > 0; at += part, size -= part) {
+        part = MIN(size, 512);
+        const char *feed = memchr(at, '\n', part);
+        const char *carriage = memchr(at, '\r', feed ? (size_t)(feed - at) : part);
+        if (carriage || feed)
+            return carriage ? carriage : feed;
+    }
+    return NULL;
+}
+
 /* Of a line that is too long, it keeps only enough to show that. */
 static bool next_raw_line(struct lines *lines, struct trace_text *line) {
     for (size_t searched = 0;; refill(lines)) {
         const char *start = lines->bytes + lines->start;
         size_t size = lines->end - lines->start;
-        const char *newline = memchr(start + searched, '\n', size - searched);
+        const char *newline = find_line_end(start + searched, size - searched);
         if (newline || lines->exhausted) {
             *line = (struct trace_text){start, newline ? (size_t)(newline - start) : size};
             lines->start += line->size + (newline != NULL);

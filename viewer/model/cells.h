@@ -24,6 +24,7 @@ struct method {
     const char *name;
     uint64_t id;
     uint32_t line;
+    uint32_t index; /* in order of definition */
     bool has_id;
     struct site *sites; /* in no order */
     struct cell *cells;

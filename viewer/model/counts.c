@@ -2,6 +2,8 @@
 
 #include "viewer/model/history.h"
 
+enum { FLUSHES_UNTIL_STALE = 10 };
+
 static void record(struct model *model, struct tally *tally, uint64_t time, uint64_t value) {
     if (tally->combine == TRACE_SUM)
         tally->value = saturating_add(tally->value, value);
@@ -26,13 +28,34 @@ static void take_reading(struct cell *cell, int64_t reading, uint64_t time, bool
     }
 }
 
+/* Flush 0, at which what has never moved is, ages with the first process that has ten. */
+static void count_flush(GByteArray *is_recent, const struct process *process) {
+    if (is_recent->len > MOST_FLUSHES)
+        return;
+    g_byte_array_append(is_recent, &(guint8){true}, 1);
+    uint32_t own = is_recent->len - process->first_flush;
+    if (own >= FLUSHES_UNTIL_STALE)
+        is_recent->data[own == FLUSHES_UNTIL_STALE ? 0 : is_recent->len - 1 - FLUSHES_UNTIL_STALE] =
+            false;
+}
+
+/* What an earlier process was still moving at its end stays recent. */
+static void note_move(struct tally *tally, const GByteArray *is_recent,
+                      const struct process *process) {
+    uint32_t last = tally->moved_at;
+    if (last == 0 || last >= process->first_flush || !is_recent->data[last])
+        tally->moved_at = is_recent->len - 1;
+}
+
 void counts_replay(const struct definitions *definitions, const struct trace_counts *counts,
-                   uint32_t flush) {
+                   bool starts_flush) {
     struct model *model = definitions->model;
     const struct process *process = definitions->process;
     uint64_t time = process->start + counts->time;
     bool in_window = window_holds(process->window, time);
     uint64_t hits[2] = {0};
+    if (in_window && starts_flush)
+        count_flush(model->is_recent, process);
     for (const struct trace_count *count = counts->items; count < counts->items + counts->size;
          count++) {
         struct tally *tally = definitions->by_ref[TRACE_CELL]->pdata[count->cell];
@@ -45,7 +68,7 @@ void counts_replay(const struct definitions *definitions, const struct trace_cou
             take_reading(cell, (int64_t)count->value, time, in_window);
         if (!in_window)
             continue;
-        tally->moved_at = MAX(tally->moved_at, flush);
+        note_move(tally, model->is_recent, process);
         record(model, tally, time, count->value);
         if (!cell) {
             hits[tally->role] = saturating_add(hits[tally->role], count->value);
@@ -62,6 +85,4 @@ void counts_replay(const struct definitions *definitions, const struct trace_cou
     }
     for (int role = TALLY_FAST; in_window && role <= TALLY_SLOW; role++)
         record(model, &model->all_hits[role], time, hits[role]);
-    if (in_window)
-        model->flushes = MAX(model->flushes, flush);
 }

@@ -4,8 +4,8 @@
 
 #include "viewer/model/definitions.h"
 
-/* `flush` is the number of this flush in its process, from 1. */
+/* One flush may take several events. */
 void counts_replay(const struct definitions *definitions, const struct trace_counts *counts,
-                   uint32_t flush);
+                   bool starts_flush);
 
 #endif

@@ -60,10 +60,17 @@ static void *look_up(const struct definitions *definitions, enum trace_kind kind
     return definitions->by_ref[kind]->pdata[ref];
 }
 
+/* /src/old is no prefix of /src/older/a.py. */
+static bool starts_with_whole_parts(struct trace_text unit, const char *prefix) {
+    size_t size = strlen(prefix);
+    return size > 0 && size <= unit.size && memcmp(unit.data, prefix, size) == 0 &&
+           (size == unit.size || strchr("/.:", unit.data[size]) || strchr("/.:", prefix[size - 1]));
+}
+
 const char *definitions_unit(struct definitions *definitions, struct trace_text unit) {
     size_t longest = 0;
     for (char *const *prefix = definitions->strip_prefixes; prefix && *prefix; prefix++)
-        if (strlen(*prefix) <= unit.size && memcmp(unit.data, *prefix, strlen(*prefix)) == 0)
+        if (starts_with_whole_parts(unit, *prefix))
             longest = MAX(longest, strlen(*prefix));
     while (longest > 0 && longest < unit.size && unit.data[longest] == '/')
         longest++;
@@ -83,6 +90,7 @@ static struct method *define_method(struct definitions *definitions,
                               .name = model_copy(model, event->method.name),
                               .id = event->method.id.value,
                               .line = event->method.line,
+                              .index = model->methods->len,
                               .has_id = event->method.id.known};
     g_ptr_array_add(model->methods, method);
     model->contents |= HAS_METHODS;

@@ -1,6 +1,6 @@
 #include "viewer/model/lanes.h"
 
-enum { PRINTED_STRETCHES = 20000, ZOOMED_STRETCHES = 600000, MOST_LOOSE_LANES = 64 };
+enum { PRINTED_STRETCHES = 20000, ZOOMED_STRETCHES = 600000, MOST_LOOSE_LANES = 1024 };
 
 void lane_free(gpointer lane) {
     g_array_unref(((struct lane *)lane)->stretches);
@@ -67,7 +67,8 @@ struct stretch stretch_of(const struct span *span, struct window window) {
     uint64_t start = MAX(span->start, window.from);
     uint64_t length = window_overlap(window, span->start, span->end);
     bool shows = length > 0 || window_holds(window, span->start);
-    return (struct stretch){start, start + length, length, length, span->phase, shows, false};
+    return (struct stretch){start,       start + length, length, length,
+                            span->phase, shows,          false,  start > span->start};
 }
 
 void lanes_add(struct model *model, struct track *track, const struct span *span, bool ended) {
@@ -88,6 +89,7 @@ void lanes_add(struct model *model, struct track *track, const struct span *span
 void lanes_pack(struct track *track) {
     g_ptr_array_sort(track->loose, spans_by_start);
     g_ptr_array_set_size(track->lanes, 0);
+    track->unplaced = 0;
     for (guint i = 0; i < track->loose->len; i++) {
         struct span *span = track->loose->pdata[i];
         struct stretch stretch = stretch_of(span, track->process->window);
@@ -98,6 +100,7 @@ void lanes_pack(struct track *track) {
                 break;
             }
         }
+        track->unplaced += span->depth == MOST_LOOSE_LANES;
     }
     track->needs_packing = false;
 }

@@ -11,8 +11,9 @@ struct stretch {
     uint64_t busy;
     uint64_t longest;
     const struct phase *phase; /* of the longest span */
-    uint64_t count : 63;
-    uint64_t mixed : 1; /* its spans are of several phases */
+    uint64_t count : 62;
+    uint64_t mixed : 1;     /* its spans are of several phases */
+    uint64_t continues : 1; /* its first span began before the window */
 };
 
 struct lane {

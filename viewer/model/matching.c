@@ -109,8 +109,8 @@ void matching_announce(struct matching *matching, const char *unit,
         &(struct namesake){.line = method->line, .item = GUINT_TO_POINTER(matching->announced)}, 1);
 }
 
-static void match_family(struct matching *matching, struct family *family) {
-    pair_namesakes(family->known, family->announced);
+static void match_family(struct matching *matching, struct family *family, bool is_same_run) {
+    (is_same_run ? pair_namesakes_by_line : pair_namesakes)(family->known, family->announced);
     for (guint i = 0; i < family->announced->len; i++) {
         const struct namesake *announced = &g_array_index(family->announced, struct namesake, i);
         if (announced->partner)
@@ -119,12 +119,12 @@ static void match_family(struct matching *matching, struct family *family) {
     g_array_set_size(family->announced, 0);
 }
 
-void matching_match(struct matching *matching) {
+void matching_match(struct matching *matching, bool is_same_run) {
     index_model(matching);
     g_ptr_array_set_size(matching->by_ref, 0);
     g_ptr_array_set_size(matching->by_ref, (gint)matching->announced + 1);
     for (guint i = 0; i < matching->unmatched->len; i++)
-        match_family(matching, matching->unmatched->pdata[i]);
+        match_family(matching, matching->unmatched->pdata[i], is_same_run);
     g_ptr_array_set_size(matching->unmatched, 0);
     matching->announced = 0;
 }

@@ -13,7 +13,7 @@ void matching_free(struct matching *matching);
  * matched at once, before the process is replayed. `unit` is interned. */
 void matching_announce(struct matching *matching, const char *unit,
                        const struct trace_method *method);
-void matching_match(struct matching *matching);
+void matching_match(struct matching *matching, bool is_same_run);
 
 /* NULL for one that is new. */
 struct method *matching_method(const struct matching *matching, uint32_t ref);

@@ -1,5 +1,6 @@
 #include "viewer/model/model.h"
 
+#include "viewer/base/quantity.h"
 #include "viewer/model/attributes.h"
 #include "viewer/model/history.h"
 #include "viewer/model/phases.h"
@@ -40,6 +41,7 @@ struct model *model_new(unsigned needs, struct window window, const struct obser
         model->cells[kind] = g_ptr_array_new();
     model->cells_by_key = g_hash_table_new(hash_key, same_key);
     model->ratios = g_ptr_array_new();
+    model->is_recent = g_byte_array_append(g_byte_array_new(), &(guint8){true}, 1);
     model->history = needs & NEED_HISTORY ? history_new() : NULL;
     model->phases = g_ptr_array_new();
     model->nodes = phase_nodes_new();
@@ -63,6 +65,7 @@ void model_free(struct model *model) {
     for (int kind = 0; kind < TRACE_CELL_KINDS; kind++)
         g_ptr_array_unref(model->cells[kind]);
     g_array_unref(model->marks);
+    g_byte_array_unref(model->is_recent);
     g_array_unref(model->longest);
     g_hash_table_unref(model->interned);
     g_hash_table_unref(model->cells_by_key);
@@ -113,6 +116,9 @@ char *model_warning(const struct model *model) {
     GString *line = g_string_new(model->first_problem);
     if (model->incomplete > 1)
         g_string_append_printf(line, " (%zu processes are incomplete)", model->incomplete);
+    if (model_window_is_past_end(model))
+        g_string_append_printf(line, "%sthe window starts after the run, which took %s",
+                               line->len > 0 ? "; " : "", words_for_time(model->end).text);
     const char *separator = line->len > 0 ? "; phases repaired: " : "phases repaired: ";
     for (int repair = 0; repair < REPAIRS; repair++) {
         if (model->repairs[repair] > 0) {

@@ -70,7 +70,7 @@ struct model {
     GPtrArray *ratios;
     struct tally all_hits[2];
     struct tally all_exits;
-    uint32_t flushes;
+    GByteArray *is_recent; /* by flush, from 1: whether it is among the last ten of its process */
     struct history *history;
 
     GPtrArray *phases;
@@ -102,6 +102,10 @@ const struct cell *model_find_cell(const struct model *model, const struct cell_
 
 /* The part of the run that the window covers. */
 struct window model_extent(const struct model *model);
+
+static inline bool model_window_is_past_end(const struct model *model) {
+    return model->window.from > model->end;
+}
 
 /* One line on what is incomplete or was repaired, or NULL. The caller frees it. */
 char *model_warning(const struct model *model);

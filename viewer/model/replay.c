@@ -27,7 +27,6 @@ struct replay {
 
     struct process *process; /* NULL before a trace's header, and once the process is finished */
     struct loose_spans spans;
-    uint32_t flush;
     uint64_t flush_time;
     size_t incomplete;
     const char *first_problem;
@@ -202,6 +201,7 @@ static void start_process(struct replay *replay, const struct trace_header *head
         .source = current_source(replay),
         .index = model->processes->len,
         .pid = header->pid,
+        .first_flush = model->is_recent->len,
         .command = model_intern(model, (struct trace_text){command->str, command->len}),
         .start = header->start_unix_ns > model->origin ? header->start_unix_ns - model->origin : 0};
     process->end = process->start;
@@ -212,13 +212,13 @@ static void start_process(struct replay *replay, const struct trace_header *head
     definitions_start_process(&replay->definitions, process);
     loose_init(&replay->spans, model, process);
     replay->process = process;
-    replay->flush = 0;
+    replay->flush_time = UINT64_MAX;
 }
 
 static void take_header(struct replay *replay, const struct trace_header *header, uint64_t offset) {
     settle(replay, true);
     struct definitions *definitions = &replay->definitions;
-    if (replay->model->methods->len == 0) {
+    if (replay->model->methods->len == 0 && replay->model->sites->len == 0) {
         start_process(replay, header);
         return;
     }
@@ -235,7 +235,8 @@ static void read_ahead(struct replay *replay, struct trace_event *event) {
                           &event->method);
     if (replay->status == TRACE_OK && event->kind != TRACE_HEADER)
         return;
-    matching_match(definitions->matching);
+    bool follows_in_same_file = replay->resume_at > 1;
+    matching_match(definitions->matching, follows_in_same_file);
     trace_reader_seek(replay->reader, replay->resume_at - 1);
     replay->resume_at = 0;
     replay->status = trace_read(replay->reader, event);
@@ -264,11 +265,9 @@ static bool take(struct replay *replay, const struct trace_event *event, uint64_
         model->meaning = model_intern(model, event->description.meaning);
     } else if (event->kind == TRACE_COUNTS) {
         time = event->counts.time;
-        replay->flush +=
-            (replay->flush == 0 || time != replay->flush_time) && replay->flush < MOST_FLUSHES;
-        replay->flush_time = time;
         if (!outline)
-            counts_replay(&replay->definitions, &event->counts, replay->flush);
+            counts_replay(&replay->definitions, &event->counts, time != replay->flush_time);
+        replay->flush_time = time;
     } else if (!outline && event->kind != TRACE_SPANS) {
         definitions_add(&replay->definitions, event);
     } else if (!outline &&

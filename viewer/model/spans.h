@@ -60,6 +60,7 @@ struct phase_node {
     uint64_t count;
     uint64_t total;
     uint64_t parallel;
+    bool is_self_unknown;        /* the window cuts a span with children that have no start */
     struct durations *durations; /* NULL in a slice's own tree */
 };
 
@@ -90,6 +91,7 @@ struct track {
     GPtrArray *lanes; /* of struct lane, by depth */
     GArray *batches;  /* of struct batch */
     GPtrArray *loose; /* of struct span */
+    size_t unplaced;  /* loose spans for which no lane had room */
     bool needs_packing;
 
     /* Only while the thread is replayed. */
@@ -126,6 +128,7 @@ struct process {
     uint64_t start;
     uint64_t end;
     bool complete;
+    uint32_t first_flush;
     struct window window;
     GPtrArray *phases; /* by ref */
     struct track *loose_tracks[LOOSE_TRACKS];

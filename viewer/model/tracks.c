@@ -24,6 +24,7 @@ struct frame {
     struct lengths suspended;
     bool suspends_parent;
     bool counts;
+    bool has_lasted;
     GArray *attributes;
     struct pause *pause;
 };
@@ -149,6 +150,8 @@ static inline struct lengths charge(const struct walk *walk, struct frame *frame
         if (frame->nodes.slice)
             phase_node_recharge(frame->nodes.slice, frame->charged, running);
         frame->charged = running;
+        if (frame->has_lasted && wall.clipped != wall.whole && wall.clipped > 0)
+            frame->nodes.model->is_self_unknown = true;
         if (ended && frame->counts)
             durations_add(frame->nodes.model->durations, wall.whole - suspended.whole);
     }
@@ -195,6 +198,8 @@ static void add_lasted(const struct walk *walk, struct phase *phase,
                        const struct trace_detail *detail, uint64_t time) {
     struct track *track = walk->track;
     struct frame *parent = innermost(track);
+    if (parent)
+        parent->has_lasted = true;
     if (!track->lasted)
         track->lasted = g_array_new(FALSE, FALSE, sizeof(struct nodes));
     g_array_set_size(track->lasted, MIN(detail->level, track->lasted->len));

@@ -45,7 +45,8 @@ static void paint_if_short(void *context, const struct span *span) {
     uint64_t length = span->end - span->start;
     if (length <= painter->grain)
         paint(painter->canvas, span->depth,
-              &(struct stretch){span->start, span->end, length, length, span->phase, 1, false});
+              &(struct stretch){span->start, span->end, length, length, span->phase, 1, false,
+                                false});
 }
 
 static void visit_ends(const struct track *track, struct window window,

@@ -57,12 +57,12 @@ static void append_finding(GString *out, const struct verdict *verdict) {
 bool print_verdict(struct verdict_style style, const struct check *check, const struct table *table,
                    const struct verdict *verdict) {
     const GPtrArray *at_fault = verdict->at_fault;
-    bool passed = verdict->found > 0 && at_fault->len == 0 && !style.incomplete;
+    bool passed = verdict->found > 0 && at_fault->len == 0 && !style.obstacle;
     g_autoptr(GString) sentence = g_string_new(NULL);
     g_string_printf(sentence, "%-6s%s: ", passed ? "ok" : "FAIL", check->text);
     append_finding(sentence, verdict);
-    if (style.incomplete)
-        g_string_append(sentence, ", but the trace is incomplete (see --allow-incomplete)");
+    if (style.obstacle)
+        g_string_append_printf(sentence, ", but %s", style.obstacle);
     say(style, false, sentence);
     for (guint i = 0; check->globs->len > 0 && i < MIN(at_fault->len, MOST_LISTED); i++) {
         append_path(sentence, table, at_fault->pdata[i]);

@@ -8,7 +8,7 @@
 struct verdict_style {
     FILE *out;
     bool markdown;
-    bool incomplete; /* which fails every check */
+    const char *obstacle; /* why every check fails, or NULL */
 };
 
 /* Returns whether the check passed. */

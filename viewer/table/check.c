@@ -177,21 +177,21 @@ static bool holds(const struct check *check, struct value value) {
     return check->holds_when & (order < 0 ? LESS : order > 0 ? GREATER : EQUAL);
 }
 
-static bool judge(const struct check *check, struct row *row, struct value value,
-                  struct verdict *verdict, GError **error) {
-    struct words buffer;
+/* Rows in another unit than the check's are passed over, and the last is left in `misfit`. */
+static void judge(const struct check *check, struct row *row, struct value value,
+                  struct verdict *verdict, struct value *misfit) {
     if (value.type == VALUE_NULL)
-        return true;
-    if (!unit_fits(check, value))
-        return FAIL(error, "check '%s': %s cannot be compared with a %s of %s", check->text,
-                    check->wanted, check->column, value_words(value, 0, &buffer));
+        return;
+    if (!unit_fits(check, value)) {
+        *misfit = value;
+        return;
+    }
     if (verdict->found == 0 || value_compare(value, verdict->lowest) < 0)
         verdict->lowest = value;
     if (verdict->found++ == 0 || value_compare(value, verdict->highest) > 0)
         verdict->highest = value;
     if (!holds(check, value))
         g_ptr_array_add(verdict->at_fault, row);
-    return true;
 }
 
 bool check_apply(const struct check *check, const struct table *table, struct verdict *verdict,
@@ -200,13 +200,17 @@ bool check_apply(const struct check *check, const struct table *table, struct ve
     int column = find_column(check, table, error);
     if (column < 0)
         return false;
+    struct value misfit = NO_VALUE;
     for (struct row *row = table->root; row;) {
         bool matches =
             row->depth == 0 || glob_matches(check->globs->pdata[row->depth - 1], row->values[0]);
         bool is_target = row->depth == check->globs->len;
-        if (matches && is_target && !judge(check, row, row->values[column], verdict, error))
-            return false;
+        if (matches && is_target)
+            judge(check, row, row->values[column], verdict, &misfit);
         row = row_next_shown(row, matches && !is_target);
     }
-    return true;
+    struct words buffer;
+    return verdict->found > 0 || misfit.type == VALUE_NULL ||
+           FAIL(error, "check '%s': %s cannot be compared with a %s of %s", check->text,
+                check->wanted, check->column, value_words(misfit, 0, &buffer));
 }

@@ -106,6 +106,13 @@ static int by_keys(gconstpointer left, gconstpointer right, gpointer context) {
     return 0;
 }
 
+static int by_keys_and_serial(gconstpointer left, gconstpointer right, gpointer origins) {
+    int order = by_keys(left, right, origins);
+    return order ? order
+                 : COMPARE(((const struct candidate *)left)->row->serial,
+                           ((const struct candidate *)right)->row->serial);
+}
+
 static uint64_t place_of(const struct candidate *candidate, const GArray *origins) {
     for (guint i = 0; i < origins->len; i++) {
         const struct origin *origin = &g_array_index(origins, struct origin, i);
@@ -142,7 +149,7 @@ static void add_children(const struct differ *differ, struct row *row,
         for (const struct row *child = twins[side] ? twins[side]->first_child : NULL; child;
              child = child->next)
             g_array_append_vals(all, &(struct candidate){child, side}, 1);
-    g_array_sort_with_data(all, by_keys, (gpointer)origins);
+    g_array_sort_with_data(all, by_keys_and_serial, (gpointer)origins);
     g_autoptr(GArray) old = g_array_new(FALSE, FALSE, sizeof(struct namesake));
     g_autoptr(GArray) new = g_array_new(FALSE, FALSE, sizeof(struct namesake));
     GArray *namesakes[SIDES] = {old, new};
@@ -203,6 +210,7 @@ struct table *table_diff(struct table *old, struct table *new) {
         levels[i] = plan_level(&differ, &new->arena, i);
     struct table *diff = differ.diff = table_new(levels, new->level_count);
     diff->is_diff = true;
+    diff->hottest_site = MAX(old->hottest_site, new->hottest_site);
     diff->total_is_the_point = new->total_is_the_point;
     diff->layout = new->layout == LAYOUT_SECTIONS ? LAYOUT_SECTIONS : LAYOUT_GRID;
     for (guint i = 0; i < new->notes->len; i++)

@@ -55,6 +55,7 @@ struct row {
     struct row *next;
     const void *subject; /* what the row stands for, of a kind that the views define */
     uint32_t depth;      /* 0 for the root, 1 for a top row */
+    uint32_t serial;     /* tells apart, in a diff, rows with the same keys and place */
     uint8_t subject_kind;
     bool hidden; /* with all below it; totals still include it */
     bool unfolded;
@@ -121,12 +122,14 @@ void table_share_out(struct table *table);
 struct row *row_next(const struct row *row, bool descend);
 struct row *row_next_shown(const struct row *row, bool descend);
 
-#define FOR_EACH_ROW(row, table)                                                                   \
-    for (struct row *row = row_next((table)->root, true); row; (row) = row_next(row, true))
-#define FOR_EACH_SHOWN_ROW(row, table)                                                             \
-    for (struct row *row = row_next_shown((table)->root, true); row;                               \
-         (row) = row_next_shown(row, true))
-#define FOR_EACH_CHILD(child, parent)                                                              \
-    for (struct row *child = (parent)->first_child; child; (child) = (child)->next)
+/* NOLINTBEGIN(bugprone-macro-parentheses): each declares its first argument */
+#define FOR_EACH_ROW(name, table)                                                                  \
+    for (struct row *name = row_next((table)->root, true); name; name = row_next(name, true))
+#define FOR_EACH_SHOWN_ROW(name, table)                                                            \
+    for (struct row *name = row_next_shown((table)->root, true); name;                             \
+         name = row_next_shown(name, true))
+#define FOR_EACH_CHILD(name, parent)                                                               \
+    for (struct row *name = (parent)->first_child; name; name = name->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -15,7 +15,8 @@ static void append_state(GString *out, const struct loader *loader, const struct
     struct selection selection = loader_selection(loader);
     struct window window = loader_window(loader);
     if (selection.from || selection.to)
-        g_string_append_printf(out, "window %s to %s of ", words_for_time(window.from).text,
+        g_string_append_printf(out, "window %s to %s of ",
+                               words_for_time(MIN(window.from, whole->end)).text,
                                words_for_time(MIN(window.to, whole->end)).text);
     g_string_append(out, words_for_time(whole->end).text);
     if (loader_follows(loader))

@@ -88,7 +88,7 @@ static void list_tabs(struct dashboard *self) {
         struct page *page = self->pages->pdata[i];
         const struct view *view = view_named(page->title);
         bool can_be_plotted =
-            page == self->timeline && (whole->flushes > 0 || whole->marks->len > 0);
+            page == self->timeline && (whole->is_recent->len > 1 || whole->marks->len > 0);
         const struct model *baseline = loader_baseline(self->desk.loader);
         if (!view || view_has_data(view, whole) || can_be_plotted || page == current_tab(self) ||
             (baseline && view_has_data(view, baseline)))

@@ -92,12 +92,13 @@ void terminal_close(void) {
     if (screen)
         delscreen(g_steal_pointer(&screen));
     if (ending_signal) {
+        sigset_t ending;
+        sigemptyset(&ending);
+        sigaddset(&ending, ending_signal);
         signal(ending_signal, SIG_DFL);
         raise(ending_signal);
+        sigprocmask(SIG_UNBLOCK, &ending, NULL);
     }
-    signal(SIGWINCH, SIG_DFL);
-    signal(SIGTSTP, SIG_DFL);
-    sigprocmask(SIG_SETMASK, &while_waiting, NULL);
 }
 
 bool terminal_wait(int also, gint64 microseconds) {

@@ -23,7 +23,8 @@ struct input {
 
 bool terminal_open(GError **error);
 
-/* If a signal asked us to end, this then ends the process by that signal. */
+/* If a signal asked us to end, this then ends the process by that signal. Later ones stay blocked.
+ */
 void terminal_close(void);
 void terminal_restore(void);
 

@@ -69,6 +69,7 @@ static void add_exits(struct table *table, const struct cell *cell, const char *
     row->values[BYTECODE] = value_unless_empty(site->bytecode);
     row->values[LINE] = value_line(site->line);
     row->values[UNIT] = value_text(site->method ? site->method->unit : NULL);
+    row->serial = site->method ? site->method->index : 0;
     row_add(row, COUNT, count);
     row_link(row, SUBJECT_SITE, site);
     add_stack(table, row, cell);

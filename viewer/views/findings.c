@@ -1,7 +1,7 @@
 /* findings: what to look at first. docs/views.md states each rule and what its cost is a share of.
  */
 #include "viewer/model/history.h"
-#include "viewer/table/filter.h"
+
 #include "viewer/views/pauses.h"
 #include "viewer/views/rows.h"
 #include "viewer/views/site_facts.h"
@@ -13,7 +13,7 @@ static const struct column columns[] = {
 };
 enum { WHAT, COST, WHERE, EVIDENCE, COUNT };
 
-enum { MOST_LISTED = 20, HOT = 1000, HOT_IN_SAMPLES = 100, LOW_TYPERATE = 90, WAS_FAST = 95 };
+enum { HOT = 1000, HOT_IN_SAMPLES = 100, LOW_TYPERATE = 90, WAS_FAST = 95 };
 static const double least_cost = 0.1;
 
 struct finder {
@@ -277,6 +277,5 @@ struct table *view_findings(const struct model *model, const struct view_options
     if (model->contents & HAS_INLINING)
         find_refused_inlining(&finder);
     find_overruns(&finder);
-    table_keep_first(table_finish(table), MOST_LISTED);
-    return table;
+    return table_finish(table);
 }

@@ -27,8 +27,7 @@ struct table *view_histograms(const struct model *model, const struct view_optio
         bucket->values[COUNT] = value_count(cell->tally.value);
         if (!(key->flags & TRACE_OTHER)) {
             bucket->values[FROM] = value_count(key->subject.number);
-            bucket->values[TO] =
-                value_count(saturating_add(key->subject.number, MAX(key->context, 1) - 1));
+            bucket->values[TO] = value_count(saturating_add(key->subject.number, key->context));
         }
     }
     table_share_out(table);

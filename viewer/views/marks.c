@@ -16,7 +16,7 @@ struct table *view_marks(const struct model *model, const struct view_options *o
         struct row *row = table_add(table, table->root);
         row->values[NAME] = value_text(mark->name);
         row->values[TIME] = value_time(mark->time);
-        if (model->processes->len > 1)
+        if (mark->process->pid != 0)
             row->values[PID] = value_count(mark->process->pid);
         row_link(row, SUBJECT_MARK, mark);
     }

@@ -55,7 +55,8 @@ static int by_rank(gconstpointer left, gconstpointer right) {
     order = order ? order : COMPARE(b->calls, a->calls);
     order = order ? order : strcmp(a->method->name, b->method->name);
     order = order ? order : strcmp(a->method->unit, b->method->unit);
-    return order ? order : COMPARE(a->method->line, b->method->line);
+    order = order ? order : COMPARE(a->method->line, b->method->line);
+    return order ? order : COMPARE(a->method->index, b->method->index);
 }
 
 static struct value take_text(struct table *table, GString *text) {
@@ -145,8 +146,10 @@ struct table *view_methods(const struct model *model, const struct view_options 
     for (guint i = 0; i < ranked->len; i++) {
         const struct totals *totals = &g_array_index(ranked, struct totals, i);
         struct row *row = add_method(table, model, totals);
-        for (const struct site *site = totals->method->sites; site && !options->top_rows_only;
-             site = site->next)
+        bool has_sites = !options->top_rows_only &&
+                         (!options->methods_with_sites ||
+                          g_hash_table_contains(options->methods_with_sites, totals->method->name));
+        for (const struct site *site = totals->method->sites; site && has_sites; site = site->next)
             add_site(table, row, model, site);
     }
     view_methods_retotal(table_finish(table));

@@ -93,15 +93,22 @@ uint64_t row_set_mmu(struct row *row, unsigned first, const GArray *widths,
     uint64_t paused = 0;
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, by_process);
-    for (gpointer value = NULL; g_hash_table_iter_next(&iterator, NULL, &value);) {
+    for (gpointer key = NULL, value = NULL; g_hash_table_iter_next(&iterator, &key, &value);) {
+        const struct process *process = key;
         const GArray *merged = value;
+        bool is_whole =
+            process->window.from <= process->start && process->window.to >= process->end;
         for (guint i = 0; i < merged->len; i++) {
             struct window pause = g_array_index(merged, struct window, i);
             paused = saturating_add(paused, pause.to - pause.from);
         }
         for (guint i = 0; i < widths->len; i++) {
-            struct value mmu = value_percent(mmu_of(merged, g_array_index(widths, uint64_t, i)));
-            if (value_compare(mmu, row->values[first + i]) < 0)
+            uint64_t width = g_array_index(widths, uint64_t, i);
+            struct value mmu = value_percent(mmu_of(merged, width));
+            /* A window shorter than the width would take time outside it for the program's. */
+            bool fits =
+                is_whole || window_overlap(process->window, process->start, process->end) >= width;
+            if (fits && value_compare(mmu, row->values[first + i]) < 0)
                 row->values[first + i] = mmu;
         }
     }

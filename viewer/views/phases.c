@@ -6,7 +6,7 @@ static const struct column columns[] = {
     {"name", COLUMN_NAME},
     {"count", COLUMN_SUM},
     {"total", COLUMN_COUNT},
-    {"self", COLUMN_SUM},
+    {"self", 0},
     {"p50", 0},
     {"p99", 0},
     {"max", 0},
@@ -14,11 +14,19 @@ static const struct column columns[] = {
 };
 enum { NAME, COUNT, TOTAL, SELF, P50, P99, LONGEST, PARALLEL };
 
+/* Call it before adding to the row's count. One unknown part makes the sum unknown. */
+static void add_self(struct row *row, struct value self) {
+    if (self.type == VALUE_NULL)
+        row->values[SELF] = NO_VALUE;
+    else if (row->values[COUNT].type == VALUE_NULL || row->values[SELF].type != VALUE_NULL)
+        row_add(row, SELF, self);
+}
+
 static void add_node(struct row *row, const struct phase_node *node, bool adds_total) {
     row->values[NAME] = value_text(node->phase->name);
-    row_add(row, COUNT, value_count(node->count));
     row_add(row, TOTAL, value_time(adds_total ? node->total : 0));
-    row_add(row, SELF, value_time(phase_node_self(node)));
+    add_self(row, node->is_self_unknown ? NO_VALUE : value_time(phase_node_self(node)));
+    row_add(row, COUNT, value_count(node->count));
     if (node->parallel > 0)
         row_add(row, PARALLEL, value_time(node->parallel));
     row_link(row, SUBJECT_PHASE, node->phase);
@@ -52,8 +60,8 @@ static bool add_children(struct table *table, struct row *parent, const struct p
 static struct table *finish(struct table *table) {
     struct row *total = table->root;
     FOR_EACH_ROW (row, table) {
+        add_self(total, row->values[SELF]);
         row_add(total, COUNT, row->values[COUNT]);
-        row_add(total, SELF, row->values[SELF]);
         row_add(total, PARALLEL, row->values[PARALLEL]);
         row_raise(total, LONGEST, row->values[LONGEST]);
     }

@@ -28,8 +28,7 @@ static void add_counter(GHashTable *sums, const struct cell *cell) {
 }
 
 static struct value sum_at(GHashTable *sums, const char *path) {
-    const struct value *sum = g_hash_table_lookup(sums, path);
-    return sum->type == VALUE_NULL ? value_count(0) : *sum;
+    return *(const struct value *)g_hash_table_lookup(sums, path);
 }
 
 struct table *view_ratios(const struct model *model, const struct view_options *options) {
@@ -49,8 +48,14 @@ struct table *view_ratios(const struct model *model, const struct view_options *
         struct row *row = table_add(table, table->root);
         row->values[NAME] = value_text(ratio->name);
         row->values[PART] = sum_at(sums, ratio->part);
-        for (const char **path = ratio->whole; *path; path++)
-            row_add(row, WHOLE, *(struct value *)g_hash_table_lookup(sums, *path));
+        bool has_one_unit = row->values[PART].type != VALUE_NULL;
+        for (const char **path = ratio->whole; *path; path++) {
+            struct value sum = sum_at(sums, *path);
+            has_one_unit &= sum.type == VALUE_NULL || sum.type == row->values[PART].type;
+            row_add(row, WHOLE, sum);
+        }
+        if (!has_one_unit)
+            row->values[WHOLE] = NO_VALUE;
         row->values[RATIO] = value_share(row->values[PART].magnitude, row->values[WHOLE].magnitude);
     }
     return table_finish(table);

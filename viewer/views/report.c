@@ -5,6 +5,8 @@
 #include "viewer/table/diff.h"
 #include "viewer/table/filter.h"
 
+enum { MOST_FINDINGS = 20 };
+
 static char *list_views(const struct model *model) {
     GString *names = g_string_new(NULL);
     for (const struct view *view = all_views; view->name; view++)
@@ -27,6 +29,17 @@ static void say_why_empty(struct table *table, const struct view *view, const st
     g_autofree char *filled = list_views(model);
     table_note(table, arena_printf(&table->arena, "This trace has no data for %s. %s%s.",
                                    view->name, *filled ? "It fills " : "It fills no view", filled));
+}
+
+static void keep_list_short(struct table *table) {
+    size_t count = 0;
+    FOR_EACH_SHOWN_ROW (row, table)
+        count++;
+    if (count <= MOST_FINDINGS)
+        return;
+    table_keep_first(table, MOST_FINDINGS);
+    table_note(table, arena_printf(&table->arena, "%zu more are in JSON, CSV and the dashboard.",
+                                   count - MOST_FINDINGS));
 }
 
 static GArray *namesakes_of(const struct model *model, const struct method *method) {
@@ -58,11 +71,27 @@ static struct table *build_baseline(const struct view *view, const struct model 
     return view->build(baseline, &options);
 }
 
+/* The names of the methods that will head a diff, found without listing every site of both runs. */
+static GHashTable *names_at_top(struct request request, const struct model *model,
+                                const struct model *baseline, struct report_options options) {
+    options.view.top_rows_only = true;
+    struct table *table = report_build(request, model, baseline, &options);
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH_CHILD (row, table->root)
+        g_hash_table_add(names, (gpointer)row->values[0].text);
+    table_free(table);
+    return names;
+}
+
 struct table *report_build(struct request request, const struct model *model,
                            const struct model *baseline, const struct report_options *options) {
     struct view_options view = options->view;
     if (!baseline && !options->filter && !options->sort)
         view.first_rows = request.top;
+    bool lists_few_sites = baseline && request.top > 0 && !options->filter && !view.top_rows_only;
+    g_autoptr(GHashTable) names =
+        lists_few_sites ? names_at_top(request, model, baseline, *options) : NULL;
+    view.methods_with_sites = names;
     struct table *table = request.view->build(model, &view);
     if (request.top > 0)
         table->layout = LAYOUT_SECTIONS;
@@ -80,6 +109,8 @@ struct table *report_build(struct request request, const struct model *model,
         table_keep_first(table, request.top);
         view_methods_retotal(table);
     }
+    if (request.view->build == view_findings && options->hiding == HIDE_BY_DEFAULT)
+        keep_list_short(table);
     if (options->depth > 0)
         table_hide_deeper_than(table, options->depth);
     if (!view_has_data(request.view, model))

@@ -1,25 +1,27 @@
 #include "viewer/views/rows.h"
 
-enum { FLUSHES_UNTIL_STALE = 10 };
-
 void row_link(struct row *row, enum subject kind, const void *subject) {
     row->subject = subject;
     row->subject_kind = subject ? kind : SUBJECT_NONE;
 }
 
-static uint32_t last_move(const struct cell *cells, uint32_t moved_at) {
-    for (const struct cell *cell = cells; cell; cell = cell->next)
-        moved_at = MAX(moved_at, (uint32_t)cell->tally.moved_at);
-    return moved_at;
+static bool has_moved_lately(const struct model *model, const struct tally *tally) {
+    return model->is_recent->data[tally->moved_at];
+}
+
+static bool any_moved_lately(const struct model *model, const struct cell *cells) {
+    while (cells && !has_moved_lately(model, &cells->tally))
+        cells = cells->next;
+    return cells;
 }
 
 static bool is_stale(const struct model *model, const struct method *method) {
-    uint32_t moved_at = last_move(method->cells, 0);
     for (const struct site *site = method->sites; site; site = site->next)
-        moved_at =
-            last_move(site->cells,
-                      MAX(moved_at, (uint32_t)MAX(site->hits[0].moved_at, site->hits[1].moved_at)));
-    return moved_at + FLUSHES_UNTIL_STALE <= model->flushes;
+        if (has_moved_lately(model, &site->hits[TALLY_FAST]) ||
+            has_moved_lately(model, &site->hits[TALLY_SLOW]) ||
+            any_moved_lately(model, site->cells))
+            return false;
+    return !any_moved_lately(model, method->cells) && !model->is_recent->data[0];
 }
 
 const char *method_name(const struct method *method) {
@@ -31,6 +33,7 @@ void row_set_method(struct row *row, const struct model *model, const struct met
     row->values[METHOD_SAMPLED] = value_boolean(false);
     row_link(row, SUBJECT_METHOD, method);
     if (method) {
+        row->serial = method->index;
         row->values[METHOD_UNIT] = value_text(method->unit);
         row->values[METHOD_LINE] = value_line(method->line);
         row->values[METHOD_STALE] = value_boolean(is_stale(model, method));

@@ -24,11 +24,15 @@ enum { HIT_COUNT, HIT_FAST, HIT_SLOW, HIT_TYPERATE, HIT_COLUMN_COUNT };
 
 /* clang-format on */
 
-#define FOR_EACH_CELL(cell, model, kind)                                                           \
-    for (const struct cell *const *                                                                \
-             next_ = (const struct cell *const *)(model)->cells[kind]->pdata,                      \
-            *const *end_ = next_ ? next_ + (model)->cells[kind]->len : NULL, *cell;                \
-         next_ != end_ && ((cell) = *next_); next_++)
+static inline const struct cell *cell_at(const struct model *model, uint32_t kind, guint index) {
+    return index < model->cells[kind]->len ? model->cells[kind]->pdata[index] : NULL;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its first argument */
+#define FOR_EACH_CELL(name, model, kind)                                                           \
+    for (guint index_ = 0, once_ = 1; once_; once_ = 0)                                            \
+        for (const struct cell *name; (name = cell_at(model, kind, index_)); index_++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 void row_link(struct row *row, enum subject kind, const void *subject);
 

@@ -19,7 +19,7 @@ static void add_stretch(struct table *table, struct row *lane, const struct stre
     struct row *row = table_add(table, lane);
     row->values[NAME] = value_text(stretch->phase->name);
     row->values[START] = value_time(stretch->start);
-    row->values[COUNT] = value_count(stretch->count);
+    row->values[COUNT] = value_count(stretch->count - stretch->continues);
     row->values[TOTAL] = value_time(stretch->busy);
     row->values[END] = value_time(stretch->end);
     row->values[MIXED] = value_boolean(stretch->mixed);
@@ -30,6 +30,10 @@ static void add_stretch(struct table *table, struct row *lane, const struct stre
 static void add_track(struct table *table, const struct model *model, const struct track *track) {
     g_autofree char *label = track_label(model, track);
     struct value name = value_text(arena_copy(&table->arena, label, strlen(label)));
+    if (track->unplaced > 0)
+        table_note(table,
+                   arena_printf(&table->arena, "%zu spans of %s are left out: too many overlap.",
+                                track->unplaced, label));
     for (guint depth = 0; depth < track->lanes->len; depth++) {
         const struct lane *lane = track->lanes->pdata[depth];
         if (lane->stretches->len == 0)

@@ -15,6 +15,7 @@ struct view_options {
     /* Permission to leave out what would be dropped anyway. */
     size_t first_rows;
     bool top_rows_only;
+    GHashTable *methods_with_sites; /* their names */
     const struct method *only_method;
 };
 
