@@ -127,7 +127,8 @@ def importers(folder):
             TRACES / "W.java"], {}), ]:
         run(command, env=env, cwd=folder)
         data = log.read_bytes()
-        start, end = max(data.find(b"<compilation_log"), 0), data.rfind(b"<hotspot_log_done")
+        start = max(data.find(b"<compilation_log"), 0)
+        end = data.rfind(b"<hotspot_log_done" if vm == "hotspot" else b"Received Logs")
         longer.write_bytes(data[:start] + data[start:end] * 10 + data[end:])
         once, tenfold = best(*(partial(cost, [JITVIEW, "--import", vm, path, "-o", folder / "t.mp"])
                                for path in (log, longer)), rounds=3)

@@ -38,7 +38,7 @@ def total_and_trace(vm, trace):
     lambda log: log.replace("\n", " \n\n"),
     lambda log: "\ufeff" + log,
     lambda log: log.rstrip("\n"),
-    lambda log: log.replace(b"\n", b"\r"),
+    lambda log: log.replace("\n", "\r"),
 ], ids=["crlf", "spacing", "byte order mark", "no last newline", "cr"])
 def test_the_way_lines_end_changes_nothing(tmp_path, vm, log, clean, change):
     imported = Imported(tmp_path, vm, change(log))

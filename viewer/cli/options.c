@@ -177,7 +177,8 @@ static bool take_numbers(GError **error) {
         uint64_t width = 0;
         if (!time_parse(*text, &width) || width == 0)
             return FAIL(error, "--mmu-window %s: not a time such as 10ms", *text);
-        g_array_append_val(widths, width);
+        if (g_array_append_val(widths, width)->len > MOST_MMU_WINDOWS)
+            return FAIL(error, "--mmu-window: give at most %d", MOST_MMU_WINDOWS);
     }
     return true;
 }

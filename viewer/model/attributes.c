@@ -28,13 +28,13 @@ void attributes_apply(GArray **attributes, const struct trace_step *step) {
         *attributes = g_array_new(FALSE, TRUE, sizeof(struct attribute));
         g_array_set_clear_func(*attributes, clear_attribute);
     }
+    guint size = (*attributes)->len;
     g_autofree char *key = g_utf8_make_valid(detail->key.data, (gssize)detail->key.size);
     struct attribute *attribute = (struct attribute *)attributes_find(*attributes, key);
     if (!attribute) {
-        if ((*attributes)->len == MOST_ATTRIBUTES)
+        if (size == MOST_ATTRIBUTES)
             return;
-        g_array_set_size(*attributes, (*attributes)->len + 1);
-        attribute = &g_array_index(*attributes, struct attribute, (*attributes)->len - 1);
+        attribute = &g_array_index(g_array_set_size(*attributes, size + 1), struct attribute, size);
         attribute->key = g_steal_pointer(&key);
     }
     g_free(attribute->text);

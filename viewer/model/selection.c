@@ -26,7 +26,7 @@ static uint64_t *edge_of(struct window *window, bool is_end) {
 static bool resolve_edge(const char *text, bool is_end, const struct model *outline,
                          struct window *window, GArray *windows, GError **error) {
     uint64_t *edge = edge_of(window, is_end);
-    g_autofree bool *has_own = g_new0(bool, windows->len + 1);
+    g_autoptr(GHashTable) with_own_mark = g_hash_table_new(NULL, NULL);
     bool named = false;
     uint64_t earliest = UINT64_MAX;
     for (guint i = 0; i < outline->marks->len; i++) {
@@ -35,9 +35,9 @@ static bool resolve_edge(const char *text, bool is_end, const struct model *outl
         if (strcmp(mark->name, text) != 0)
             continue;
         named = true;
-        if (has_own[mark->process->index] || (is_end && mark->time <= own->from && own->from > 0))
+        if ((is_end && mark->time <= own->from && own->from > 0) ||
+            !g_hash_table_add(with_own_mark, (gpointer)mark->process))
             continue;
-        has_own[mark->process->index] = true;
         *edge_of(own, is_end) = mark->time;
         earliest = MIN(earliest, mark->time);
     }
@@ -46,7 +46,7 @@ static bool resolve_edge(const char *text, bool is_end, const struct model *outl
     else if (!time_parse(text, edge))
         return no_such_mark(outline, is_end ? "--to" : "--from", text, error);
     for (guint i = 0; i < windows->len; i++)
-        if (!has_own[i])
+        if (!g_hash_table_contains(with_own_mark, outline->processes->pdata[i]))
             *edge_of(&g_array_index(windows, struct window, i), is_end) = *edge;
     return true;
 }

@@ -19,7 +19,7 @@ struct source {
 
 /* "-" is standard input. */
 struct source *source_new(const char *path, GError **error);
-void source_free(gpointer source);
+void source_free(gpointer data);
 
 /* A new descriptor for the caller to close, or -1. Files are not held open: there may be many. */
 int source_open(const struct source *source, GError **error);

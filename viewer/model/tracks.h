@@ -5,7 +5,7 @@
 #include "viewer/model/loose.h"
 
 struct track *track_new(struct model *model, const struct process *process, const char *name);
-void track_clear(gpointer track);
+void track_clear(gpointer data);
 
 /* `offset` is where the batch is in its file. False if it nests past TRACE_MAX_DEPTH. */
 bool track_replay(struct loose_spans *spans, struct track *track, const struct trace_spans *batch,

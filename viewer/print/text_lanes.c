@@ -25,7 +25,7 @@ static char letter_for(struct drawing *drawing, const char *name) {
     if (!g_ptr_array_find(drawing->legend, name, &place) && place < strlen(letters))
         g_ptr_array_add(drawing->legend, (gpointer)name);
     drawing->ran_out |= place == strlen(letters);
-    return place < strlen(letters) ? letters[place] : '*';
+    return (char)(place < strlen(letters) ? letters[place] : '*');
 }
 
 /* A column shows the longest stretch that touches it, so no span is too short to appear. */

@@ -17,7 +17,7 @@ struct check {
 };
 
 struct check *check_parse(const char *text, GError **error);
-void check_free(gpointer check);
+void check_free(gpointer data);
 
 /* Adds a check for each line that is not blank or a comment. There must be one. */
 bool checks_read(const char *path, GPtrArray *checks, GError **error);

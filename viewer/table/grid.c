@@ -9,7 +9,7 @@ static bool is_worth_showing(struct value value) {
 }
 
 /* Sets a flag for each column of each level that has something to show. Returns the last level. */
-static unsigned survey(const struct table *table, bool **filled) {
+static unsigned survey(const struct table *table, bool filled[][MOST_COLUMNS_IN_A_DIFF]) {
     unsigned last = 0;
     for (const struct row *row = table->root; row; row = row_next_shown(row, true)) {
         unsigned level = level_index(table, row);
@@ -74,9 +74,7 @@ struct grid *grid_new(const struct table *table, uint32_t first_depth, enum medi
                           .medium = medium,
                           .style = medium == MEDIUM_SCREEN ? STYLE_GROUPED : 0,
                           .scratch = g_string_new(NULL)};
-    bool *filled[MOST_LEVELS] = {NULL};
-    for (unsigned i = 0; i < MOST_LEVELS; i++)
-        filled[i] = g_new0(bool, table->levels[i].size + 1);
+    bool filled[MOST_LEVELS][MOST_COLUMNS_IN_A_DIFF] = {0};
     unsigned first = first_depth - 1;
     unsigned last = survey(table, filled);
     const struct column *key = &table->levels[first].columns[0];
@@ -95,8 +93,7 @@ struct grid *grid_new(const struct table *table, uint32_t first_depth, enum medi
             find(grid, table->levels[0].columns[i].name) < 0)
             insert(grid, place_for(grid, &table->levels[0], i), table->levels[0].columns[i]);
     grid->tree_name = g_string_free(tree_name, FALSE);
-    for (unsigned i = 0; i < MOST_LEVELS; i++)
-        g_free(filled[i]);
+
     return grid;
 }
 

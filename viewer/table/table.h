@@ -63,7 +63,7 @@ struct row {
 };
 
 enum layout { LAYOUT_GRID, LAYOUT_SECTIONS, LAYOUT_LANES, LAYOUT_PARAGRAPHS };
-enum { MOST_LEVELS = 3 };
+enum { MOST_LEVELS = 3, MOST_COLUMNS = 256, MOST_COLUMNS_IN_A_DIFF = 2 * 4 * MOST_COLUMNS + 1 };
 
 struct table {
     struct arena arena;

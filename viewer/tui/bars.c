@@ -84,7 +84,7 @@ static void draw_hints(struct pen *pen, enum context context, bool general) {
         if (!binding->hint || !(binding->contexts & context) ||
             (binding->contexts == CONTEXT_ALL) != general)
             continue;
-        const char *key = key_name(binding->keys[0]);
+        const char *key = name_of_key(binding->keys[0]);
         if ((int)(strlen(key) + strlen(binding->hint)) + 1 > pen_room(pen))
             return;
         pen_write(pen, INK_HEADING, key);

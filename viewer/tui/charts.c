@@ -62,11 +62,12 @@ void chart_site(struct pen *pen, const struct model *model, const struct site *s
         chart_typerate(pen, model, site->hits, model_extent(model), width);
         return;
     }
-    g_autofree double *exits = new_columns(width);
+    double *exits = new_columns(width);
     for (const struct cell *cell = site->cells; cell; cell = cell->next)
         if (cell->key.kind == TRACE_CELL_EXIT || cell->key.kind == TRACE_CELL_EXIT_SKIPPED)
             history_plot(model->history, &cell->tally, model_extent(model), exits, width);
     chart_values(pen, INK_BAD, exits, width);
+    g_free(exits);
 }
 
 static void draw_span(struct pen *pen, const struct slot *slot, int width, unsigned emphasis) {

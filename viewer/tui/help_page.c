@@ -24,8 +24,8 @@ static void add_section(GArray *lines, const char *title, unsigned contexts) {
             continue;
         GString *keys = g_string_new(NULL);
         for (int i = 0; i < MOST_KEYS && binding->keys[i]; i++)
-            if (key_name(binding->keys[i]))
-                g_string_append_printf(keys, "%s ", key_name(binding->keys[i]));
+            if (name_of_key(binding->keys[i]))
+                g_string_append_printf(keys, "%s ", name_of_key(binding->keys[i]));
         g_array_append_vals(lines, &(struct help_line){g_string_free(keys, FALSE), binding->help},
                             1);
     }

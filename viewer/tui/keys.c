@@ -81,7 +81,7 @@ const struct binding *binding_for(int key, enum context context) {
 }
 
 /* NULL for a key that is another's second code. */
-const char *key_name(int key) {
+const char *name_of_key(int key) {
     static const struct {
         int key;
         const char *name;

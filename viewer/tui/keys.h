@@ -78,7 +78,7 @@ struct binding {
 extern const struct binding bindings[];
 
 const struct binding *binding_for(int key, enum context context);
-const char *key_name(int key);
+const char *name_of_key(int key);
 
 enum editing { EDIT_NOTHING, EDIT_INSERT, EDIT_ERASE, EDIT_CLEAR, EDIT_ACCEPT, EDIT_CANCEL };
 enum editing editing_for(int key);

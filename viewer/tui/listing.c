@@ -34,7 +34,7 @@ static struct listing *read_file(const char *path) {
 }
 
 struct listing *listing_open(const char *unit, char *const *roots) {
-    for (const char *ending = unit; ending && *ending; ending = strchr(ending + 1, '/')) {
+    for (const char *ending = unit; *ending; ending = strchrnul(ending + 1, '/')) {
         for (char *const *root = roots; root && *root; root++) {
             g_autofree char *path = g_build_filename(*root, ending, NULL);
             struct listing *listing = read_file(path);
@@ -94,7 +94,7 @@ void listing_draw(const struct listing *listing, struct area area, const struct 
     pen_heading(&heading, title);
     int count = MIN(area.height, (int)listing->lines->len);
     int first = (int)CLAMP((int64_t)line - 1 - count / 2, 0, (int64_t)listing->lines->len - count);
-    g_autofree struct line_counts *counts = g_new0(struct line_counts, (size_t)count + 1);
+    struct line_counts *counts = g_new0(struct line_counts, (size_t)count + 1);
     int width = 0;
     for (const struct site *site = method->sites; site; site = site->next) {
         int64_t index = (int64_t)site->line - 1 - first;
@@ -121,4 +121,5 @@ void listing_draw(const struct listing *listing, struct area area, const struct 
                    is_marked ? ">" : " ");
         draw_code(&pen, is_marked ? INK_BOLD : INK_PLAIN, listing->lines->pdata[first + i], margin);
     }
+    g_free(counts);
 }

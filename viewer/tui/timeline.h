@@ -34,17 +34,17 @@ struct timeline {
     struct area lanes_area;
 };
 
-const struct model *timeline_model(const struct timeline *timeline);
-void timeline_prepare(struct timeline *timeline);
+const struct model *timeline_model(const struct timeline *self);
+void timeline_prepare(struct timeline *self);
 
 /* The time that one column stands for. */
-uint64_t timeline_step(const struct timeline *timeline);
+uint64_t timeline_step(const struct timeline *self);
 
 /* The span under the cursor. Its phase is NULL if there is none. */
-struct span timeline_span(const struct timeline *timeline);
+struct span timeline_span(const struct timeline *self);
 
 /* The mark that the cursor is exactly on, or NULL. */
-const struct mark *timeline_mark(const struct timeline *timeline);
+const struct mark *timeline_mark(const struct timeline *self);
 
 void timeline_draw(struct page *page, struct area area);
 

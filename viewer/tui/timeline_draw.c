@@ -76,7 +76,7 @@ static void draw_axis(const struct drawing *drawing, struct area *area) {
 
 static void draw_marks(const struct drawing *drawing, struct area *area) {
     struct pen line = start_line(drawing, area, INK_PLAIN, "marks");
-    g_autofree const char **names = g_new0(const char *, (size_t)drawing->width + 1);
+    const char **names = g_new0(const char *, (size_t)drawing->width + 1);
     for (guint i = 0; i < drawing->model->marks->len; i++) {
         const struct mark *mark = &g_array_index(drawing->model->marks, struct mark, i);
         if (column_of(drawing, mark->time) >= 0)
@@ -89,6 +89,7 @@ static void draw_marks(const struct drawing *drawing, struct area *area) {
         pen_printf(&pen, INK_FAIR, "%s%s", glyph(GLYPH_MARK), names[column]);
         line.right = MIN(line.right, line.x + column);
     }
+    g_free(names);
 }
 
 static const struct cell *cell_of(const struct model *model, struct plot *plot) {
@@ -107,7 +108,7 @@ static void draw_plot(const struct drawing *drawing, struct area *area, struct p
                        : NAN;
     struct words words;
     pen_write(&title, INK_ACCENT, plot->name);
-    if (!isnan(peak) && fabs(peak) < 0x1p63)
+    if (cell && !isnan(peak) && fabs(peak) < 0x1p63)
         pen_printf(&title, INK_DIM, ", up to %s%s%s",
                    cell->tally.combine == TRACE_SUM ? "about " : "",
                    value_words(value_signed(type_of_unit(cell->key.unit), (int64_t)ceil(peak)),
@@ -226,9 +227,10 @@ void timeline_draw(struct page *page, struct area area) {
     timeline->chart.height = area.y + 1 - timeline->chart.y;
     struct area spikes = area_take_top(&area, lanes > 0);
     keep_in_sight(&timeline->top, timeline->selected, lanes, timeline->lanes_area.height);
-    g_autofree double *longest = g_new0(double, drawing.width);
+    double *longest = g_new0(double, drawing.width);
     draw_lanes(&drawing, timeline->lanes_area, longest);
     struct pen pen = start_line(&drawing, &spikes, INK_DIM, "longest");
     chart_values(&pen, INK_ACCENT, longest, drawing.width);
+    g_free(longest);
     draw_details(&drawing, area);
 }

@@ -3,8 +3,6 @@
 #include "viewer/model/attributes.h"
 #include "viewer/views/rows.h"
 
-enum { MOST_COLUMNS = 256 };
-
 void attribute_columns_init(struct attribute_columns *plan, struct level fixed,
                             const char *const *own_keys) {
     *plan = (struct attribute_columns){g_array_new(FALSE, FALSE, sizeof(struct column)),

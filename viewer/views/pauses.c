@@ -43,7 +43,7 @@ void row_add_pause(struct row *row, unsigned first, const struct pause *pause) {
 
 GPtrArray *outermost_pauses(const struct model *model) {
     GPtrArray *pauses = g_ptr_array_new();
-    g_autofree uint64_t *paused_until = g_new0(uint64_t, model->processes->len + 1);
+    uint64_t *paused_until = g_new0(uint64_t, model->processes->len + 1);
     for (guint i = 0; i < model->pauses->len; i++) {
         struct pause *pause = model->pauses->pdata[i];
         uint64_t *until = &paused_until[process_of(pause)->index];
@@ -52,6 +52,7 @@ GPtrArray *outermost_pauses(const struct model *model) {
             g_ptr_array_add(pauses, pause);
         *until = MAX(*until, pause->span.end);
     }
+    g_free(paused_until);
     return pauses;
 }
 

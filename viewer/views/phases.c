@@ -98,13 +98,14 @@ static void flatten(struct table *table, struct flat *flats, const struct phase_
 struct table *view_phases_flat(const struct model *model, const struct view_options *options) {
     (void)options;
     struct table *table = table_new(&LEVEL(columns, .order = {"self"}), 1);
-    g_autofree struct flat *flats = g_new0(struct flat, model->phases->len + 1);
+    struct flat *flats = g_new0(struct flat, model->phases->len + 1);
     flatten(table, flats, &model->root);
     for (guint i = 0; i < model->phases->len; i++) {
         if (flats[i].row)
             set_durations(flats[i].row, &flats[i].durations);
         durations_clear(&flats[i].durations);
     }
+    g_free(flats);
     for (const struct phase_node *top = model->root.first_child; top; top = top->next_sibling)
         row_add(table->root, TOTAL, value_time(top->total));
     return finish(table);

@@ -27,7 +27,7 @@ const char *feedback_shape(const GArray *feedback);
 bool feedback_is_megamorphic(const GArray *feedback);
 
 /* As "Circle 60%, Square 30% and 2 more", for the first kind. */
-void seen_describe(GString *out, const GArray *seen);
+void seen_describe(GString *out, const GArray *array);
 
 uint64_t site_exit_count(const struct site *site);
 

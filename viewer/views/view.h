@@ -5,6 +5,8 @@
 #include "viewer/model/model.h"
 #include "viewer/table/table.h"
 
+enum { MOST_MMU_WINDOWS = 100 };
+
 /* Zero it for the whole of any view. */
 struct view_options {
     const char *reason; /* these two are patterns, as text_matches has them */
