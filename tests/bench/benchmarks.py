@@ -91,7 +91,11 @@ def viewer(folder):
     row("its time, against ten times that for a tenth", many.seconds, 10 * few.seconds, "s", 1.25)
     few, many = best(*(printing("top10", *[TRACES / "cpython.mp"] * count) for count in (10, 1000)),
                      rounds=1)
-    row("memory to merge 1,000 traces, against 10", many.megabytes, few.megabytes, "MB", 1.25)
+    row("memory to merge 1,000 traces, against 10", many.megabytes, few.megabytes, "MB")
+    row("memory of top10 as a diff of 1 million sites",
+        printing("top10", "--baseline", large, large)().megabytes, 2 * 256, "MB")
+    record(large, 0, 5 * 10**6)
+    row("memory of top10 on 10 million cells", printing("top10", large)().megabytes, 5 * 256, "MB")
 
 
 def vms(folder):
@@ -113,7 +117,7 @@ def vms(folder):
     for work, plain, recorded, program, most in cases:
         arguments = [TRACES / program[0], *program[1:]]
         without, with_it = best(partial(cost, [*plain, *arguments], cwd=folder),
-                                partial(cost, [*recorded, *arguments], env, cwd=folder), rounds=7)
+                                partial(cost, [*recorded, *arguments], env, cwd=folder), rounds=15)
         row(f"{work}, `{' '.join(program)}`", with_it.cpu, without.cpu, "s of CPU", most)
 
 

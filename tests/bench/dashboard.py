@@ -83,6 +83,7 @@ def measure_large(trace):
     dashboard.send("1w0.5s..\r")
     dashboard.wait_for("Computing")
     dashboard.wait_for("Findings")
+    dashboard.frame("")
     dashboard.frame("3", patience=5)
     row("peak memory, with a window as well", dashboard.status("VmHWM") / 1000, 512, "MB", 1)
     wakes = dashboard.status("voluntary_ctxt_switches")
