@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from producer import with_everything, with_hits
+from producer import MS, Producer, with_everything, with_hits
 from support import ROOT, TRACES, all_views, report
 
 
@@ -129,3 +129,14 @@ def test_awkward_names_stay_text(terminal, tmp_path):
 def test_the_readme_shows_a_real_capture(terminal):
     capture = re.search(r"```text\n( jitview .*?)```", (ROOT / "README.md").read_text(), re.S)[1]
     terminal.open(TRACES / "cpython.mp").sees(re.escape(capture))
+
+
+def test_the_overview_has_room_for_the_types_of_a_site_that_turned_slow(terminal, tmp_path):
+    trace = Producer()
+    site = trace.site(trace.method("total", "shapes.py"), 18, "LOAD_ATTR", 8)
+    circle, square = (trace.cell("type", "", site, 0, trace.type(name))
+                      for name in ("Circle", "Square"))
+    trace.flush(400 * MS, {site: (1_500_000, 2)}, {circle: 1_500_002})
+    trace.flush(500 * MS, {site: (250_000, 250_000)}, {circle: 250_000, square: 250_000})
+    terminal.open(trace.save(tmp_path / "t.mp")).sees(r"shapes\.py:8 in total")
+    terminal.sees(r"Circle\s+88%,\s+Square\s+12%")

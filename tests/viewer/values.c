@@ -27,6 +27,7 @@ Test(values, people_get_units_and_only_the_whole_is_100_percent) {
     cr_assert_str_eq(WORDS(value_time(999999), 0), "1.00ms");
     cr_assert_str_eq(WORDS(value_signed(VALUE_BYTES, -1536), 0), "-1.50KiB");
     cr_assert_str_eq(WORDS(value_share(99999, 100000), 0), "99.9%");
+    cr_assert_str_eq(WORDS(value_share(1, 100000), 0), "<0.1%");
     cr_assert_str_eq(WORDS(value_share(5, 0), 0), "-");
 }
 

@@ -61,6 +61,8 @@ void attributes_describe(GString *out, const GArray *attributes) {
             g_string_append(out, attribute->text);
         else if (attribute->number >= 0 && attribute_unit(attribute) == TRACE_UNIT_NANOSECONDS)
             g_string_append(out, words_for_time((uint64_t)attribute->number).text);
+        else if (attribute->number >= 0 && attribute_unit(attribute) == TRACE_UNIT_BYTES)
+            g_string_append(out, words_for_bytes((uint64_t)attribute->number).text);
         else
             g_string_append_printf(out, "%" G_GINT64_FORMAT, attribute->number);
     }

@@ -57,6 +57,9 @@ static struct words words_for_real(struct value value, unsigned style) {
         snprintf(words.text, sizeof words.text, "%.12g", size);
         if (!strpbrk(words.text, ".e"))
             g_strlcat(words.text, ".0", sizeof words.text);
+    } else if (value.type == VALUE_PERCENT && value.real > 0 && size < 0.05 &&
+               !(style & STYLE_SIGNED)) {
+        g_strlcpy(words.text, "<0.1%", sizeof words.text);
     } else if (value.type == VALUE_PERCENT) { /* only the whole rounds to 100% */
         snprintf(words.text, sizeof words.text, "%.1f%%", size < 100 ? fmin(size, 99.9) : size);
     } else {

@@ -3,7 +3,7 @@
 #include "viewer/tui/charts.h"
 #include "viewer/tui/page.h"
 
-enum { LABEL = 9, FIGURE = 12, WIDE_SCREEN = 140, MOST_METHODS = 60 };
+enum { LABEL = 9, FIGURE = 12, EVIDENCE_INDENT = 7, WIDE_SCREEN = 140, MOST_METHODS = 60 };
 enum part { FINDINGS, METHODS, EXITS, PHASES, PAUSES, PARTS };
 
 /* Something on the page that can be selected. */
@@ -114,13 +114,14 @@ static void draw_gc(struct overview_page *self, struct area area, const struct m
     struct words share;
     if (!worst)
         return;
+    uint64_t count = row_value(table, table->root, "count").magnitude;
     struct pen pen = add_item(self, area, PAUSES, table->root);
     pen_left(&pen, INK_BOLD, "GC", LABEL);
     pen_right(&pen, INK_PLAIN, value_words(row_value(table, table->root, "gc_share"), 0, &share),
               FIGURE);
-    pen_printf(&pen, INK_PLAIN, " of the %s, in %s pauses; the worst was %s, at %s",
+    pen_printf(&pen, INK_PLAIN, " of the %s, in %s pause%s; the worst was %s, at %s",
                model->window.from > 0 || model->window.to < model->end ? "window" : "run",
-               words_for_count(row_value(table, table->root, "count").magnitude, true).text,
+               words_for_count(count, true).text, count == 1 ? "" : "s",
                words_for_time(worst->end - worst->start).text, words_for_time(worst->start).text);
     pen_repeat(&pen, INK_PLAIN, " ", pen_room(&pen));
 }
@@ -135,7 +136,8 @@ static int count_children(const struct row *parent) {
 
 static void draw_findings(struct overview_page *self, struct area *area, int height) {
     const struct table *table = self->tables[FINDINGS];
-    struct area own = area_take_top(area, MIN(height, 1 + MAX(2 * count_children(table->root), 1)));
+    struct area own = *area;
+    own.height = MIN(height, area->height);
     struct pen pen = pen_in(area_take_top(&own, 1), 0);
     g_autofree char *title = g_strdup_printf("Findings (%" G_GUINT64_FORMAT ")",
                                              row_value(table, table->root, "count").magnitude);
@@ -144,15 +146,22 @@ static void draw_findings(struct overview_page *self, struct area *area, int hei
         area_write_wrapped(&own, INK_GOOD, "No findings.", 1);
     for (const struct row *row = table->root->first_child; row && own.height >= 2;
          row = row->next) {
-        struct area lines = area_take_top(&own, 2);
+        const char *evidence = row_value(table, row, "evidence").text;
+        bool wraps = own.height > 2 && text_columns(evidence) > own.width - EVIDENCE_INDENT;
+        struct area lines = area_take_top(&own, 2 + wraps);
         pen = add_item(self, lines, FINDINGS, row);
         write_value(&pen, INK_PLAIN, row_value(table, row, "cost"), 6);
         pen_printf(&pen, INK_BAD | INK_BOLD, " %s ", row->values[0].text);
         pen_finish(&pen, INK_PLAIN, row_value(table, row, "where").text);
-        area_take_left(&lines, 7);
-        pen = pen_in(lines, 1);
-        pen_finish(&pen, INK_PLAIN, row_value(table, row, "evidence").text);
+        area_take_left(&lines, EVIDENCE_INDENT);
+        area_take_top(&lines, 1);
+        pen = pen_in(lines, 0);
+        if (wraps)
+            area_write_wrapped(&lines, INK_PLAIN, evidence, 2);
+        else
+            pen_finish(&pen, INK_PLAIN, evidence);
     }
+    area_take_top(area, own.y - area->y);
 }
 
 /* The first of these columns that the row has a count in. */

@@ -6,7 +6,7 @@ enum {
     GAP = 2,
     MEASURED_ROWS = 200,
     MOST_INDENTS = 12,
-    LEAST_TREE = 24,
+    LEAST_TREE = 18,
     WIDEST_TEXT = 48,
     LEAST_CHART = 5,
     WIDEST_CHART = 24,
@@ -170,8 +170,7 @@ static void draw_cell(const struct placing *layout, struct pen *pen, guint colum
     int width = width_of(pane, column);
     if (!grid_aligns_left(pane->grid, column))
         pen_right(pen, ink, text, width);
-    else if (column + 1 == pane->grid->columns->len &&
-             grid_column(pane->grid, column)->flags & COLUMN_ATTRIBUTE)
+    else if (width >= pen_room(pen) && !(grid_column(pane->grid, column)->flags & COLUMN_KEY))
         pen_finish(pen, ink, text);
     else
         pen_left(pen, ink, pen_room(pen) >= MIN(width, 10) ? text : "", width);
