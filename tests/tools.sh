@@ -28,13 +28,16 @@ need_packages() {
 
 # conda_program PACKAGE VERSION PROGRAM: prints the program's path, installing it if need be.
 conda_program() {
-    local prefix=$tools_cache/$1-$2 installer
+    local prefix=$tools_cache/$1-$2 installer log
     if [[ ! -x $prefix/bin/$3 ]]; then
         installer=$(command -v micromamba || command -v mamba || command -v conda) || return 1
         echo "Installing $1 $2 from conda-forge into $prefix" >&2
         mkdir -p "$tools_cache"
-        "$installer" create -q -y -p "$prefix" --override-channels -c conda-forge "$1=$2" >&2 ||
+        # With -q, micromamba does not say why it failed.
+        if ! log=$("$installer" create -y -p "$prefix" --override-channels -c conda-forge "$1=$2" 2>&1); then
+            tail -n 20 <<<"$log" >&2
             return 1
+        fi
     fi
     echo "$prefix/bin/$3"
 }
