@@ -8,7 +8,7 @@ from terminal import Terminal
 def terminal(tmp_path):
     opened = Terminal(tmp_path)
     yield opened
-    opened.tmux("kill-server", status=None)
+    opened.close()
 
 
 @pytest.fixture

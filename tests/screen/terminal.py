@@ -1,7 +1,10 @@
 """Drives jitview in a tmux of its own."""
 
+import contextlib
+import os
 import re
 import shlex
+import signal
 import time
 
 from support import JITVIEW, run
@@ -33,6 +36,13 @@ class Terminal:
                                                   JITVIEW, *arguments])
         return self.shell(f'trap : INT; stty -g > before; {before} {words}; status=$?; '
                           'stty -g > after; echo "ended with $status"; exec sleep 600', size)
+
+    def close(self):
+        """Ends the programs first: a hangup's SIGCONT can hang LeakSanitizer's check at exit."""
+        for group in self.tmux("list-panes", "-a", "-F", "#{pane_pid}", status=None).split():
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(int(group), signal.SIGKILL)
+        self.tmux("kill-server", status=None)
 
     def pid(self):
         return int((self.folder / "pid").read_text())

@@ -51,7 +51,7 @@ def process_status(pid):
 
 
 def test_it_exits_when_the_terminal_goes_away_even_with_no_hangup(terminal, sample):
-    terminal.open(sample, before="trap '' HUP;").sees("Findings")
+    terminal.open(sample, before="trap '' HUP; LSAN_OPTIONS=detect_leaks=0").sees("Findings")
     pid = terminal.pid()
     terminal.tmux("kill-server")
     until(lambda: "State:\tZ" in process_status(pid))
