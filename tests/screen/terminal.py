@@ -38,10 +38,12 @@ class Terminal:
                           'stty -g > after; echo "ended with $status"; exec sleep 600', size)
 
     def close(self):
-        """Ends the programs first: a hangup's SIGCONT can hang LeakSanitizer's check at exit."""
-        for group in self.tmux("list-panes", "-a", "-F", "#{pane_pid}", status=None).split():
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(int(group), signal.SIGKILL)
+        """Ends jitview first: a hangup's SIGCONT can hang LeakSanitizer's check at exit."""
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError, PermissionError):
+            pid = self.pid()
+            # If jitview has ended, its pid may be a stranger's by now.
+            if pid > 1 and self.folder.samefile(f"/proc/{pid}/cwd"):
+                os.kill(pid, signal.SIGKILL)
         self.tmux("kill-server", status=None)
 
     def pid(self):

@@ -41,6 +41,7 @@ def test_ctrl_z_gives_the_terminal_back_and_fg_takes_it_again(terminal, sample):
     assert terminal.tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}") == "00\n"
     terminal.press("fg", "Enter").sees("Findings")
     terminal.press("3").sees(r"\[methods\]")
+    terminal.press("q").sees("^ready$")
 
 
 def process_status(pid):
