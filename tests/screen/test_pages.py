@@ -26,6 +26,18 @@ def test_the_overview_leads_to_the_line_and_the_cause(terminal, sample, tmp_path
     terminal.press("Escape").sees("Findings")
 
 
+def test_a_sites_history_follows_its_typerate_and_is_blank_where_it_did_not_run(terminal, tmp_path):
+    trace = Producer()
+    turning, pausing = (trace.site(trace.method("f"), index) for index in (0, 2))
+    for flush in range(120):
+        trace.flush((flush + 1) * 100 * MS, {turning: (1000, 0) if flush < 60 else (0, 1000),
+                                             pausing: (0, 0) if 40 <= flush < 80 else (1000, 0)})
+    terminal.open(trace.save(tmp_path / "t.mp"), size=(200, 50)).press("3").selects("200,000")
+    terminal.press("Enter").sees(r"^ +0  LOAD .*× ▇{12}▁{12} ")
+    # The pause is a third of 24 columns, less one that it may share at either end.
+    terminal.sees(r"^ +2  LOAD .*■ +▇{8,9} {6,8}▇{8,9}")
+
+
 def test_the_worst_pause_is_a_few_keys_away(terminal, sample):
     terminal.open(sample).press("End", "Enter").sees(r"gc slice +5\.00ms +from 0\.03")
     terminal.sees("reason alloc")
