@@ -10,6 +10,7 @@ from pathlib import Path
 
 from dashboard import dashboard
 from measure import best, cost, record, row
+from producer import MS, Producer
 from support import BUILD, JITVIEW, ROOT, TRACES, run, setting, view
 
 EVENTS = 10**7
@@ -96,6 +97,12 @@ def viewer(folder):
         printing("top10", "--baseline", large, large)().megabytes, 2 * 256, "MB")
     record(large, 0, 5 * 10**6)
     row("memory of top10 on 10 million cells", printing("top10", large)().megabytes, 5 * 256, "MB")
+    for path, count in [(small, 20_000), (large, 200_000)]:
+        Producer().cycle(1, [(3 * n * MS, (3 * n + 1) * MS) for n in range(count)]).save(path)
+    few, many = best(*(printing("gc-pauses", "--mmu-window", "60s", path)
+                       for path in (small, large)))
+    row("MMU over 60 s of 200,000 slices, against ten times that for a tenth", many.seconds,
+        10 * few.seconds, "s", 1.25)
 
 
 def vms(folder):
