@@ -39,7 +39,7 @@ function(add_python_adapter python)
   target_include_directories(${target} SYSTEM PRIVATE ${include} ${include}/internal)
   # So that Clang's tools can read a GCC command line that has the flags for inlining across files.
   target_compile_options(${target} PRIVATE -Wno-ignored-optimization-argument)
-  target_link_libraries(${target} PRIVATE jitstat)
+  target_link_libraries(${target} PRIVATE jitstat jitstat_adapter_common)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX ${suffix}
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination}/jitstat
                         INSTALL_RPATH "$ORIGIN/../../.." BUILD_WITH_INSTALL_RPATH ON

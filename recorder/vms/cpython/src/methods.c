@@ -89,7 +89,7 @@ struct method *method_of(PyCodeObject *code) {
 }
 
 static uint64_t digest_bytes(uint64_t digest, PyObject *bytes) {
-    return bytes ? map_digest(digest, PyBytes_AS_STRING(bytes), PyBytes_GET_SIZE(bytes)) : digest;
+    return bytes ? mix_bytes(digest, PyBytes_AS_STRING(bytes), PyBytes_GET_SIZE(bytes)) : digest;
 }
 
 /* Ids count up in the order that methods first run. Source that is compiled again keeps its id,
@@ -97,10 +97,10 @@ static uint64_t digest_bytes(uint64_t digest, PyObject *bytes) {
 static uint64_t id_of(const struct method *method, PyObject *unit, PyObject *name) {
     static struct map ids;
     const PyCodeObject *code = method->code;
-    uint64_t key = map_digest(0, &code->co_firstlineno, sizeof code->co_firstlineno);
+    uint64_t key = mix(0, (uint64_t)code->co_firstlineno);
     key = digest_bytes(digest_bytes(digest_bytes(key, unit), name), code->co_linetable);
     for (uint32_t index = 0; index < method->flow.count; index++)
-        key = map_digest(key, &method->flow.instructions[index].opcode, 1);
+        key = mix(key, method->flow.instructions[index].opcode);
     if (map_get(&ids, key).number == 0)
         map_put_number(&ids, key, ids.count + (uintptr_t)1);
     return map_get(&ids, key).number;

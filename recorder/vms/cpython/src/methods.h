@@ -6,7 +6,7 @@
 
 #include "flow.h"
 #include "jitstat.h"
-#include "map.h"
+#include "recorder/vms/common/map.h"
 
 /* A site's state is its live opcode and the counter after it, which moves on every miss. */
 struct site {

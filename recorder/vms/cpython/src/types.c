@@ -1,7 +1,7 @@
 #include "types.h"
 
-#include "map.h"
 #include "receivers.h"
+#include "recorder/vms/common/map.h"
 #include "support.h"
 
 enum { MOST_OF_ONE_NAME = 1000, MOST_TUPLES_KEPT = 64 * 1024, MOST_PARAMETERS = 255 };
@@ -29,7 +29,7 @@ static PyObject *module_of(PyTypeObject *class) {
 }
 
 static uint64_t key_of(PyObject *encoded) {
-    return map_digest(0, text_of(encoded), strlen(text_of(encoded)));
+    return mix_bytes(0, text_of(encoded), strlen(text_of(encoded)));
 }
 
 /* The first module to use a name keeps it short. */
@@ -61,13 +61,10 @@ static PyObject *distinct_name(PyTypeObject *class) {
 
 __attribute__((noinline)) static struct known_class *learn_class(PyTypeObject *class,
                                                                  struct known_class *known) {
-    if (!known) {
-        known = allocate(sizeof *known);
-        if (!map_put_pointer(&classes, (uintptr_t) class, known)) {
-            free(known);
-            return NULL;
-        }
-    }
+    if (!known)
+        known = map_add(&classes, (uintptr_t) class, sizeof *known);
+    if (!known)
+        return NULL;
     Py_XSETREF(known->weak_reference, PyWeakref_NewRef((PyObject *)class, NULL));
     Py_XSETREF(known->name, distinct_name(class));
     known->instance = known->object = (jitstat_type){0};
@@ -107,12 +104,13 @@ jitstat_tuple arguments_of(const vm_frame *frame) {
     if (count > MOST_PARAMETERS)
         return (jitstat_tuple){0};
     jitstat_type types[MOST_PARAMETERS];
+    uint64_t key = 0;
     for (uint32_t i = 0; i < count; i++) {
         bool in_cell = _PyLocals_GetKind(code->co_localspluskinds, (int)i) & CO_FAST_CELL;
         types[i] =
             type_of(receiver_read((struct receiver){in_cell ? IN_CELL : IN_LOCAL, i}, frame));
+        key = mix(key, types[i].index);
     }
-    uint64_t key = map_digest(0, types, count * sizeof *types);
     jitstat_tuple tuple = {(uint32_t)map_get(&tuples, key).number};
     if (tuple.index == 0) {
         if (tuples.count == MOST_TUPLES_KEPT)

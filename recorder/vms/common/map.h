@@ -1,8 +1,11 @@
-/* A hash table from 64-bit keys to words that are not 0. A zeroed map is an empty one. */
-#ifndef CPYTHON_MAP_H
-#define CPYTHON_MAP_H
+/* A hash table from 64-bit keys to words that are not 0. A zeroed map is an empty one.
+ * It takes no lock, and never calls into a VM. */
+#ifndef ADAPTER_MAP_H
+#define ADAPTER_MAP_H
 
-#include "internals.h"
+#include "recorder/vms/common/mix.h"
+
+#include <stdbool.h>
 
 union map_value {
     void *pointer;
@@ -21,7 +24,7 @@ struct map {
 };
 
 static inline uint32_t map_home(const struct map *map, uint64_t key) {
-    return (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 38) & map->mask;
+    return (uint32_t)(mix(0, key) >> 32) & map->mask;
 }
 
 static inline struct map_slot *map_probe(const struct map *map, uint64_t key) {
@@ -36,14 +39,19 @@ static inline union map_value map_get(const struct map *map, uint64_t key) {
     return map->slots ? map_probe(map, key)->value : (union map_value){0};
 }
 
+/* These return false if memory has run out. */
 bool map_put_pointer(struct map *map, uint64_t key, void *pointer);
 bool map_put_number(struct map *map, uint64_t key, uintptr_t number);
+
+/* Gives a new key a zeroed record of this size, or NULL. Release it with map_clear(map, free). */
+void *map_add(struct map *map, uint64_t key, size_t size);
+
 void map_remove(struct map *map, uint64_t key);
 
 /* Empties the map. `release`, unless NULL, is given each pointer. */
 void map_clear(struct map *map, void (*release)(void *));
 
-/* Folds bytes into a key that stands for them. Start from 0. */
-uint64_t map_digest(uint64_t digest, const void *bytes, size_t size);
+/* The entry after `slot`, or the first for NULL, in no order. The map must not change meanwhile. */
+struct map_slot *map_next(const struct map *map, const struct map_slot *slot);
 
 #endif

@@ -1,6 +1,8 @@
-#include "map.h"
+#include "recorder/vms/common/map.h"
 
-#include "support.h"
+#include "recorder/vms/common/memory.h"
+
+#include <stdlib.h>
 
 enum { FIRST_SIZE = 8 };
 
@@ -38,6 +40,14 @@ bool map_put_number(struct map *map, uint64_t key, uintptr_t number) {
     return number != 0 && put(map, key, (union map_value){.number = number});
 }
 
+void *map_add(struct map *map, uint64_t key, size_t size) {
+    void *record = allocate(size);
+    if (map_put_pointer(map, key, record))
+        return record;
+    free(record);
+    return NULL;
+}
+
 /* The entries after the gap are placed again, since a search for them would stop at it. */
 void map_remove(struct map *map, uint64_t key) {
     if (map_get(map, key).number == 0)
@@ -60,11 +70,9 @@ void map_clear(struct map *map, void (*release)(void *)) {
     *map = (struct map){0};
 }
 
-/* FNV-1a. */
-uint64_t map_digest(uint64_t digest, const void *bytes, size_t size) {
-    const unsigned char *byte = bytes;
-    digest ^= UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < size; i++)
-        digest = (digest ^ byte[i]) * UINT64_C(0x100000001b3);
-    return digest;
+struct map_slot *map_next(const struct map *map, const struct map_slot *slot) {
+    for (size_t at = slot ? (size_t)(slot - map->slots) + 1 : 0; at < size_of(map); at++)
+        if (map->slots[at].value.number != 0)
+            return &map->slots[at];
+    return NULL;
 }
