@@ -1,21 +1,24 @@
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0>=2.68)
 pkg_check_modules(JSON REQUIRED IMPORTED_TARGET GLOBAL json-c)
 pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET GLOBAL ncursesw)
-
-add_subdirectory(import)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET GLOBAL expat)
 
 file(GLOB core CONFIGURE_DEPENDS base/*.c model/*.c table/*.c views/*.c print/*.c)
 add_library(jitview_core STATIC ${core})
 target_link_libraries(jitview_core PUBLIC jitstat_format PkgConfig::GLIB m PRIVATE PkgConfig::JSON)
 
+file(GLOB vms CONFIGURE_DEPENDS import/*.c record/*.c vms/*.c vms/*/*.c)
+add_library(jitview_vms STATIC ${vms})
+target_link_libraries(jitview_vms PUBLIC jitview_core PRIVATE PkgConfig::EXPAT PkgConfig::JSON)
+
 file(GLOB dashboard CONFIGURE_DEPENDS tui/*.c)
 add_library(jitview_tui STATIC ${dashboard})
 target_link_libraries(jitview_tui PUBLIC jitview_core PkgConfig::CURSES)
 
-file(GLOB commands CONFIGURE_DEPENDS cli/*.c record/*.c)
+file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(jitview ${commands})
 target_compile_definitions(jitview PRIVATE JITVIEW_VERSION="${PROJECT_VERSION}")
-target_link_libraries(jitview PRIVATE jitview_tui jitstat_import)
+target_link_libraries(jitview PRIVATE jitview_tui jitview_vms)
 
 install(TARGETS jitview RUNTIME DESTINATION bin)
 install(FILES cli/jitview.1 DESTINATION share/man/man1)

@@ -8,7 +8,7 @@ function(add_fuzzer name source)
   else()
     add_library(${name} OBJECT ${source} scratch.c)
   endif()
-  target_link_libraries(${name} PRIVATE jitview_core jitstat_import PkgConfig::JSON)
+  target_link_libraries(${name} PRIVATE jitview_vms PkgConfig::JSON)
 endfunction()
 
 add_fuzzer(fuzz_trace trace.c)

@@ -5,6 +5,7 @@
 
 #include "tests/fuzz/scratch.h"
 #include "viewer/model/replay.h"
+#include "viewer/vms/vms.h"
 
 static void check_trace(const char *path) {
     g_autoptr(GPtrArray) sources = scratch_sources(path);
@@ -21,7 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     g_autofree char *log = scratch_file("log", bytes, size);
     g_autofree char *trace = scratch_path("trace.mp");
     g_autoptr(GError) error = NULL;
-    g_autofree char *summary = import_logs(FUZZED_VM, (const char *[]){log, NULL}, trace, &error);
+    g_autofree char *summary =
+        import_logs(importer_named(FUZZED_VM, NULL), (const char *[]){log, NULL}, trace, &error);
     if (summary)
         check_trace(trace);
     else

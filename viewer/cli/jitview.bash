@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completion for jitview. Options and views come from its --help.
+# Completion for jitview. Options, views, VMs and log types come from its --help.
 
 _jitview() {
     local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} choices='' prefix='' i
@@ -17,8 +17,8 @@ _jitview() {
         choices=$("$1" --help | sed -n '/^Views:/,/^$/{s/topN/top10/;s/^  \([^ ]*\).*/\1/p}')
         ;;
     --format) choices='text json csv markdown' ;;
-    --import) choices='spidermonkey moarvm hotspot' ;;
-    --vm) choices='cpython ruby spidermonkey moarvm hotspot' ;;
+    --import) choices=$("$1" --help | sed -n 's/,//g;s/^Log types: //p') ;;
+    --vm) choices=$("$1" --help | sed -n 's/,//g;s/^VMs: //p') ;;
     --export) choices='chrome folded' ;;
     --stacks) choices='exits phases' ;;
     *) [[ $word != -* ]] || choices=$("$1" --help | grep -o -- '--[a-z][a-z-]*' | sort -u) ;;

@@ -7,6 +7,7 @@
 #include "viewer/cli/files.h"
 #include "viewer/import/import.h"
 #include "viewer/tui/dashboard.h"
+#include "viewer/vms/vms.h"
 
 /* The only fatal errors that GLib raises here are failed allocations. */
 static void run_out_of_memory(const char *domain, GLogLevelFlags level, const char *message,
@@ -22,9 +23,11 @@ static int command_import(const struct options *options, GError **error) {
         (void)FAIL(error, "usage: jitview --import VM LOG... -o TRACE");
         return STATUS_ERROR;
     }
-    g_autofree char *vm = g_ascii_strdown(options->import, -1);
+    const struct importer *importer = importer_named(options->import, error);
+    if (!importer)
+        return STATUS_ERROR;
     g_autofree char *summary =
-        import_logs(vm, (const char *const *)options->operands, options->output, error);
+        import_logs(importer, (const char *const *)options->operands, options->output, error);
     if (summary)
         complain("%s", summary);
     return summary ? STATUS_DONE : STATUS_ERROR;

@@ -4,13 +4,14 @@
 
 #include "viewer/base/error.h"
 #include "viewer/table/check.h"
+#include "viewer/vms/vms.h"
 
 static struct options options;
 
 /* Options as they were typed, before they are checked. */
 static struct {
     char **views, **checks, **check_files, **mmu_windows;
-    char *format, *sort, *min_count, *depth, *min_duration;
+    char *format, *sort, *min_count, *depth, *min_duration, *attach, *duration;
     gboolean record, version;
 } typed;
 
@@ -43,9 +44,12 @@ static const GOptionEntry entries[] = {
     FLAG("allow-incomplete", 0, &options.allow_incomplete, "Let checks pass on an incomplete trace"),
     FLAG("follow", 'f', &options.follow, "Track a trace that is still being written"),
     TEXTS("source-root", 0, &options.source_roots, "FOLDER", "Look for source files here"),
-    FLAG("record", 0, &typed.record, "Run the command after -- and record it"),
-    TEXT("vm", 0, &options.vm, "VM", "Record cpython, ruby, spidermonkey, moarvm or hotspot"),
-    TEXT("import", 0, &options.import, "VM", "Read logs of spidermonkey, moarvm or hotspot"),
+    FLAG("record", 0, &typed.record, "Run the command after -- and count exactly"),
+    FLAG("profile", 0, &options.profile, "Run the command after -- and sample its time"),
+    TEXT("attach", 0, &typed.attach, "PID", "Profile a process that is running"),
+    TEXT("duration", 0, &typed.duration, "TIME", "Stop --attach after this long, not at Ctrl-C"),
+    TEXT("vm", 0, &options.vm, "VM", "The VM that the command starts"),
+    TEXT("import", 0, &options.import, "LOGTYPE", "Turn a VM's own logs into a trace"),
     TEXT("export", 0, &options.export, "FORMAT", "Write chrome (for Perfetto) or folded stacks"),
     TEXT("stacks", 0, &options.stacks, "WHAT", "Fold exits (if the trace has any) or phases"),
     TEXT("output", 'o', &options.output, "FILE", "Where to write; - is standard output"),
@@ -63,7 +67,9 @@ static GOptionContext *new_context(void) {
                  "  jitview --print top10 [TRACE...]            print tables\n"
                  "  jitview --check 'opcodes.typerate >= 95'    test a figure\n"
                  "  jitview --record [-o TRACE] -- COMMAND...   record a program\n"
-                 "  jitview --import VM LOG... -o TRACE         turn a VM's log into a trace\n"
+                 "  jitview --profile [-o TRACE] -- COMMAND...  find where its time goes\n"
+                 "  jitview --attach PID [--duration TIME]      profile a running process\n"
+                 "  jitview --import LOGTYPE LOG... -o TRACE    turn a VM's log into a trace\n"
                  "  jitview --export FORMAT [TRACE...] -o FILE  write for another tool\n\n"
                  "Several traces are merged, and - is standard input. With none, it opens\n"
                  "$JITSTAT_TRACE, or else trace.mp.");
@@ -72,6 +78,9 @@ static GOptionContext *new_context(void) {
                            "the first N rows of methods, such as top10");
     for (const struct view *view = all_views; view->name; view++)
         g_string_append_printf(views, "  %-18s%s\n", view->name, view->summary);
+    g_autofree char *vms = vm_names();
+    g_autofree char *importers = importer_names();
+    g_string_append_printf(views, "\nVMs: %s\nLog types: %s\n", vms, importers);
     g_string_append(views, "\nExit status: 0 done, 1 a check failed, 2 wrong usage, unreadable "
                            "input or a failed write.");
     g_option_context_set_description(context, views->str);
@@ -183,12 +192,26 @@ static bool take_numbers(GError **error) {
     return true;
 }
 
+static bool take_attachment(GError **error) {
+    guint64 pid = 0;
+    if (typed.attach && !g_ascii_string_to_unsigned(typed.attach, 10, 1, G_MAXINT, &pid, NULL))
+        return FAIL(error, "--attach %s: not a process id", typed.attach);
+    options.attach = (int)pid;
+    if (typed.duration && !typed.attach)
+        return FAIL(error, "--duration is for --attach");
+    if (typed.duration && (!time_parse(typed.duration, &options.duration) || options.duration == 0))
+        return FAIL(error, "--duration %s: not a time such as 30s", typed.duration);
+    return true;
+}
+
 static bool choose_command(GError **error) {
     bool reports = typed.views || options.checks->len > 0;
-    if (reports + !!typed.record + !!options.import + !!options.export > 1)
-        return FAIL(error, "give only one of --print or --check, --record, --import and --export");
+    int records = !!typed.record + (options.profile || options.attach);
+    if (reports + records + !!options.import + !!options.export > 1)
+        return FAIL(error, "give only one of --print or --check, --record, --profile or --attach, "
+                           "--import and --export");
     options.command = typed.version    ? COMMAND_VERSION
-                      : typed.record   ? COMMAND_RECORD
+                      : records        ? COMMAND_RECORD
                       : options.import ? COMMAND_IMPORT
                       : options.export ? COMMAND_EXPORT
                                        : COMMAND_REPORT;
@@ -200,8 +223,8 @@ static bool choose_command(GError **error) {
     }
     if (options.follow && options.command != COMMAND_DASHBOARD)
         return FAIL(error, "--follow is for the dashboard, which needs a terminal");
-    if (options.vm && !typed.record)
-        return FAIL(error, "--vm is for --record");
+    if (options.vm && !records)
+        return FAIL(error, "--vm is for --record, --profile and --attach");
     if (options.stacks && g_strcmp0(options.export, "folded") != 0)
         return FAIL(error, "--stacks is for --export folded");
     bool shapes_tables = options.baselines || typed.format || typed.sort || typed.min_count ||
@@ -209,10 +232,10 @@ static bool choose_command(GError **error) {
                          options.report.filter || options.report.view.reason ||
                          options.report.view.tuple;
     bool reads_traces = options.selection.from || options.selection.to || options.strip_prefixes;
-    if (shapes_tables && (typed.record || options.import || options.export))
+    if (shapes_tables && (records || options.import || options.export))
         return FAIL(error, "--baseline, --format and the options that sort or narrow tables are "
                            "for the dashboard, --print and --check");
-    return !reads_traces || !(typed.record || options.import) ||
+    return !reads_traces || !(records || options.import) ||
            FAIL(error, "--from, --to and --strip-prefix are not for --record or --import");
 }
 
@@ -237,7 +260,7 @@ const struct options *options_parse(int count, char **arguments, GError **error)
     g_ptr_array_add(operands, NULL);
     options.operands = (char **)g_ptr_array_free(operands, FALSE);
     return take_views(error) && take_checks(error) && take_format(error) && take_sort(error) &&
-                   take_numbers(error) && choose_command(error)
+                   take_numbers(error) && take_attachment(error) && choose_command(error)
                ? &options
                : NULL;
 }

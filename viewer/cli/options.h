@@ -39,6 +39,9 @@ struct options {
     char *export;
     char *stacks;
     char *vm;
+    gboolean profile;
+    int attach;        /* a process id, or 0 */
+    uint64_t duration; /* of --attach, or 0 */
 };
 
 /* NULL on wrong usage. --help prints and exits. */

@@ -1,4 +1,4 @@
-/* --record. */
+/* --record, --profile and --attach. */
 #include "viewer/record/record.h"
 
 #include <errno.h>
@@ -9,15 +9,16 @@
 #include "viewer/cli/files.h"
 #include "viewer/import/destination.h"
 #include "viewer/record/child.h"
+#include "viewer/vms/vms.h"
 
 /* Found out before the command runs, which may take long. */
 static bool can_write(const char *path, GError **error) {
     if (strcmp(path, "-") == 0)
-        return FAIL(error, "--record cannot write to standard output, which is the command's");
+        return FAIL(error, "cannot write the trace to standard output, which is the command's");
     return destination_check(path) || FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-static void say_how_to_open(const char *path, const struct recorded *recorded) {
+static void say_how_to_open(const char *path, const struct recording *recorded) {
     bool is_plain = g_regex_match_simple("^[\\w./+-]+$", path, G_REGEX_RAW, 0);
     g_autofree char *word = is_plain ? g_strdup(path) : g_shell_quote(path);
     g_autofree char *lost =
@@ -27,18 +28,58 @@ static void say_how_to_open(const char *path, const struct recorded *recorded) {
              word);
 }
 
+static bool take_named_vm(const struct options *options, struct recording *recording,
+                          GError **error) {
+    g_autofree char *names = vm_names();
+    recording->vm = vm_for(options->vm);
+    return recording->vm || FAIL(error, "--vm %s: the VMs are %s", options->vm, names);
+}
+
+static bool run_command(const struct options *options, struct recording *recording,
+                        GError **error) {
+    const struct vm *own = vm_for(options->operands[0]);
+    if (!recording->vm)
+        recording->vm = own;
+    struct launch launch = {.is_vm_itself = recording->vm == own, .is_profile = options->profile};
+    return record_command(recording, options->operands, launch, error);
+}
+
+static bool attach(const struct options *options, struct recording *recording, GError **error) {
+    g_autofree char *program = attachment_find_program(options->attach, error);
+    if (!program)
+        return false;
+    if (!recording->vm)
+        recording->vm = vm_for(program);
+    g_autofree char *names = attachable_vm_names();
+    if (!recording->vm || !recording->vm->attach)
+        return FAIL(error,
+                    "--attach %d: it runs %s, and only these VMs can be attached to: %s. "
+                    "Start it with jitview --profile instead",
+                    options->attach, program, names);
+    struct attachment attachment = {
+        .pid = options->attach, .program = program, .duration = options->duration};
+    return record_process(recording, attachment, error);
+}
+
+static bool check_usage(const struct options *options, GError **error) {
+    if (options->attach)
+        return !*options->operands ||
+               FAIL(error, "usage: jitview --attach PID [--duration TIME] [-o TRACE]");
+    return *options->operands || FAIL(error, "usage: jitview %s [-o TRACE] [--vm VM] -- COMMAND...",
+                                      options->profile ? "--profile" : "--record");
+}
+
 int command_record(const struct options *options, GError **error) {
     const char *path = options->output ? options->output : default_trace();
-    if (!*options->operands) {
-        (void)FAIL(error, "usage: jitview --record [-o TRACE] [--vm VM] -- COMMAND...");
+    if (!check_usage(options, error))
         return STATUS_ERROR;
-    }
     FILE *trace = can_write(path, error) ? output_open(path, NULL, error) : NULL;
     if (!trace)
         return STATUS_ERROR;
     fcntl(fileno(trace), F_SETFD, FD_CLOEXEC);
-    struct recorded recorded = {.status = STATUS_ERROR};
-    bool ran = record_command(options->operands, options->vm, trace, &recorded, error);
+    struct recording recorded = {.trace = trace, .status = STATUS_ERROR};
+    bool ran = (!options->vm || take_named_vm(options, &recorded, error)) &&
+               (options->attach ? attach : run_command)(options, &recorded, error);
     if (ran && recorded.processes == 0)
         complain("nothing was recorded, so %s was not written: %s", path, recorded.problem);
     if (!ran || recorded.processes == 0)

@@ -7,17 +7,13 @@
 #include <unistd.h>
 
 #include "viewer/import/destination.h"
-#include "viewer/import/importer.h"
 #include "viewer/import/lines.h"
-
-static const struct importer *const importers[] = {&spidermonkey_importer, &moarvm_importer,
-                                                   &hotspot_importer};
+#include "viewer/import/output.h"
 
 struct import {
     const struct importer *importer;
     void *state;
     struct output *output;
-    uint64_t skipped;
 };
 
 static bool fail(GError **error, const char *subject, const char *cause) {
@@ -27,17 +23,6 @@ static bool fail(GError **error, const char *subject, const char *cause) {
 
 static bool is_standard_stream(const char *path) {
     return strcmp(path, "-") == 0;
-}
-
-static const struct importer *find_importer(const char *vm, GError **error) {
-    g_autoptr(GString) cause = g_string_new("no importer has this name; there are");
-    for (size_t i = 0; i < G_N_ELEMENTS(importers); i++) {
-        if (strcmp(importers[i]->vm, vm) == 0)
-            return importers[i];
-        g_string_append_printf(cause, "%s %s", i > 0 ? "," : "", importers[i]->vm);
-    }
-    fail(error, vm, cause->str);
-    return NULL;
 }
 
 static bool find_file(const char *path, int stream, struct stat *status) {
@@ -63,14 +48,25 @@ static bool check_paths(const char *vm, const char *const *logs, const char *pat
     return true;
 }
 
-/* Returns the errno of a failed read. */
+/* Both return the errno of a failed read. */
+static int read_bytes(struct import *import, int descriptor) {
+    char bytes[64 * 1024];
+    while (import->output->error == 0) {
+        ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, bytes, sizeof bytes));
+        if (size <= 0)
+            return size < 0 ? errno : 0;
+        import->importer->read_bytes(import->state, bytes, (size_t)size);
+    }
+    return 0;
+}
+
 static int read_lines(struct import *import, int descriptor) {
     struct lines *lines = g_new0(struct lines, 1);
     struct trace_text line;
     lines->descriptor = descriptor;
     while (import->output->error == 0 && lines_next(lines, &line))
-        import->skipped += !import->importer->read_line(import->state, line);
-    import->skipped += lines->too_long;
+        import->output->skipped += !import->importer->read_line(import->state, line);
+    import->output->skipped += lines->too_long;
     int cause = lines->error;
     g_free(lines);
     return cause;
@@ -82,7 +78,8 @@ static bool read_log(struct import *import, const char *path, GError **error) {
     int descriptor = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return fail(error, name, g_strerror(errno));
-    int cause = read_lines(import, descriptor);
+    int cause = import->importer->read_line ? read_lines(import, descriptor)
+                                            : read_bytes(import, descriptor);
     if (!piped)
         close(descriptor);
     if (cause != 0)
@@ -113,16 +110,17 @@ static char *summarise(const struct import *import, const char *found, const cha
                     found);
     if (output->processes > 1)
         g_string_append_printf(line, " from %" PRIu64 " processes", output->processes);
-    g_string_append_printf(line, "; %" PRIu64 " line%s skipped", import->skipped,
-                           plural(import->skipped));
+    g_string_append_printf(line, "; %" PRIu64 " %s%s skipped", output->skipped,
+                           import->importer->piece, plural(output->skipped));
     if (output->incomplete > 0)
         g_string_append(line, "; incomplete: a log is cut short");
     return g_string_free(line, false);
 }
 
-char *import_logs(const char *vm, const char *const *logs, const char *output, GError **error) {
-    struct import import = {.importer = find_importer(vm, error)};
-    if (!import.importer || !check_paths(vm, logs, output, error))
+char *import_logs(const struct importer *importer, const char *const *logs, const char *output,
+                  GError **error) {
+    struct import import = {.importer = importer};
+    if (!check_paths(importer->name, logs, output, error))
         return NULL;
     import.output = output_new();
     import.state = import.importer->start(import.output);

@@ -2,12 +2,12 @@
 #ifndef VIEWER_IMPORT_IMPORT_H
 #define VIEWER_IMPORT_IMPORT_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "viewer/import/importer.h"
 
-/* `vm` is spidermonkey, moarvm or hotspot; `logs` ends with NULL. On success it returns one line
- * that says what was imported and skipped, for the caller to free. On failure it returns NULL with
- * an error that names the file and the cause, and leaves `output` as it was. */
-char *import_logs(const char *vm, const char *const *logs, const char *output, GError **error);
+/* `logs` ends with NULL. On success it returns one line that says what was imported and skipped,
+ * for the caller to free. On failure it returns NULL with an error that names the file and the
+ * cause, and leaves `output` as it was. */
+char *import_logs(const struct importer *importer, const char *const *logs, const char *output,
+                  GError **error);
 
 #endif

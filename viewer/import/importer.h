@@ -2,22 +2,29 @@
 #ifndef VIEWER_IMPORT_IMPORTER_H
 #define VIEWER_IMPORT_IMPORTER_H
 
-#include "viewer/import/output.h"
+#include <glib.h>
+#include <stdio.h>
+
+#include "format/event.h"
+
+struct output;
 
 struct importer {
-    const char *vm;
+    const char *name;    /* as --import takes it */
     const char *refusal; /* says what a file lacks, and how to get a log that has it */
+    const char *piece;   /* the noun for what it skips, such as "line" */
     void *(*start)(struct output *output);
-    /* False for a line that is not the VM's, or that is not understood. */
+
+    /* An importer has one of these two. read_line is false for a line that is not the VM's, or that
+     * is not understood. read_bytes gets a log in parts of any size, and counts what it skips in
+     * the output. */
     bool (*read_line)(void *state, struct trace_text line);
+    void (*read_bytes)(void *state, const char *bytes, size_t size);
+
     /* False if the log held nothing to import. */
     bool (*end_log)(void *state);
     /* Ends the last process and frees the state. Returns a list of what was imported. */
     char *(*finish)(void *state);
 };
-
-extern const struct importer hotspot_importer;
-extern const struct importer moarvm_importer;
-extern const struct importer spidermonkey_importer;
 
 #endif

@@ -16,7 +16,8 @@ struct output {
     struct trace_catalog catalog; /* its definitions, which may be amended until it ends */
     uint64_t processes;
     uint64_t incomplete;
-    int error; /* the first errno; what follows it is discarded */
+    uint64_t skipped; /* pieces of the logs that were not understood */
+    int error;        /* the first errno; what follows it is discarded */
 
     FILE *trace;
     FILE *spool;

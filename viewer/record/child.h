@@ -4,11 +4,14 @@
 
 #include <stdio.h>
 
-#include "viewer/record/vms.h"
+#include "viewer/record/launch.h"
 
-/* MoarVM's lines about inlining go to `inlining`, if it is not NULL, in place of stderr. Sets the
- * status even when the command cannot be run. Signals that would end us stay off afterwards. */
-bool child_run(const struct launch *launch, FILE *inlining, int *status, GError **error);
+/* From now on, signals that would end us are only counted, and passed on to the command. */
+void signals_outlive(void);
+int signals_received(void);
+
+/* Sets the status even when the command cannot be run. It calls signals_outlive. */
+bool child_run(const struct launch *launch, int *status, GError **error);
 
 /* If Ctrl-C killed the command, dies of it too: only that makes a shell stop its script or loop. */
 void child_share_interruption(void);

@@ -1,161 +1,99 @@
 #include "viewer/record/record.h"
 
 #include <errno.h>
+#include <ftw.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "format/reader.h"
 #include "viewer/base/error.h"
-#include "viewer/base/order.h"
-#include "viewer/import/destination.h"
-#include "viewer/import/import.h"
 #include "viewer/record/child.h"
 
-/* One process's trace, up to its last whole event. */
-struct part {
-    const char *path;
-    uint64_t start;
-    uint64_t size;
-};
-
-/* The order in which processes began, for those whose logs give no start time. */
-static int by_pid(gconstpointer left, gconstpointer right) {
-    return strverscmp(*(char *const *)left, *(char *const *)right);
+static char *make_folder(GError **error) {
+    g_autofree char *made = g_dir_make_tmp("jitview-XXXXXX", error);
+    return made ? realpath(made, NULL) : NULL;
 }
 
-static GPtrArray *files_in(const char *folder, const char *suffix) {
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if (g_str_has_suffix(name, suffix))
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    g_ptr_array_sort(paths, by_pid);
-    return paths;
-}
-
-static void note_problem(struct recorded *recorded, const char *problem) {
-    if (!recorded->problem)
-        recorded->problem = g_strdup(problem);
-}
-
-static bool has_bytes(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_size > 0;
-}
-
-static void import_one(const struct vm *vm, const char *log, const char *inlining,
-                       struct recorded *recorded) {
-    g_autofree char *trace = g_strconcat(log, ".mp", NULL);
-    g_autoptr(GError) error = NULL;
-    if (vm->complete_log)
-        vm->complete_log(log);
-    if (has_bytes(log))
-        g_free(import_logs(vm->name, (const char *[]){log, inlining, NULL}, trace, &error));
-    else
-        note_problem(recorded, "a process that ended before it logged anything");
-    if (error)
-        note_problem(recorded, error->message);
-    unlink(log);
-}
-
-/* The inlining log does not say which process wrote a line, so it is of use with one alone. */
-static void import_all(const struct vm *vm, const char *folder, const char *inlining,
-                       struct recorded *recorded) {
-    g_autoptr(GPtrArray) logs = files_in(folder, ".log");
-    if (logs->len > 1 && has_bytes(inlining))
-        note_problem(recorded, "inlining decisions, which several processes wrote to one stream");
-    for (guint i = 0; i < logs->len; i++)
-        import_one(vm, logs->pdata[i], logs->len == 1 && has_bytes(inlining) ? inlining : NULL,
-                   recorded);
-}
-
-static struct part measure(const char *path) {
-    struct part part = {.path = path};
-    FILE *file = fopen(path, "rbe");
-    struct trace_reader *reader = file ? trace_reader_new(fileno(file)) : NULL;
-    for (struct trace_event event; reader && trace_read(reader, &event) == TRACE_OK;) {
-        if (part.size == 0)
-            part.start = event.header.start_unix_ns;
-        part.size = trace_reader_offset(reader);
-    }
-    g_clear_pointer(&reader, trace_reader_free);
-    if (file)
-        fclose(file);
-    return part;
-}
-
-static int by_start(gconstpointer left, gconstpointer right) {
-    return COMPARE(((const struct part *)left)->start, ((const struct part *)right)->start);
-}
-
-static void gather(const char *folder, FILE *trace, struct recorded *recorded) {
-    g_autoptr(GPtrArray) paths = files_in(folder, ".mp");
-    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
-    for (guint i = 0; i < paths->len; i++) {
-        struct part part = measure(paths->pdata[i]);
-        if (part.size > 0)
-            g_array_append_val(parts, part);
-    }
-    g_array_sort(parts, by_start);
-    for (guint i = 0; i < parts->len; i++) {
-        const struct part *part = &g_array_index(parts, struct part, i);
-        FILE *file = fopen(part->path, "rbe");
-        if (!file || !copy_bytes(file, 0, part->size, trace))
-            note_problem(recorded, g_strerror(errno));
-        recorded->processes += file != NULL;
-        if (file)
-            fclose(file);
-    }
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
 }
 
 static void remove_folder(const char *folder) {
-    g_autoptr(GPtrArray) paths = files_in(folder, "");
-    for (guint i = 0; i < paths->len; i++)
-        unlink(paths->pdata[i]);
-    rmdir(folder);
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
-static bool run(struct launch *launch, const struct vm *vm, FILE *trace, struct recorded *recorded,
-                GError **error) {
-    g_autofree char *pattern = g_build_filename(launch->folder, "%p.mp", NULL);
-    g_autofree char *inlining_path = g_build_filename(launch->folder, "inlining", NULL);
-    launch->environment = g_environ_setenv(launch->environment, "JITSTAT_TRACE", pattern, TRUE);
-    if (vm && !vm->prepare(launch, error))
-        return false;
-    FILE *inlining = launch->logs_inlining_to_stderr ? fopen(inlining_path, "we") : NULL;
-    bool ran = child_run(launch, inlining, &recorded->status, error);
-    if (inlining)
-        fclose(inlining);
-    if (vm)
-        import_all(vm, launch->folder, inlining_path, recorded);
-    gather(launch->folder, trace, recorded);
-    if (recorded->processes == 0)
-        note_problem(recorded, vm ? "no process of that VM left a trace or a log"
-                                  : "the command is not linked with libjitstat; if it starts a VM, "
-                                    "name that with --vm");
-    return ran;
+static void gather(struct recording *recording, struct harvest harvest) {
+    const struct vm *vm = recording->vm;
+    if (vm && vm->collect)
+        vm->collect(&harvest);
+    harvest_gather(&harvest, recording->trace);
+    if (harvest.processes == 0)
+        harvest_note_problem(&harvest,
+                             vm ? "no process of that VM left a trace or a log"
+                                : "the command is not linked with libjitstat; if it starts a VM, "
+                                  "name that with --vm");
+    recording->processes = harvest.processes;
+    recording->problem = harvest.problem;
 }
 
-bool record_command(char *const *command, const char *vm_name, FILE *trace,
-                    struct recorded *recorded, GError **error) {
-    const struct vm *vm = vm_for(vm_name ? vm_name : command[0]);
-    if (vm_name && !vm)
-        return FAIL(error, "--vm %s: the VMs are cpython, ruby, spidermonkey, moarvm and hotspot",
-                    vm_name);
-    g_autofree char *made = g_dir_make_tmp("jitview-XXXXXX", error);
-    if (!made)
+static bool prepare(const struct vm *vm, struct launch *launch, GError **error) {
+    if (launch->is_profile && vm && !vm->gives_samples) {
+        complain("%s gives no samples of time, so --profile does what --record does", vm->name);
+        launch->is_profile = false;
+    }
+    launch_set_path(launch, "JITSTAT_TRACE", "%p.mp");
+    if (launch->is_profile)
+        launch_set(launch, "JITSTAT_MODE", "profile");
+    else
+        launch->environment = g_environ_unsetenv(launch->environment, "JITSTAT_MODE");
+    return !vm || vm->prepare(launch, error);
+}
+
+bool record_command(struct recording *recording, char *const *command, struct launch launch,
+                    GError **error) {
+    g_autofree char *folder = make_folder(error);
+    if (!folder)
         return false;
-    g_autofree char *folder = g_canonicalize_filename(made, NULL);
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     for (char *const *word = command; *word; word++)
         g_ptr_array_add(words, g_strdup(*word));
     g_ptr_array_add(words, NULL);
-    struct launch launch = {.command = words,
-                            .environment = g_get_environ(),
-                            .folder = folder,
-                            .is_vm_itself = vm == vm_for(command[0])};
-    bool ran = run(&launch, vm, trace, recorded, error);
+    launch.command = words;
+    launch.environment = g_get_environ();
+    launch.folder = folder;
+    bool ran =
+        prepare(recording->vm, &launch, error) && child_run(&launch, &recording->status, error);
+    if (ran)
+        gather(recording, (struct harvest){.folder = folder});
     g_strfreev(launch.environment);
     remove_folder(folder);
     return ran;
+}
+
+/* Root may attach to anyone's process, which must then be able to write in the folder. */
+static bool hand_over(const char *folder, pid_t pid, GError **error) {
+    g_autofree char *path = g_strdup_printf("/proc/%d", (int)pid);
+    struct stat process;
+    return stat(path, &process) != 0 || process.st_uid == geteuid() ||
+           chown(folder, process.st_uid, process.st_gid) == 0 ||
+           FAIL(error, "--attach %d: %s; run jitview as that process's user", (int)pid,
+                g_strerror(errno));
+}
+
+bool record_process(struct recording *recording, struct attachment attachment, GError **error) {
+    g_autofree char *folder = make_folder(error);
+    if (!folder)
+        return false;
+    attachment.folder = folder;
+    signals_outlive();
+    bool attached =
+        hand_over(folder, attachment.pid, error) && recording->vm->attach(&attachment, error);
+    if (attached) {
+        recording->status = 0;
+        gather(recording, (struct harvest){.folder = folder});
+    }
+    remove_folder(folder);
+    return attached;
 }

@@ -1,19 +1,24 @@
-/* Runs a command, and gathers what each of its processes recorded into one trace. */
+/* Records a command or a running process, and gathers what each process wrote into one trace. */
 #ifndef VIEWER_RECORD_RECORD_H
 #define VIEWER_RECORD_RECORD_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdio.h>
+#include "viewer/record/vm.h"
 
-struct recorded {
+struct recording {
+    const struct vm *vm; /* NULL for a program that is linked with libjitstat */
+    FILE *trace;
+
+    /* The results. */
     int status; /* the command's, as a shell would give it */
     unsigned processes;
     char *problem; /* why a part or all is missing, or NULL if none is; the caller frees it */
 };
 
-/* `vm` is NULL to tell it from the command. False if the command was not run. */
-bool record_command(char *const *command, const char *vm, FILE *trace, struct recorded *recorded,
+/* `launch` has is_vm_itself and is_profile set. False if the command was not run. */
+bool record_command(struct recording *recording, char *const *command, struct launch launch,
                     GError **error);
+
+/* `attachment` lacks only its folder. */
+bool record_process(struct recording *recording, struct attachment attachment, GError **error);
 
 #endif

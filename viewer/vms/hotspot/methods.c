@@ -1,4 +1,4 @@
-#include "viewer/import/hotspot_methods.h"
+#include "viewer/vms/hotspot/methods.h"
 
 #include "viewer/import/pattern.h"
 #include "viewer/import/xml.h"

@@ -1,7 +1,7 @@
 /* The two ways in which HotSpot's log names a method: in full, and by an id that lasts for one
  * compilation. Both give the same method in the trace. */
-#ifndef VIEWER_IMPORT_HOTSPOT_METHODS_H
-#define VIEWER_IMPORT_HOTSPOT_METHODS_H
+#ifndef VIEWER_VMS_HOTSPOT_METHODS_H
+#define VIEWER_VMS_HOTSPOT_METHODS_H
 
 #include "viewer/import/output.h"
 

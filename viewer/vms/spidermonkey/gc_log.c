@@ -1,9 +1,11 @@
 /* SpiderMonkey's MOZ_GCTIMER log: places each cycle in a process and on a lane. */
+#include "viewer/vms/spidermonkey/gc_log.h"
+
 #include <inttypes.h>
 
-#include "viewer/import/importer.h"
+#include "viewer/import/output.h"
 #include "viewer/import/pattern.h"
-#include "viewer/import/spidermonkey_cycle.h"
+#include "viewer/vms/spidermonkey/cycle.h"
 
 /* Starts are rounded to 1 ms, so one runtime's cycles can seem to overlap by a little more. */
 enum { ROUNDING_NS = 1500 * 1000, MAX_LANES = 64 };
@@ -180,6 +182,10 @@ static char *finish(void *state) {
 }
 
 const struct importer spidermonkey_importer = {
-    "spidermonkey", "no SpiderMonkey GC cycle is in it; record a log with MOZ_GCTIMER=FILE",
-    start,          read_line,
-    end_log,        finish};
+    .name = "spidermonkey",
+    .refusal = "no SpiderMonkey GC cycle is in it; record a log with MOZ_GCTIMER=FILE",
+    .piece = "line",
+    .start = start,
+    .read_line = read_line,
+    .end_log = end_log,
+    .finish = finish};

@@ -1,4 +1,4 @@
-#include "viewer/import/moarvm_statistics.h"
+#include "viewer/vms/moarvm/statistics.h"
 
 #include "viewer/import/pattern.h"
 

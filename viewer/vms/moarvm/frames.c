@@ -1,4 +1,4 @@
-#include "viewer/import/moarvm_frames.h"
+#include "viewer/vms/moarvm/frames.h"
 
 #include "viewer/import/pattern.h"
 

@@ -1,9 +1,9 @@
 /* Follows a compiler through the methods that it parses, for its inlining decisions and the
  * receiver types that it looked at. */
-#ifndef VIEWER_IMPORT_HOTSPOT_INLINING_H
-#define VIEWER_IMPORT_HOTSPOT_INLINING_H
+#ifndef VIEWER_VMS_HOTSPOT_INLINING_H
+#define VIEWER_VMS_HOTSPOT_INLINING_H
 
-#include "viewer/import/hotspot_methods.h"
+#include "viewer/vms/hotspot/methods.h"
 
 struct inlining;
 

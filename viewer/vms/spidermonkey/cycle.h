@@ -1,6 +1,6 @@
 /* One major collection, as MOZ_GCTIMER prints it. */
-#ifndef VIEWER_IMPORT_SPIDERMONKEY_CYCLE_H
-#define VIEWER_IMPORT_SPIDERMONKEY_CYCLE_H
+#ifndef VIEWER_VMS_SPIDERMONKEY_CYCLE_H
+#define VIEWER_VMS_SPIDERMONKEY_CYCLE_H
 
 #include <glib.h>
 

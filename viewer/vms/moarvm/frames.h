@@ -2,8 +2,8 @@
  *
  * A cuid is unique only within a compilation unit, so a name and a cuid are an alias that may fit
  * several frames. Aliases are settled when the run ends and all its frames are known. */
-#ifndef VIEWER_IMPORT_MOARVM_FRAMES_H
-#define VIEWER_IMPORT_MOARVM_FRAMES_H
+#ifndef VIEWER_VMS_MOARVM_FRAMES_H
+#define VIEWER_VMS_MOARVM_FRAMES_H
 
 #include "viewer/import/output.h"
 

@@ -1,9 +1,11 @@
 /* MoarVM's MVM_SPESH_LOG and MVM_SPESH_INLINE_LOG: tells their parts apart, and keeps the time. */
+#include "viewer/vms/moarvm/spesh_log.h"
+
 #include <inttypes.h>
 
-#include "viewer/import/importer.h"
-#include "viewer/import/moarvm_statistics.h"
+#include "viewer/import/output.h"
 #include "viewer/import/pattern.h"
+#include "viewer/vms/moarvm/statistics.h"
 
 static const char meaning[] = "The specializer's statistics: samples taken while a frame warms up, "
                               "not executions. Time is the sum of the durations in the log. There "
@@ -331,9 +333,11 @@ static char *finish(void *state) {
 }
 
 const struct importer moarvm_importer = {
-    "moarvm",
-    "no MoarVM statistics or inlining decision is in it; record a log with MVM_SPESH_LOG=FILE",
-    start,
-    read_line,
-    end_log,
-    finish};
+    .name = "moarvm",
+    .refusal =
+        "no MoarVM statistics or inlining decision is in it; record a log with MVM_SPESH_LOG=FILE",
+    .piece = "line",
+    .start = start,
+    .read_line = read_line,
+    .end_log = end_log,
+    .finish = finish};

@@ -1,4 +1,4 @@
-#include "viewer/import/spidermonkey_cycle.h"
+#include "viewer/vms/spidermonkey/cycle.h"
 
 #include "viewer/import/output.h"
 #include "viewer/import/pattern.h"

@@ -1,9 +1,9 @@
 /* The "Latest statistics" blocks of a spesh log. Each repeats a frame's figures so far, so what
  * goes in the trace is their growth since the frame's last block. */
-#ifndef VIEWER_IMPORT_MOARVM_STATISTICS_H
-#define VIEWER_IMPORT_MOARVM_STATISTICS_H
+#ifndef VIEWER_VMS_MOARVM_STATISTICS_H
+#define VIEWER_VMS_MOARVM_STATISTICS_H
 
-#include "viewer/import/moarvm_frames.h"
+#include "viewer/vms/moarvm/frames.h"
 
 struct statistics;
 

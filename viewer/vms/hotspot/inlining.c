@@ -1,4 +1,4 @@
-#include "viewer/import/hotspot_inlining.h"
+#include "viewer/vms/hotspot/inlining.h"
 
 #include "viewer/import/xml.h"
 

@@ -1,4 +1,4 @@
-#include "viewer/record/hotspot_leftovers.h"
+#include "viewer/vms/hotspot/leftovers.h"
 
 #include <glib.h>
 #include <sys/stat.h>

@@ -1,10 +1,12 @@
 /* HotSpot's LogCompilation: the running program's events first, then each compiler thread's log. */
+#include "viewer/vms/hotspot/compilation_log.h"
+
 #include <inttypes.h>
 
-#include "viewer/import/hotspot_inlining.h"
-#include "viewer/import/importer.h"
+#include "viewer/import/output.h"
 #include "viewer/import/pattern.h"
 #include "viewer/import/xml.h"
+#include "viewer/vms/hotspot/inlining.h"
 
 /* Counts are gathered into flushes as far apart as the recorder's. */
 enum { FLUSH_NS = 100 * 1000 * 1000 };
@@ -332,10 +334,12 @@ static char *finish(void *state) {
 }
 
 const struct importer hotspot_importer = {
-    "hotspot",
-    "it is not a HotSpot compilation log; record one with -XX:+UnlockDiagnosticVMOptions "
-    "-XX:+LogCompilation -XX:LogFile=FILE",
-    start,
-    read_line,
-    end_log,
-    finish};
+    .name = "hotspot",
+    .refusal =
+        "it is not a HotSpot compilation log; record one with -XX:+UnlockDiagnosticVMOptions "
+        "-XX:+LogCompilation -XX:LogFile=FILE",
+    .piece = "line",
+    .start = start,
+    .read_line = read_line,
+    .end_log = end_log,
+    .finish = finish};

@@ -1,0 +1,31 @@
+/* What jitview needs to know of a VM in order to record it. Each folder of viewer/vms defines one.
+ */
+#ifndef VIEWER_RECORD_VM_H
+#define VIEWER_RECORD_VM_H
+
+#include "viewer/import/importer.h"
+#include "viewer/record/attachment.h"
+#include "viewer/record/harvest.h"
+#include "viewer/record/launch.h"
+
+enum { VM_MAX_IMPORTERS = 2 };
+
+struct vm {
+    const char *name;
+    const char *programs; /* a regular expression for their names, which --vm takes too */
+    bool gives_samples;   /* otherwise --profile says so, and does what --record does */
+
+    /* Changes the command and its environment, so that each process of this VM records. */
+    bool (*prepare)(struct launch *launch, GError **error);
+
+    /* Makes a running process record, calls attachment_wait, and makes it stop. May be NULL. */
+    bool (*attach)(struct attachment *attachment, GError **error);
+
+    /* Turns the logs that were left into traces, by harvest_import. NULL if there are none. */
+    void (*collect)(struct harvest *harvest);
+
+    /* What --import can read of this VM. */
+    const struct importer *importers[VM_MAX_IMPORTERS];
+};
+
+#endif
