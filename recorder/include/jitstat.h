@@ -14,7 +14,7 @@
  *
  * Rules for every call:
  *   - It is safe on any thread, in constructors and in destructors. In a signal handler, only
- *     jitstat_crash_flush is safe.
+ *     the calls that say so are safe.
  *   - It never aborts, exits, raises a signal or changes errno. After a failure the recorder warns
  *     once on stderr and stops; what it has written still opens.
  *   - Strings are copied, up to 64 KiB each. NULL is the empty string.
@@ -83,6 +83,16 @@ JITSTAT_API void jitstat_crash_flush(void);
 /* Ends the recording and labels the trace complete, as exit() does by itself. It is only for a
  * process whose normal end is _exit(), such as a forked worker. */
 JITSTAT_API void jitstat_finish(void);
+
+/* The same, for the handler of a signal that is the process's normal end, such as the SIGTERM that
+ * a pool sends its workers. Like jitstat_crash_flush, it is safe there and waits at most a second.
+ */
+JITSTAT_API void jitstat_finish_in_handler(void);
+
+/* Call the first just before exec: it writes everything and labels the trace complete. If exec
+ * returns, call the second, and the recording goes on with nothing lost. */
+JITSTAT_API void jitstat_before_exec(void);
+JITSTAT_API void jitstat_exec_failed(void);
 
 /* Ends the recorder's one thread, and starts it again, for a moment at which the process must have
  * no other: unshare(CLONE_NEWUSER), or a fork that warns of threads. Pairs nest. No count is lost

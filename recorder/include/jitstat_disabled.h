@@ -15,6 +15,9 @@ JITSTAT_API void jitstat_mark(const char *name) {}
 JITSTAT_API void jitstat_flush(void) {}
 JITSTAT_API void jitstat_crash_flush(void) {}
 JITSTAT_API void jitstat_finish(void) {}
+JITSTAT_API void jitstat_finish_in_handler(void) {}
+JITSTAT_API void jitstat_before_exec(void) {}
+JITSTAT_API void jitstat_exec_failed(void) {}
 JITSTAT_API void jitstat_stop_flush_thread(void) {}
 JITSTAT_API void jitstat_start_flush_thread(void) {}
 JITSTAT_API uint64_t jitstat_now(void) { return 0; }

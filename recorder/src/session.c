@@ -252,7 +252,7 @@ void jitstat_describe(const char *vm, const char *what_fast_and_slow_mean) {
 
 /* A thread that crashed inside the recorder already has the lock, and the flush knows whether the
  * writer was in use. */
-void jitstat_crash_flush(void) {
+static void flush_in_handler(void (*flush)(void)) {
     if (owner != getpid())
         return;
     int error = errno;
@@ -266,11 +266,41 @@ void jitstat_crash_flush(void) {
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
     if (state == RUNNING && (locked || was_inside))
-        flush_in_crash();
+        flush();
     if (locked)
         pthread_mutex_unlock(&mutex);
     caller.inside = was_inside;
     errno = error;
+}
+
+void jitstat_crash_flush(void) {
+    flush_in_handler(flush_in_crash);
+}
+
+static void end_trace(void) {
+    flush_last();
+    state = OFF;
+}
+
+void jitstat_finish_in_handler(void) {
+    flush_in_handler(end_trace);
+}
+
+void jitstat_before_exec(void) {
+    if (owner != getpid())
+        return;
+    jitstat_stop_flush_thread();
+    if (session_enter_if_running()) {
+        flush_last();
+        session_leave();
+    }
+}
+
+void jitstat_exec_failed(void) {
+    if (owner != getpid())
+        return;
+    jitstat_start_flush_thread();
+    jitstat_crash_flush();
 }
 
 /* Without the variable, the choice waits for the first call: the host may yet set it. */

@@ -117,12 +117,35 @@ static void exec(void) {
     CHECK(execl(self, self, "child", NULL) == 0);
 }
 
+static void announced_exec(void) {
+    work("parent", 10);
+    jitstat_before_exec();
+    CHECK(execl("/no/such/program", "none", NULL) == -1);
+    jitstat_exec_failed();
+    work("parent", 5);
+    jitstat_before_exec();
+    CHECK(execl(self, self, "child", NULL) == 0);
+}
+
+static void on_term(int number) {
+    jitstat_finish_in_handler(); /* NOLINT(bugprone-signal-handler): it is safe here */
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void terminated(void) {
+    signal(SIGTERM, on_term);
+    work("worker", 10);
+    raise(SIGTERM);
+}
+
 int main(int argc, char **argv) {
     self = argv[0];
     CHECK(argc == 2 && chdir("/") == 0);
     CHECK(SCENARIO(child) || SCENARIO(fork_while_recording) ||
           SCENARIO(fork_twice_inside_a_phase) || SCENARIO(fork_with_compiled_code_alone) ||
           SCENARIO(fork_idle_children) || SCENARIO(fork_without_handlers) ||
-          SCENARIO(fork_on_a_thread) || SCENARIO(spawn) || SCENARIO(exec));
+          SCENARIO(fork_on_a_thread) || SCENARIO(spawn) || SCENARIO(exec) ||
+          SCENARIO(announced_exec) || SCENARIO(terminated));
     return 0;
 }

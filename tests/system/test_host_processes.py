@@ -1,9 +1,12 @@
 """Each process has a file of its own, with its own counts."""
 
+import signal
+
 import pytest
 
 from host_support import complete, host, without_sanitizers, work_in
 from naive import GAUGE, Trace
+from support import by, report
 
 # LeakSanitizer complains of the parent's threads in a forked child.
 NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
@@ -75,6 +78,19 @@ def test_exec_keeps_both_traces_when_the_name_has_the_pid(tmp_path):
     assert second.name == f"{Trace(first).pid}-2.mp"
     assert work_in(Trace(first)) == {"parent": 10} and not Trace(first).complete
     assert work_in(complete(second)) == {"child": 30}
+
+
+def test_an_announced_exec_loses_nothing_though_the_first_try_fails(tmp_path):
+    host(tmp_path, "host_processes", "announced_exec", trace=tmp_path / "%p.mp")
+    first, second = sorted(tmp_path.iterdir(), key=lambda path: len(path.name))
+    assert (work_in(complete(first)), work_in(complete(second))) == ({"parent": 15}, {"child": 30})
+    shown = report("counters", first, second)
+    assert shown["trace"]["complete"] and by("name", shown["counters"])["parent"]["count"] == 15
+
+
+def test_a_handler_can_end_the_trace(tmp_path):
+    host(tmp_path, "host_processes", "terminated", status=-signal.SIGTERM)
+    assert work_in(complete(tmp_path / "trace.mp")) == {"worker": 10}
 
 
 @pytest.mark.parametrize("name", ["trace.mp", "trace-%p.mp", "no_extension"])
