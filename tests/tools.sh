@@ -53,3 +53,20 @@ sys.exit(not os.path.exists(sysconfig.get_path("include") + "/Python.h")
         conda_program python "$1" python3
     fi
 }
+
+# library_python: prints the path of a CPython 3.14 that has real libraries to profile, py-spy, and
+# the tools that build extensions and wheels.
+library_python() {
+    local prefix=$tools_cache/python-libraries-3.14 installer log
+    if [[ ! -x $prefix/bin/py-spy ]]; then
+        installer=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+        echo "Installing Python's libraries and tools from conda-forge into $prefix" >&2
+        if ! log=$("$installer" create -y -p "$prefix" --override-channels -c conda-forge python=3.14 \
+            networkx pygments django jinja2 py-spy cython setuptools pip scikit-build-core auditwheel \
+            patchelf 2>&1); then
+            tail -n 20 <<<"$log" >&2
+            return 1
+        fi
+    fi
+    echo "$prefix/bin/python3"
+}
