@@ -1,15 +1,17 @@
 """HotSpot's compilation log, against a second count of it made with Python's XML parser."""
 
+import re
 from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
 
-from import_support import Imported, log_text, run_vm
-from support import by, report, view
+from import_support import LOGS, Imported, log_text, run_vm
+from support import by, jitview, report, view
 
 SAMPLE = log_text("comp.xml")
 STEP = "W.step(LW$S;I)I"
+PROGRAMS = LOGS.parent / "hotspot"
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +37,10 @@ def test_successes_and_failures_equal_the_logs(fresh):
     assert total["refused"] == len(log.findall(".//inline_fail")) > 100
 
 
+def stable(holder):
+    return re.sub(r"((?<=\$\$Lambda)\$\d+)?/0x\w+", "", holder)
+
+
 def children_through_phases(element):
     for child in element:
         yield from children_through_phases(child) if child.tag == "phase" else [child]
@@ -56,7 +62,7 @@ def test_a_refusal_is_at_its_callers_site(fresh):
     log, shown = fresh
     expected, found = Counter(), Counter()
     for task in log.iter("task"):
-        classes = {klass.get("id"): klass.get("name") for klass in task.iter("klass")}
+        classes = {klass.get("id"): stable(klass.get("name")) for klass in task.iter("klass")}
         names = {method.get("id"): f"{classes[method.get('holder')].split('.')[-1]}."
                                    f"{method.get('name')}" for method in task.iter("method")}
         for parse in task.iter("parse"):
@@ -72,7 +78,7 @@ def test_a_refusal_is_at_its_callers_site(fresh):
 
 def name_of(frame):
     holder, name, descriptor = frame.get("method").split(" ")
-    return f"{holder.split('.')[-1]}.{name}{descriptor}"
+    return f"{stable(holder).split('.')[-1]}.{name}{descriptor}"
 
 
 def test_traps_that_were_taken_are_exits_at_their_sites(fresh):
@@ -159,3 +165,39 @@ def test_no_fast_or_slow_count_is_invented(tmp_path):
     rows = view("top10", Imported(tmp_path, "hotspot", SAMPLE).trace)["rows"]
     assert (rows[0]["name"], rows[0]["exits"]) == (STEP, 4)
     assert {row[column] for row in rows for column in ("fast", "slow", "typerate")} == {None}
+
+
+def test_a_method_that_is_later_freed_was_made_not_entrant_once(tmp_path):
+    counters = view("counters", Imported(tmp_path, "hotspot", log_text("zombie.xml")).trace)
+    assert by("name", counters)["made not entrant"]["count"] == 1
+
+
+@pytest.mark.parametrize("spelt, unit", [
+    ("p.K$$Lambda$12/0x00007f1be8000a08", "p.K$$Lambda"),
+    ("p/K$$Lambda$3/791452441", "p.K$$Lambda"),
+    ("p.K$$Lambda/0x0000000089040210", "p.K$$Lambda"), ("q.$Proxy17", "q.$Proxy"),
+    ("java.lang.invoke.LambdaForm$MH/0x00007f1be8004400", "java.lang.invoke.LambdaForm$MH"),
+    ("p.K$1", "p.K$1"), ("p.Sha256", "p.Sha256"), (r"p.\u00c4\ud835\udc9c", "p.Ä𝒜")])
+def test_a_class_has_one_name_in_every_run(tmp_path, spelt, unit):
+    log = with_events("<uncommon_trap thread='1' reason='null_check' stamp='1.0'>",
+                      f"<jvms bci='1' method='{spelt} f ()V'/>", "</uncommon_trap>")
+    [site] = view("exits", Imported(tmp_path, "hotspot", log).trace)["rows"][0]["rows"]
+    assert (site["unit"], site["method"]) == (unit, unit.split(".")[-1] + ".f()V")
+
+
+def record_class(folder, name, *traces):
+    run_vm(folder, "javac", "-encoding", "UTF-8", "-d", ".", PROGRAMS / f"{name}.java")
+    for trace in traces:
+        jitview("--record", "-o", trace, "--", "java", "-Xbatch", name, cwd=folder)
+
+
+def test_a_lambda_matches_itself_in_another_run(tmp_path):
+    record_class(tmp_path, "Lambda", "a.mp", "b.mp")
+    rows = view("methods", "--baseline", tmp_path / "a.mp", tmp_path / "b.mp")["rows"]
+    [row] = [row for row in rows if row["name"].startswith("Lambda$$Lambda.applyAsInt")]
+    assert row["status"] not in ("new", "vanished")
+
+
+def test_escapes_in_names_are_decoded(tmp_path):
+    record_class(tmp_path, "Names", "a.mp")
+    assert "Names.größe(Ljava/lang/Object;)I" in by("name", view("methods", tmp_path / "a.mp"))

@@ -195,3 +195,10 @@ def test_a_cycle_that_is_cut_keeps_its_whole_slices_and_says_so(tmp_path):
     imported = Imported(tmp_path, "spidermonkey", SAMPLE[:SAMPLE.index("28ms of work(15000)")])
     [cycle] = view("gc", imported.trace)["rows"]
     assert (cycle["slices"], cycle["total"], cycle["cut_short"]) == (2, 440_000, "yes")
+
+
+def test_the_budgets_that_firefox_writes_are_read(tmp_path):
+    trace = Imported(tmp_path, "spidermonkey", log_text("budgets.log")).trace
+    [cycle] = view("gc", trace)["rows"]
+    assert [row["budget"] for row in cycle["rows"]] == [5e6, 6.5e6, 10e6, 5e6]
+    assert view("gc-pauses", trace)["total"]["over_budget"] == 3

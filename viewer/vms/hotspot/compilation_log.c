@@ -184,7 +184,7 @@ static void read_event(struct hotspot *import, const char *element, const char *
         count_by_compiler(import, attributes, "nmethods", TRACE_UNIT_COUNT, 1);
         count_by_compiler(import, attributes, "nmethod size", TRACE_UNIT_BYTES,
                           xml_number(attributes, "size").value);
-    } else if (strcmp(element, "make_not_entrant") == 0) {
+    } else if (strcmp(element, "make_not_entrant") == 0 && !xml_text(attributes, "zombie", NULL)) {
         count_by_compiler(import, attributes, "made not entrant", TRACE_UNIT_COUNT, 1);
     } else if (strcmp(element, "deoptimized") == 0) {
         count_by_compiler(import, attributes, "frames invalidated", TRACE_UNIT_COUNT, 1);

@@ -2,6 +2,7 @@
 
 #include "viewer/import/pattern.h"
 #include "viewer/import/xml.h"
+#include "viewer/vms/hotspot/names.h"
 
 /* In order of their codes. */
 static const char bytecodes[] =
@@ -29,7 +30,6 @@ struct java_names {
     size_t bytecode_count;
     GHashTable *classes; /* id to name */
     GHashTable *methods; /* id to struct java_method */
-    GString *name;
     GString *descriptor;
 };
 
@@ -39,7 +39,6 @@ struct java_names *java_names_new(struct output *output) {
                                  .bytecodes = g_strsplit(bytecodes, " ", 0),
                                  .classes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                  .methods = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                                 .name = g_string_new(NULL),
                                  .descriptor = g_string_new(NULL)};
     names->bytecode_count = g_strv_length(names->bytecodes);
     return names;
@@ -49,7 +48,6 @@ void java_names_free(struct java_names *names) {
     g_strfreev(names->bytecodes);
     g_hash_table_unref(names->classes);
     g_hash_table_unref(names->methods);
-    g_string_free(names->name, true);
     g_string_free(names->descriptor, true);
     g_free(names);
 }
@@ -63,20 +61,10 @@ struct trace_text java_bytecode(const struct java_names *names, uint64_t code) {
     return trace_text_of(code < names->bytecode_count ? names->bytecodes[code] : "");
 }
 
-/* The descriptor is part of the name, because overloads and bridges differ in nothing else. */
 static const struct trace_event *define_method(struct java_names *names, struct trace_text holder,
                                                struct trace_text name,
                                                struct trace_text descriptor) {
-    const char *dot = memrchr(holder.data, '.', holder.size);
-    const char *simple = dot ? dot + 1 : holder.data;
-    g_string_truncate(names->name, 0);
-    g_string_append_len(names->name, simple, holder.data + holder.size - simple);
-    g_string_append_c(names->name, '.');
-    g_string_append_len(names->name, name.data, (gssize)name.size);
-    g_string_append_len(names->name, descriptor.data, (gssize)descriptor.size);
-    struct trace_event event = {
-        .kind = TRACE_METHOD, .method = {.unit = holder, .name = trace_text_of(names->name->str)}};
-    return &output_define_in(names->output, &names->output->catalog, &event)->event;
+    return &java_define_method(names->output, holder, name, descriptor)->event;
 }
 
 const struct trace_event *java_method_named(struct java_names *names, const char *full_name) {
@@ -159,7 +147,15 @@ struct java_method java_method_of(struct java_names *names, const char **attribu
     return method ? *method : (struct java_method){0};
 }
 
-uint32_t java_type_of(struct java_names *names, const char **attributes, const char *name) {
-    const char *type = look_up(names->classes, attributes, name);
-    return type ? output_type(names->output, (struct trace_type){.name = trace_text_of(type)}) : 0;
+uint32_t java_type_of(struct java_names *names, const char **attributes, const char *name,
+                      uint32_t other) {
+    const char *spelt = look_up(names->classes, attributes, name);
+    if (!spelt)
+        return 0;
+    g_autofree char *stable = java_class_name(trace_text_of(spelt));
+    uint32_t type = output_type(names->output, (struct trace_type){.name = trace_text_of(stable)});
+    if (type != other)
+        return type;
+    g_autofree char *second = g_strconcat(stable, " (another)", NULL);
+    return output_type(names->output, (struct trace_type){.name = trace_text_of(second)});
 }

@@ -26,7 +26,9 @@ void java_forget_ids(struct java_names *names);
 /* These look up the id that one attribute holds. */
 struct java_method java_method_of(struct java_names *names, const char **attributes,
                                   const char *name);
-uint32_t java_type_of(struct java_names *names, const char **attributes, const char *name);
+/* The result is never the type `other`, although two lambdas of one class have one name. */
+uint32_t java_type_of(struct java_names *names, const char **attributes, const char *name,
+                      uint32_t other);
 
 /* Empty for a code that the JVM specification does not have. */
 struct trace_text java_bytecode(const struct java_names *names, uint64_t code);

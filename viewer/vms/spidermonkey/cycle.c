@@ -113,11 +113,15 @@ static bool read_heading(struct gc_cycle *cycle, struct trace_text line) {
     return true;
 }
 
+/* Firefox puts words around the time, as in "INTERRUPTED 6.5ms (idle)". */
 static void add_budget(struct gc_cycle *cycle, struct trace_text budget) {
     uint64_t nanoseconds = 0;
-    if (match(budget, "%fms", &nanoseconds))
+    struct trace_text from_number = budget;
+    for (; from_number.size > 0 && !g_ascii_isdigit(*from_number.data); from_number.size--)
+        from_number.data++;
+    if (match(from_number, "%fms%*", &nanoseconds))
         add_number(cycle, "budget_ns", nanoseconds);
-    else if (!text_is(budget, "unlimited"))
+    if (!text_is(budget, "unlimited") && !match(budget, "%fms", &nanoseconds))
         add_text(cycle, "budget_text", budget);
 }
 

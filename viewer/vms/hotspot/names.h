@@ -1,0 +1,14 @@
+/* Gives Java's classes and methods the same names from any log, in any run. */
+#ifndef VIEWER_VMS_HOTSPOT_NAMES_H
+#define VIEWER_VMS_HOTSPOT_NAMES_H
+
+#include "viewer/import/output.h"
+
+/* Dots between packages, escapes decoded, and no part that differs from run to run. Free it. */
+char *java_class_name(struct trace_text spelt);
+
+/* The unit is the class. The name is like "Ledger.parse(Ljava/lang/String;)V". */
+struct trace_entry *java_define_method(struct output *output, struct trace_text holder,
+                                       struct trace_text name, struct trace_text descriptor);
+
+#endif
