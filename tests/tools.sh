@@ -5,7 +5,7 @@ tools_cache=${XDG_CACHE_HOME:-$HOME/.cache}/jitstat
 
 # shellcheck disable=SC2034 # for the scripts that source this one
 build_packages=(gcc libc6-dev make cmake pkgconf libmsgpack-dev libncurses-dev libglib2.0-dev
-    libjson-c-dev libexpat1-dev)
+    libjson-c-dev libexpat1-dev libarchive-dev)
 
 # need_packages NAME...: installs the Debian packages that are missing.
 need_packages() {

@@ -1,11 +1,13 @@
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0>=2.68)
 pkg_check_modules(JSON REQUIRED IMPORTED_TARGET GLOBAL json-c)
 pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET GLOBAL ncursesw)
+pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET GLOBAL libarchive)
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET GLOBAL expat)
 
 file(GLOB core CONFIGURE_DEPENDS base/*.c model/*.c table/*.c views/*.c print/*.c)
 add_library(jitview_core STATIC ${core})
-target_link_libraries(jitview_core PUBLIC jitstat_format PkgConfig::GLIB m PRIVATE PkgConfig::JSON)
+target_link_libraries(jitview_core PUBLIC jitstat_format PkgConfig::GLIB m
+                      PRIVATE PkgConfig::JSON PkgConfig::ARCHIVE)
 
 file(GLOB vms CONFIGURE_DEPENDS import/*.c record/*.c vms/*.c vms/*/*.c)
 add_library(jitview_vms STATIC ${vms})

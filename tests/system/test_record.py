@@ -205,3 +205,49 @@ def test_the_default_output_is_the_trace_that_jitview_opens(tmp_path):
     options = {"cwd": tmp_path, "env": {"JITSTAT_TRACE": "named.mp"}}
     run([JITVIEW, "--record", "--", EXAMPLE], **options)
     assert "ADD" in run([JITVIEW], **options).stdout and os.listdir(tmp_path) == ["named.mp"]
+
+
+def test_a_child_that_outlives_the_command_is_waited_for(place):
+    result = place.record("--", "sh", "-c", '(sleep 0.3; "$0") >/dev/null &', EXAMPLE)
+    assert (result.stderr, hits(place.trace)) == (CLOSING.format("1 process"), 100_000)
+
+
+def test_a_child_that_lives_on_is_named_and_can_still_write(place):
+    os.mkfifo(place.folder / "go")
+    os.mkfifo(place.folder / "done")
+    script = '"$0"; (read word <go; "$0"; echo >done) >/dev/null 2>&1 &'
+    result = run([JITVIEW, "--record", "--", "sh", "-c", script, EXAMPLE], cwd=place.folder,
+                 env={"TMPDIR": place.temporary})
+    (place.folder / "go").write_text("go\n")
+    (place.folder / "done").read_text()
+    folder = re.search(r"process \d+ \(sh\) lives on; .* goes to (.*)", result.stderr)[1]
+    [late] = Path(folder).glob("*.mp")
+    assert hits(place.trace) == hits(late) == 100_000
+
+
+def test_only_profile_asks_for_samples(place):
+    script = '"$0" >/dev/null; echo "${JITSTAT_MODE:-exact}"'
+    for option, mode in [("--profile", "profile\n"), ("--record", "exact\n")]:
+        assert run([JITVIEW, option, "--", "sh", "-c", script, EXAMPLE], cwd=place.folder,
+                   env={"JITSTAT_MODE": "other"}).stdout == mode
+
+
+def test_profile_says_when_a_vm_gives_no_samples(place):
+    result = run([JITVIEW, "--profile", "--", "js102", place.script("js102", ECHOES)],
+                 cwd=place.folder, input="typed\n", status=3)
+    assert "spidermonkey gives no samples" in result.stderr and view("gc", place.trace)["rows"]
+
+
+def test_attach_says_why_it_cannot(place):
+    def refusal(pid):
+        return run([JITVIEW, "--attach", pid], cwd=place.folder, status=2).stderr
+
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as other:
+        assert re.search("it runs .*cat, and only .* --profile instead", refusal(other.pid))
+        other.send_signal(signal.SIGSTOP)
+        os.waitpid(other.pid, os.WUNTRACED)
+        stopped = refusal(other.pid)
+        other.kill()
+    assert f"kill -CONT {other.pid}" in stopped
+    assert "no such process" in refusal(other.pid)
+    assert os.listdir(place.folder) == []

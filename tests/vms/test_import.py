@@ -122,3 +122,22 @@ def test_an_unwritable_output_is_refused_before_the_log_is_read(tmp_path, vm):
     os.close(endless)
     os.close(held_open)
     assert result.stderr == "jitview: no/t.mp: No such file or directory\n"
+
+
+def compress(tool, text):
+    return run([tool, "-c"], input=text.encode(), text=False).stdout
+
+
+@pytest.mark.parametrize("tool", ["gzip", "zstd", "xz"])
+def test_a_compressed_log_gives_the_same_trace(tmp_path, vm, log, clean, tool):
+    packed = compress(tool, log)
+    assert Imported(tmp_path, vm, packed).bytes == clean.bytes
+    assert jitview("--import", vm, "-", "-o", "-", input=packed, text=False).stdout == clean.bytes
+
+
+def test_a_compressed_log_that_is_cut_short_says_so(tmp_path, vm, log):
+    packed = compress("gzip", log * 20)
+    assert "cut short or damaged" in Imported(tmp_path, vm, packed[:-50]).summary
+    result = jitview("--import", vm, "-", "-o", tmp_path / "t", input=packed[:40], text=False,
+                     status=2)
+    assert b"cut short or damaged" in result.stderr

@@ -77,7 +77,7 @@ int command_record(const struct options *options, GError **error) {
     if (!trace)
         return STATUS_ERROR;
     fcntl(fileno(trace), F_SETFD, FD_CLOEXEC);
-    struct recording recorded = {.trace = trace, .status = STATUS_ERROR};
+    struct recording recorded = {.trace = trace, .path = path, .status = STATUS_ERROR};
     bool ran = (!options->vm || take_named_vm(options, &recorded, error)) &&
                (options->attach ? attach : run_command)(options, &recorded, error);
     if (ran && recorded.processes == 0)

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "viewer/base/error.h"
 #include "viewer/import/destination.h"
 #include "viewer/import/lines.h"
 #include "viewer/import/output.h"
@@ -48,28 +49,21 @@ static bool check_paths(const char *vm, const char *const *logs, const char *pat
     return true;
 }
 
-/* Both return the errno of a failed read. */
-static int read_bytes(struct import *import, int descriptor) {
+static void read_bytes(struct import *import, struct input *input) {
     char bytes[64 * 1024];
-    while (import->output->error == 0) {
-        ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, bytes, sizeof bytes));
-        if (size <= 0)
-            return size < 0 ? errno : 0;
-        import->importer->read_bytes(import->state, bytes, (size_t)size);
-    }
-    return 0;
+    for (size_t size;
+         import->output->error == 0 && (size = input_read(input, bytes, sizeof bytes)) > 0;)
+        import->importer->read_bytes(import->state, bytes, size);
 }
 
-static int read_lines(struct import *import, int descriptor) {
+static void read_lines(struct import *import, struct input *input) {
     struct lines *lines = g_new0(struct lines, 1);
     struct trace_text line;
-    lines->descriptor = descriptor;
+    lines->input = input;
     while (import->output->error == 0 && lines_next(lines, &line))
         import->output->skipped += !import->importer->read_line(import->state, line);
     import->output->skipped += lines->too_long;
-    int cause = lines->error;
     g_free(lines);
-    return cause;
 }
 
 static bool read_log(struct import *import, const char *path, GError **error) {
@@ -78,14 +72,18 @@ static bool read_log(struct import *import, const char *path, GError **error) {
     int descriptor = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return fail(error, name, g_strerror(errno));
-    int cause = import->importer->read_line ? read_lines(import, descriptor)
-                                            : read_bytes(import, descriptor);
+    struct input *input = input_new(descriptor);
+    (import->importer->read_line ? read_lines : read_bytes)(import, input);
+    g_autofree char *failure = g_strdup(input_failure(input));
+    bool is_compressed = input_is_compressed(input);
+    input_free(input);
     if (!piped)
         close(descriptor);
-    if (cause != 0)
-        return fail(error, name, g_strerror(cause));
-    if (!import->importer->end_log(import->state) && import->output->error == 0)
-        return fail(error, name, import->importer->refusal);
+    bool found = import->importer->end_log(import->state) || import->output->error != 0;
+    if (!found || (failure && !is_compressed))
+        return fail(error, name, failure ? failure : import->importer->refusal);
+    if (failure)
+        complain("warning: %s: %s", name, failure);
     return true;
 }
 

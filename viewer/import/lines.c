@@ -1,21 +1,13 @@
 #include "viewer/import/lines.h"
 
-#include <errno.h>
-#include <glib.h>
-#include <unistd.h>
-
 static void refill(struct lines *lines) {
     memmove(lines->bytes, lines->bytes + lines->start, lines->end - lines->start);
     lines->end -= lines->start;
     lines->start = 0;
-    ssize_t size = TEMP_FAILURE_RETRY(
-        read(lines->descriptor, lines->bytes + lines->end, sizeof lines->bytes - lines->end));
-    if (size < 0)
-        lines->error = errno;
-    if (size <= 0)
-        lines->exhausted = true;
-    else
-        lines->end += (size_t)size;
+    size_t size =
+        input_read(lines->input, lines->bytes + lines->end, sizeof lines->bytes - lines->end);
+    lines->exhausted = size == 0;
+    lines->end += size;
 }
 
 /* CR or LF. It looks a little way ahead at a time, since a file may have none of one of them. */

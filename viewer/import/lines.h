@@ -3,13 +3,13 @@
 #define VIEWER_IMPORT_LINES_H
 
 #include "format/event.h"
+#include "viewer/base/input.h"
 
 enum { LINES_MAX_BYTES = TRACE_MAX_NAME };
 
-/* Zero it and set `descriptor`. */
+/* Zero it and set `input`. */
 struct lines {
-    int descriptor;
-    int error; /* the errno of a failed read */
+    struct input *input;
     uint64_t too_long;
     size_t start;
     size_t end;

@@ -8,18 +8,6 @@
 
 enum { POLL_MICROSECONDS = 20 * 1000 };
 
-/* The letter that ps shows, or X for a process that is gone. */
-static char state_of(pid_t pid) {
-    g_autofree char *path = g_strdup_printf("/proc/%d/stat", (int)pid);
-    g_autofree char *text = NULL;
-    const char *name_end = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
-    return (char)(name_end ? name_end[2] : 'X');
-}
-
-bool process_is_alive(pid_t pid) {
-    return !strchr("ZX", state_of(pid));
-}
-
 char *attachment_find_program(pid_t pid, GError **error) {
     g_autofree char *link = g_strdup_printf("/proc/%d/exe", (int)pid);
     g_autofree char *program = g_file_read_link(link, NULL);
@@ -28,7 +16,7 @@ char *attachment_find_program(pid_t pid, GError **error) {
     else if (!program || kill(pid, 0) != 0)
         (void)FAIL(error, "--attach %d: no permission; run jitview as that process's user",
                    (int)pid);
-    else if (state_of(pid) == 'T')
+    else if (process_state(pid).letter == 'T')
         (void)FAIL(error, "--attach %d: it is stopped; wake it with: kill -CONT %d", (int)pid,
                    (int)pid);
     else if (g_str_has_suffix(program, " (deleted)")) /* upgraded since it started */

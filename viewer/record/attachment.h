@@ -2,10 +2,9 @@
 #ifndef VIEWER_RECORD_ATTACHMENT_H
 #define VIEWER_RECORD_ATTACHMENT_H
 
-#include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
-#include <sys/types.h>
+
+#include "viewer/record/processes.h"
 
 struct attachment {
     pid_t pid;
@@ -21,8 +20,5 @@ char *attachment_find_program(pid_t pid, GError **error);
 /* Tells the user that recording has begun. Returns once the duration has passed, or at Ctrl-C or
  * SIGTERM. It is false, and returns at once, if the process ends first. */
 bool attachment_wait(const struct attachment *attachment);
-
-/* False once the process has ended, even if its parent has not waited for it. */
-bool process_is_alive(pid_t pid);
 
 #endif

@@ -120,7 +120,8 @@ bool child_run(const struct launch *launch, int *status, GError **error) {
     if (cause != 0)
         return FAIL(error, "cannot run %s: %s", command[0], g_strerror(cause));
     int outcome = 0;
-    waitpid(pid, &outcome, 0);
+    for (pid_t ended = 0; ended != pid && ended >= 0;) /* orphans are our children too */
+        ended = waitpid(-1, &outcome, 0);
     child = 0;
     child_was_interrupted = WIFSIGNALED(outcome) && WTERMSIG(outcome) == SIGINT;
     *status = WIFSIGNALED(outcome) ? STATUS_SIGNALLED + WTERMSIG(outcome) : WEXITSTATUS(outcome);

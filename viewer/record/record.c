@@ -8,6 +8,8 @@
 
 #include "viewer/base/error.h"
 #include "viewer/record/child.h"
+#include "viewer/record/live.h"
+#include "viewer/record/survivors.h"
 
 static char *make_folder(GError **error) {
     g_autofree char *made = g_dir_make_tmp("jitview-XXXXXX", error);
@@ -63,12 +65,17 @@ bool record_command(struct recording *recording, char *const *command, struct la
     launch.command = words;
     launch.environment = g_get_environ();
     launch.folder = folder;
+    FILE *note = live_announce(folder, recording->path);
+    survivors_adopt();
     bool ran =
         prepare(recording->vm, &launch, error) && child_run(&launch, &recording->status, error);
+    g_autoptr(GHashTable) in_use = ran ? survivors_await(folder) : NULL;
+    g_clear_pointer(&note, fclose);
     if (ran)
-        gather(recording, (struct harvest){.folder = folder});
+        gather(recording, (struct harvest){.folder = folder, .in_use = in_use});
     g_strfreev(launch.environment);
-    remove_folder(folder);
+    if (!in_use) /* a process that lives on may yet start a VM that needs what is there */
+        remove_folder(folder);
     return ran;
 }
 
@@ -88,8 +95,10 @@ bool record_process(struct recording *recording, struct attachment attachment, G
         return false;
     attachment.folder = folder;
     signals_outlive();
+    FILE *note = live_announce(folder, recording->path);
     bool attached =
         hand_over(folder, attachment.pid, error) && recording->vm->attach(&attachment, error);
+    g_clear_pointer(&note, fclose);
     if (attached) {
         recording->status = 0;
         gather(recording, (struct harvest){.folder = folder});

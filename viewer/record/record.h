@@ -7,6 +7,7 @@
 struct recording {
     const struct vm *vm; /* NULL for a program that is linked with libjitstat */
     FILE *trace;
+    const char *path; /* where the trace will be put */
 
     /* The results. */
     int status; /* the command's, as a shell would give it */

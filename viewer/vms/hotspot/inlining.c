@@ -128,14 +128,13 @@ static void read_receivers(struct inlining *inlining, const char **attributes) {
         !xml_text(attributes, "receiver", NULL))
         return;
     uint32_t first = java_type_of(inlining->names, attributes, "receiver", 0);
-    struct profile profile = {.site =
-                                  output_site(inlining->output, position->method, position->bci),
-                              .time = inlining->time,
-                              .count = inlining->call.count.value,
-                              .types = {first,
-                                        java_type_of(inlining->names, attributes, "receiver2", first)},
-                              .counts = {xml_number(attributes, "receiver_count").value,
-                                         xml_number(attributes, "receiver2_count").value}};
+    struct profile profile = {
+        .site = output_site(inlining->output, position->method, position->bci),
+        .time = inlining->time,
+        .count = inlining->call.count.value,
+        .types = {first, java_type_of(inlining->names, attributes, "receiver2", first)},
+        .counts = {xml_number(attributes, "receiver_count").value,
+                   xml_number(attributes, "receiver2_count").value}};
     struct profile *kept = profile_at(inlining, profile.site);
     if (profile.count >= kept->count)
         *kept = profile;

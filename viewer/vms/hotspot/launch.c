@@ -5,7 +5,7 @@
 /* Java announces JAVA_TOOL_OPTIONS on stderr, so flags are better where they can be given. */
 static bool prepare(struct launch *launch, GError **error) {
     (void)error;
-    g_autofree char *file = g_strdup_printf("-XX:LogFile=%s/%%p.log", launch->folder);
+    g_autofree char *file = g_strdup_printf("-XX:LogFile=%s/%%p_%%t.log", launch->folder);
     const char *flags[] = {"-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", file};
     for (int i = G_N_ELEMENTS(flags) - 1; i >= 0; i--) {
         g_autofree char *quoted = g_strdup_printf("\"%s\"", flags[i]);

@@ -24,15 +24,17 @@ static void take_file(const char *path, FILE *log) {
 
 /* The log names them. A search by pid could find those of an earlier JVM. */
 static GPtrArray *named_files(FILE *log, const char *log_name) {
+    int pid_size = (int)strcspn(log_name, "_");
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autofree struct lines *lines = g_new0(struct lines, 1);
-    lines->descriptor = fileno(log);
+    lines->input = input_new(fileno(log));
     for (struct trace_text line; lines_next(lines, &line) && !text_is(line, "</tty>");) {
         uint64_t thread = 0;
         if (match(line, "<thread_logfile thread='%u'%*", &thread))
-            g_ptr_array_add(paths,
-                            g_strdup_printf("/tmp/hs_c%" G_GUINT64_FORMAT "_%s", thread, log_name));
+            g_ptr_array_add(paths, g_strdup_printf("/tmp/hs_c%" G_GUINT64_FORMAT "_%.*s.log",
+                                                   thread, pid_size, log_name));
     }
+    input_free(lines->input);
     return paths;
 }
 

@@ -3,7 +3,7 @@
 #ifndef VIEWER_VMS_HOTSPOT_LEFTOVERS_H
 #define VIEWER_VMS_HOTSPOT_LEFTOVERS_H
 
-/* Appends them to the log, which the JVM has named pidPID.log, and removes them. */
+/* Appends them to the log, which the JVM has named pidPID_TIME.log, and removes them. */
 void hotspot_take_leftovers(const char *log);
 
 #endif
