@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(jitstat VERSION 1.0.0 LANGUAGES C
         DESCRIPTION "A profiler for language VMs: which bytecode left the fast path, why, and when")
 
-option(JITSTAT_VIEWER "Build jitview, which needs ncursesw, GLib, json-c and Expat" ${PROJECT_IS_TOP_LEVEL})
+option(JITSTAT_VIEWER "Build jitview, which needs ncursesw, GLib, json-c, Expat and libarchive" ${PROJECT_IS_TOP_LEVEL})
 option(JITSTAT_ADAPTERS "Build the adapters of the VMs that are found" ${PROJECT_IS_TOP_LEVEL})
 option(JITSTAT_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -21,7 +21,8 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
-add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${JITSTAT_WERROR}>:-Werror>)
+# Events gain fields at their end, and one that is left out of an initialiser is meant to be 0.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${JITSTAT_WERROR}>:-Werror>)
 
 # The build tree is laid out as the installed one, so jitview finds its adapters in either.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -30,6 +30,11 @@ static struct trace_text bytes_of(const struct trace_event *event, struct trace_
     }
 }
 
+static bool identifies(const struct trace_event *event, struct trace_field field) {
+    return field.identity == TRACE_KEY ||
+           (field.identity == TRACE_KEY_WITHOUT_INDEX && !event->site.bc_index.known);
+}
+
 static uint64_t mix(uint64_t hash, uint64_t word) {
     hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
     return hash ^ hash >> 32;
@@ -39,7 +44,7 @@ static uint64_t hash_of(const struct trace_event *event) {
     const struct trace_schema *schema = &trace_event_schemas[event->kind];
     uint64_t hash = event->kind;
     for (size_t i = 0; i < schema->size; i++) {
-        if (!schema->fields[i].identifies)
+        if (!identifies(event, schema->fields[i]))
             continue;
         struct trace_text bytes = bytes_of(event, schema->fields[i]);
         uint64_t word = 0;
@@ -60,7 +65,7 @@ static bool same(const struct trace_event *left, const struct trace_event *right
     if (left->kind != right->kind)
         return false;
     for (size_t i = 0; i < schema->size; i++) {
-        if (!schema->fields[i].identifies)
+        if (!identifies(left, schema->fields[i]))
             continue;
         struct trace_text a = bytes_of(left, schema->fields[i]);
         struct trace_text b = bytes_of(right, schema->fields[i]);

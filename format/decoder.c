@@ -6,11 +6,9 @@
 
 #include "format/schema.h"
 
-static const char *const kind_names[TRACE_KINDS] = {
-    [TRACE_METHOD] = "method", [TRACE_SITE] = "site",   [TRACE_STACK] = "stack",
-    [TRACE_TYPE] = "type",     [TRACE_TUPLE] = "tuple", [TRACE_CELL] = "cell",
-    [TRACE_RATIO] = "ratio",   [TRACE_PHASE] = "phase", [TRACE_THREAD] = "thread",
-};
+static const char *name_of(enum trace_kind kind) {
+    return trace_event_schemas[kind].name;
+}
 
 bool trace_refuse(struct trace_decoder *decoder, enum trace_status status, const char *format,
                   ...) {
@@ -39,11 +37,25 @@ static void *allocate(struct trace_decoder *decoder, size_t count, size_t size) 
     return memory;
 }
 
+/* JavaScript's libraries write a whole number past 2^32 as a float. Other values are unchanged. */
+static msgpack_object whole(const msgpack_object *value) {
+    if (__builtin_expect(
+            value->type != MSGPACK_OBJECT_FLOAT64 && value->type != MSGPACK_OBJECT_FLOAT32, 1))
+        return *value;
+    double real = value->via.f64;
+    if (real >= 0 && real < 0x1p64 && real == (double)(uint64_t)real)
+        return (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, .via.u64 = (uint64_t)real};
+    if (real < 0 && real >= -0x1p63 && real == (double)(int64_t)real)
+        return (msgpack_object){MSGPACK_OBJECT_NEGATIVE_INTEGER, .via.i64 = (int64_t)real};
+    return *value;
+}
+
 static bool read_unsigned(struct trace_decoder *decoder, const msgpack_object *value, uint64_t most,
                           uint64_t *number) {
-    if (value->type != MSGPACK_OBJECT_POSITIVE_INTEGER || value->via.u64 > most)
+    msgpack_object integer = whole(value);
+    if (integer.type != MSGPACK_OBJECT_POSITIVE_INTEGER || integer.via.u64 > most)
         return damaged(decoder, "an unsigned integer in range");
-    *number = value->via.u64;
+    *number = integer.via.u64;
     return true;
 }
 
@@ -56,17 +68,18 @@ static bool read_u32(struct trace_decoder *decoder, const msgpack_object *value,
 
 static bool read_signed(struct trace_decoder *decoder, const msgpack_object *value,
                         int64_t *number) {
-    if (value->type != MSGPACK_OBJECT_NEGATIVE_INTEGER &&
-        (value->type != MSGPACK_OBJECT_POSITIVE_INTEGER || value->via.u64 > INT64_MAX))
+    msgpack_object integer = whole(value);
+    if (integer.type != MSGPACK_OBJECT_NEGATIVE_INTEGER &&
+        (integer.type != MSGPACK_OBJECT_POSITIVE_INTEGER || integer.via.u64 > INT64_MAX))
         return damaged(decoder, "a signed 64-bit integer");
-    *number = value->via.i64;
+    *number = integer.via.i64;
     return true;
 }
 
 static bool is_defined(struct trace_decoder *decoder, enum trace_kind kind, uint64_t ref,
                        bool may_be_zero) {
     return (ref <= decoder->refs[kind] && (ref > 0 || may_be_zero)) ||
-           trace_refuse(decoder, TRACE_DAMAGED, "%s %" PRIu64 " is not defined", kind_names[kind],
+           trace_refuse(decoder, TRACE_DAMAGED, "%s %" PRIu64 " is not defined", name_of(kind),
                         ref);
 }
 
@@ -145,14 +158,28 @@ static bool read_field(struct trace_decoder *decoder, const msgpack_object *valu
     }
 }
 
+static const msgpack_object *default_of(struct trace_field field) {
+    static const msgpack_object nil = {.type = MSGPACK_OBJECT_NIL};
+    static const msgpack_object empty = {.type = MSGPACK_OBJECT_STR};
+    static const msgpack_object zero = {.type = MSGPACK_OBJECT_POSITIVE_INTEGER};
+    return field.type == TRACE_FIELD_OPTIONAL ? &nil
+           : field.type == TRACE_FIELD_TEXT   ? &empty
+                                              : &zero;
+}
+
 static bool read_fields(struct trace_decoder *decoder, msgpack_object_array array, size_t first,
                         const struct trace_schema *schema, void *base) {
-    if (array.size < first + schema->size)
-        return damaged(decoder, "more fields");
-    for (size_t i = 0; i < schema->size; i++)
-        if (!read_field(decoder, &array.ptr[first + i], schema->fields[i],
-                        (char *)base + schema->fields[i].offset))
+    for (size_t i = 0; i < schema->size; i++) {
+        struct trace_field field = schema->fields[i];
+        const msgpack_object *value = first + i < array.size ? &array.ptr[first + i] : NULL;
+        void *out = (char *)base + field.offset;
+        decoder->field = field.name;
+        if (i >= schema->required && (!value || value->type == MSGPACK_OBJECT_NIL))
+            value = default_of(field);
+        if (value ? !read_field(decoder, value, field, out) : !damaged(decoder, "more fields"))
             return false;
+    }
+    decoder->field = NULL;
     return true;
 }
 
@@ -165,17 +192,17 @@ static bool read_counts(struct trace_decoder *decoder, msgpack_object_array arra
     counts->size = array.size / 2;
     uint64_t cell = 0;
     for (size_t i = 0; i < counts->size; i++) {
-        const msgpack_object *value = &array.ptr[2 * i + 1];
+        msgpack_object value = whole(&array.ptr[2 * i + 1]);
         int64_t step = 0;
         if (!read_signed(decoder, &array.ptr[2 * i], &step))
             return false;
         cell += (uint64_t)step;
         if (!is_defined(decoder, TRACE_CELL, cell, false))
             return false;
-        if (value->type != MSGPACK_OBJECT_POSITIVE_INTEGER &&
-            value->type != MSGPACK_OBJECT_NEGATIVE_INTEGER)
+        bool negative = value.type == MSGPACK_OBJECT_NEGATIVE_INTEGER;
+        if (!negative && value.type != MSGPACK_OBJECT_POSITIVE_INTEGER)
             return damaged(decoder, "an integer");
-        items[i] = (struct trace_count){(uint32_t)cell, value->via.u64};
+        items[i] = (struct trace_count){(uint32_t)cell, negative, value.via.u64};
     }
     return true;
 }
@@ -214,6 +241,7 @@ static bool read_detailed_step(struct trace_decoder *decoder, const msgpack_obje
     step->detail = detail;
     if (step->kind >= TRACE_STEP_DETAILED_KINDS) {
         step->kind = TRACE_STEP_DETAILED_KINDS;
+        decoder->skipped++;
         return true;
     }
     return read_fields(decoder, array, 2, &trace_step_schemas[step->kind], detail) &&
@@ -228,20 +256,20 @@ static bool read_steps(struct trace_decoder *decoder, msgpack_object_array array
     struct trace_step *step = steps;
     uint64_t time = spans->time;
     for (size_t i = 0; i < array.size; i++, step++) {
-        const msgpack_object *item = &array.ptr[i];
+        msgpack_object item = whole(&array.ptr[i]);
         uint64_t elapsed = 0;
-        if (item->type == MSGPACK_OBJECT_NEGATIVE_INTEGER) {
+        if (item.type == MSGPACK_OBJECT_NEGATIVE_INTEGER) {
             step->kind = TRACE_STEP_END_INNERMOST;
-            elapsed = ~item->via.u64;
-        } else if (item->type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
+            elapsed = ~item.via.u64;
+        } else if (item.type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
             step->kind = TRACE_STEP_BEGIN;
-            step->phase = (uint32_t)item->via.u64;
+            step->phase = (uint32_t)item.via.u64;
             if (++i == array.size)
                 return damaged(decoder, "a time after a phase");
-            if (!is_defined(decoder, TRACE_PHASE, item->via.u64, false) ||
+            if (!is_defined(decoder, TRACE_PHASE, item.via.u64, false) ||
                 !read_unsigned(decoder, &array.ptr[i], UINT64_MAX, &elapsed))
                 return false;
-        } else if (!read_detailed_step(decoder, item, step, &elapsed)) {
+        } else if (!read_detailed_step(decoder, &array.ptr[i], step, &elapsed)) {
             return false;
         }
         if (elapsed > TRACE_MAX_TIME - time)
@@ -258,32 +286,43 @@ static bool is_next(struct trace_decoder *decoder, enum trace_kind kind, uint64_
                     uint64_t last) {
     if (last > trace_ref_limit(kind))
         return trace_refuse(decoder, TRACE_PAST_LIMIT, "past the limit of %u %ss",
-                            trace_ref_limit(kind), kind_names[kind]);
+                            trace_ref_limit(kind), name_of(kind));
     return first == decoder->refs[kind] + UINT64_C(1) ||
            trace_refuse(decoder, TRACE_DAMAGED, "%s %" PRIu64 " is defined out of order",
-                        kind_names[kind], first);
+                        name_of(kind), first);
 }
 
-static bool has_defined_operands(struct trace_decoder *decoder, const struct trace_cell *cell) {
-    if (cell->kind >= TRACE_CELL_KINDS)
+/* A cell that a later version would understand keeps its ref, and gets the kind TRACE_CELL_KINDS.
+ */
+static bool check_cell(struct trace_decoder *decoder, struct trace_cell *cell) {
+    if (cell->kind >= TRACE_CELL_KINDS || cell->combine > TRACE_MAX ||
+        cell->unit > TRACE_UNIT_NANOSECONDS) {
+        cell->kind = TRACE_CELL_KINDS;
+        decoder->skipped++;
         return true;
+    }
     const struct trace_cell_schema *schema = &trace_cell_schemas[cell->kind];
-    if (cell->combine != schema->combine || cell->unit > TRACE_UNIT_NANOSECONDS)
-        return damaged(decoder, "a known unit, and the combining rule of the cell's kind");
-    return (!schema->owner || is_defined(decoder, schema->owner, cell->owner, false)) &&
+    if (cell->combine != schema->combine)
+        return damaged(decoder, "the combining rule of the cell's kind");
+    return (!schema->owner ||
+            is_defined(decoder, schema->owner, cell->owner, schema->may_lack_owner)) &&
            (!schema->context || is_defined(decoder, schema->context, cell->context, true)) &&
            (!schema->subject || is_defined(decoder, schema->subject, cell->subject, true));
 }
 
-static bool define(struct trace_decoder *decoder, const struct trace_event *event) {
+static bool define(struct trace_decoder *decoder, struct trace_event *event) {
     bool renames_thread =
         event->kind == TRACE_THREAD && event->ref > 0 && event->ref <= decoder->refs[TRACE_THREAD];
     if (renames_thread)
         return true;
     if (!is_next(decoder, event->kind, event->ref, event->ref))
         return false;
-    if (event->kind == TRACE_CELL && !has_defined_operands(decoder, &event->cell))
+    if (event->kind == TRACE_CELL && !check_cell(decoder, &event->cell))
         return false;
+    if (event->kind == TRACE_PHASE && event->phase.role >= TRACE_ROLES) {
+        event->phase.role = TRACE_ROLE_PLAIN;
+        decoder->skipped++;
+    }
     if (event->kind == TRACE_SITE && event->site.fast_cell != 0) {
         if (!is_next(decoder, TRACE_CELL, event->site.fast_cell,
                      event->site.fast_cell + UINT64_C(1)))
@@ -318,6 +357,27 @@ static bool read_header(struct trace_decoder *decoder, msgpack_object_array arra
     return true;
 }
 
+static bool skip(struct trace_decoder *decoder, struct trace_event *event) {
+    event->kind = TRACE_KINDS;
+    decoder->skipped++;
+    return true;
+}
+
+static bool is_known(uint64_t kind) {
+    return kind > TRACE_HEADER && kind < TRACE_KINDS;
+}
+
+static bool meets(struct trace_decoder *decoder, const struct trace_requirement *requirement) {
+    enum { MOST_QUOTED = 48 };
+    struct trace_text name = requirement->name;
+    return is_known(requirement->kind) ||
+           trace_refuse(decoder, TRACE_TOO_NEW,
+                        "it needs a newer program, which understands '%.*s' (event kind %" PRIu64
+                        ")",
+                        (int)(name.size < MOST_QUOTED ? name.size : MOST_QUOTED), name.data,
+                        requirement->kind);
+}
+
 static bool read_event(struct trace_decoder *decoder, const msgpack_object *value,
                        struct trace_event *event) {
     if (is_header(value))
@@ -325,17 +385,21 @@ static bool read_event(struct trace_decoder *decoder, const msgpack_object *valu
     if (!decoder->has_header)
         return trace_refuse(decoder, TRACE_FOREIGN, "not a jitstat trace");
     if (value->type != MSGPACK_OBJECT_ARRAY || value->via.array.size == 0 ||
-        value->via.array.ptr->type != MSGPACK_OBJECT_POSITIVE_INTEGER)
+        whole(value->via.array.ptr).type != MSGPACK_OBJECT_POSITIVE_INTEGER)
         return damaged(decoder, "an event");
     msgpack_object_array array = value->via.array;
-    uint64_t kind = array.ptr->via.u64;
-    event->kind = kind > TRACE_HEADER && kind < TRACE_KINDS ? (enum trace_kind)kind : TRACE_KINDS;
-    if (event->kind == TRACE_KINDS)
-        return true;
+    uint64_t kind = whole(array.ptr).via.u64;
+    if (!is_known(kind))
+        return skip(decoder, event);
+    event->kind = (enum trace_kind)kind;
     if (!read_fields(decoder, array, 1, &trace_event_schemas[kind], event))
         return false;
-    if (kind <= TRACE_THREAD)
+    if (trace_defines(event->kind))
         return define(decoder, event);
+    if (kind == TRACE_REQUIREMENT)
+        return meets(decoder, &event->requirement);
+    if (kind == TRACE_CODE && event->code.change >= TRACE_CODE_CHANGES)
+        return skip(decoder, event);
     if ((kind == TRACE_COUNTS && array.size < 3) || (kind == TRACE_SPANS && array.size < 5))
         return damaged(decoder, "more fields");
     if (kind == TRACE_COUNTS)
@@ -351,5 +415,6 @@ static bool read_event(struct trace_decoder *decoder, const msgpack_object *valu
 
 enum trace_status trace_decode(struct trace_decoder *decoder, const msgpack_object *value,
                                struct trace_event *event) {
+    decoder->field = NULL;
     return read_event(decoder, value, event) ? TRACE_OK : decoder->status;
 }

@@ -10,8 +10,10 @@ struct trace_decoder {
     msgpack_zone zone; /* holds the current event's arrays */
     bool has_header;
     uint32_t refs[TRACE_KINDS];
+    uint64_t skipped;
     enum trace_status status;
-    char problem[128];
+    const char *field; /* the one being read, or NULL */
+    char problem[160];
 };
 
 /* A kind that this version does not know gives TRACE_OK and an event of kind TRACE_KINDS. */

@@ -7,11 +7,13 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "format/cell_kinds.h"
+
 #define TRACE_FORMAT_NAME "jitstat"
 
 enum {
     TRACE_MAJOR_VERSION = 1,
-    TRACE_MINOR_VERSION = 0,
+    TRACE_MINOR_VERSION = 1,
     TRACE_MAX_NAME = 64 * 1024,
     TRACE_MAX_DEPTH = 4096,
     TRACE_MAX_LIST = 4096,
@@ -23,7 +25,7 @@ enum {
 /* 146 years. Two times can be added without overflow. */
 #define TRACE_MAX_TIME (UINT64_C(1) << 62)
 
-/* The kinds from METHOD to THREAD define something, and each numbers its refs from 1. */
+/* Each kind that defines something numbers its refs from 1. See trace_defines. */
 enum trace_kind {
     TRACE_HEADER,
     TRACE_METHOD,
@@ -40,38 +42,39 @@ enum trace_kind {
     TRACE_SPANS,
     TRACE_MARK,
     TRACE_END,
+    TRACE_TIER,
+    TRACE_CAUSE,
+    TRACE_SOURCE,
+    TRACE_CODE,
+    TRACE_REQUIREMENT,
     TRACE_KINDS
-};
-
-enum trace_cell_kind {
-    TRACE_CELL_COUNTER,
-    TRACE_CELL_COUNTER_SITES,
-    TRACE_CELL_TYPED_OP,
-    TRACE_CELL_GAUGE,
-    TRACE_CELL_BUCKET,
-    TRACE_CELL_EXIT,
-    TRACE_CELL_EXIT_SKIPPED,
-    TRACE_CELL_CALLS,
-    TRACE_CELL_OSR_ENTRIES,
-    TRACE_CELL_CALL_DEPTH,
-    TRACE_CELL_SEEN_TYPE,
-    TRACE_CELL_SEEN_CALLEE,
-    TRACE_CELL_SEEN_OUTER,
-    TRACE_CELL_SEEN_ARGUMENTS,
-    TRACE_CELL_SEEN_DISPATCH,
-    TRACE_CELL_SEEN_VALUE,
-    TRACE_CELL_INLINE_DECISIONS,
-    TRACE_CELL_INLINE_RUNS,
-    TRACE_CELL_INLINE_SIZE,
-    TRACE_CELL_INLINE_FREQUENCY,
-    TRACE_CELL_INLINE_LOCALS,
-    TRACE_CELL_KINDS
 };
 
 enum trace_combine { TRACE_SUM, TRACE_LAST, TRACE_MAX };
 enum trace_unit { TRACE_UNIT_COUNT, TRACE_UNIT_BYTES, TRACE_UNIT_NANOSECONDS };
 enum trace_cell_flag { TRACE_SAMPLED = 1, TRACE_OTHER = 2 };
 enum trace_type_flag { TRACE_TYPE_OBJECT = 1, TRACE_TYPE_READ_WRITE = 2 };
+
+enum trace_source_flag { TRACE_LIBRARY = 1 };
+enum trace_code_change { TRACE_COMPILED, TRACE_INVALIDATED, TRACE_ABORTED, TRACE_CODE_CHANGES };
+
+enum trace_tier_kind {
+    TRACE_TIER_INTERPRETED,
+    TRACE_TIER_COMPILED,
+    TRACE_TIER_NATIVE,
+    TRACE_TIER_GC,
+    TRACE_TIER_COMPILER,
+    TRACE_TIER_KINDS
+};
+
+/* Which sampled time a cause can be blamed for. With none of these, it is the site's own. */
+enum trace_reach {
+    TRACE_REACH_CALLEES = 1,    /* and that of what the site calls */
+    TRACE_REACH_LINE = 2,       /* of the site's whole line */
+    TRACE_REACH_METHOD = 4,     /* of the site's whole method */
+    TRACE_REACH_UNCOMPILED = 8, /* only what was spent outside compiled code */
+    TRACE_REACH_HOOKS = 16,     /* and the own time of what it calls directly, with their C calls */
+};
 
 enum trace_role {
     TRACE_ROLE_PLAIN,
@@ -80,6 +83,7 @@ enum trace_role {
     TRACE_ROLE_GC_CYCLE,
     TRACE_ROLE_GC_SLICE,
     TRACE_ROLE_GC_NURSERY,
+    TRACE_ROLES
 };
 
 /* Not terminated, and not necessarily UTF-8. */
@@ -106,6 +110,7 @@ struct trace_optional {
 /* A TRACE_LAST cell's value is a signed number in two's complement. */
 struct trace_count {
     uint32_t cell;
+    bool negative; /* as it was read */
     uint64_t value;
 };
 
@@ -162,14 +167,18 @@ struct trace_method {
     struct trace_optional id;
     struct trace_text name;
     uint32_t line;
+    struct trace_text label; /* the name as people read it, where that differs */
 };
 
+/* With a bcIndex, a site is the same whatever its line and column. Without one, they tell it. */
 struct trace_site {
     uint32_t method;
     uint32_t line;
     struct trace_optional bc_index;
     struct trace_text bytecode;
     uint32_t fast_cell; /* the slow cell is the next; 0 where the VM counts no hits */
+    uint32_t column;
+    struct trace_text operand;
 };
 
 struct trace_stack {
@@ -197,6 +206,8 @@ struct trace_cell {
     uint64_t owner;
     uint64_t context;
     uint64_t subject;
+    struct trace_text group; /* of a miss: those of one cause and group are one finding */
+    uint64_t ns_per_hit;     /* of a miss, where it differs from its cause's */
 };
 
 struct trace_ratio {
@@ -218,6 +229,7 @@ struct trace_thread {
 struct trace_description {
     struct trace_text vm;
     struct trace_text meaning;
+    uint32_t flags; /* TRACE_SAMPLED: hits were counted only part of the time */
 };
 
 struct trace_counts {
@@ -244,6 +256,46 @@ struct trace_end {
     uint64_t time;
 };
 
+struct trace_tier {
+    struct trace_text name;
+    uint32_t kind;
+};
+
+struct trace_cause {
+    struct trace_text name;
+    struct trace_text advice; /* empty if the program cannot cure it */
+    uint64_t ns_per_hit;
+    struct trace_text explanation;
+    uint32_t saving; /* percent of the time in its reach that the cure saves; 0 means all */
+    uint32_t reach;
+};
+
+/* Each event for a unit adds to what is known of it. */
+struct trace_source {
+    struct trace_text unit;
+    uint32_t flags;
+    uint32_t part;                /* of `text`, from 0: a long text takes several events */
+    struct trace_optional digest; /* see trace_digest */
+    struct trace_text path;       /* where to read it, if not at `unit` */
+    struct trace_text text;
+};
+
+struct trace_code {
+    uint64_t time;
+    uint32_t change;
+    uint32_t method;
+    uint32_t tier; /* that it was compiled to or, if known, that was thrown away or tried */
+    uint32_t site; /* the culprit, or 0 */
+    struct trace_text reason;
+    uint64_t bytes;
+};
+
+/* A reader that does not know events of this kind must refuse the trace. */
+struct trace_requirement {
+    uint64_t kind;
+    struct trace_text name;
+};
+
 struct trace_event {
     enum trace_kind kind;
     uint32_t ref;
@@ -263,8 +315,27 @@ struct trace_event {
         struct trace_spans spans;
         struct trace_mark mark;
         struct trace_end end;
+        struct trace_tier tier;
+        struct trace_cause cause;
+        struct trace_source source;
+        struct trace_code code;
+        struct trace_requirement requirement;
     };
 };
+
+static inline bool trace_defines(enum trace_kind kind) {
+    return (kind >= TRACE_METHOD && kind <= TRACE_THREAD) || kind == TRACE_TIER ||
+           kind == TRACE_CAUSE;
+}
+
+/* A source file's digest is the 64-bit FNV-1a hash of its bytes. Feed them in as many pieces as
+ * you like, starting from TRACE_EMPTY_DIGEST. */
+#define TRACE_EMPTY_DIGEST UINT64_C(0xcbf29ce484222325)
+static inline uint64_t trace_digest(uint64_t digest, const char *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        digest = (digest ^ (unsigned char)bytes[i]) * UINT64_C(0x100000001b3);
+    return digest;
+}
 
 /* Borrows a C string, cut to the limit on names. NULL is the empty text. */
 static inline struct trace_text trace_text_of(const char *string) {

@@ -121,6 +121,16 @@ const char *trace_reader_problem(const struct trace_reader *reader) {
     return reader->decoder.problem;
 }
 
+const char *trace_reader_field(const struct trace_reader *reader) {
+    return reader->decoder.field;
+}
+
+uint64_t trace_reader_take_skipped(struct trace_reader *reader) {
+    uint64_t skipped = reader->decoder.skipped;
+    reader->decoder.skipped = 0;
+    return skipped;
+}
+
 void trace_reader_seek(struct trace_reader *reader, uint64_t offset) {
     if (offset >= reader->offset && offset - reader->offset <= reader->end - reader->start) {
         reader->start += offset - reader->offset;

@@ -33,6 +33,12 @@ uint64_t trace_reader_event_offset(const struct trace_reader *reader);
 /* The cause of the last status from TRACE_DAMAGED on, in words. */
 const char *trace_reader_problem(const struct trace_reader *reader);
 
+/* The field at fault, such as "site.line", or NULL if the problem lies in no one field. */
+const char *trace_reader_field(const struct trace_reader *reader);
+
+/* How many events, cells, steps and roles were of a later version, since this was last asked. */
+uint64_t trace_reader_take_skipped(struct trace_reader *reader);
+
 /* Moves to a batch or a header that has been read before. Until the next header, refs are no
  * longer checked: the caller knows what was defined. */
 void trace_reader_seek(struct trace_reader *reader, uint64_t offset);

@@ -18,16 +18,25 @@ enum trace_field_type {
     TRACE_FIELD_REFS,
 };
 
+enum trace_identity {
+    TRACE_NOT_KEY,
+    TRACE_KEY,
+    TRACE_KEY_WITHOUT_INDEX, /* identifies a site that has no bcIndex */
+};
+
 struct trace_field {
+    const char *name;
     uint8_t type;
     uint8_t offset;
     uint8_t target; /* the kind that a ref points to */
-    bool identifies;
+    uint8_t identity;
 };
 
-enum { TRACE_MAX_FIELDS = 9 };
+enum { TRACE_MAX_FIELDS = 11 };
 
 struct trace_schema {
+    const char *name;
+    uint8_t required; /* the fields after these may be absent or nil, and are then 0 or empty */
     uint8_t size;
     struct trace_field fields[TRACE_MAX_FIELDS];
 };
@@ -38,12 +47,19 @@ extern const struct trace_schema trace_event_schemas[TRACE_KINDS];
 /* Offsets are into struct trace_detail. */
 extern const struct trace_schema trace_step_schemas[TRACE_STEP_DETAILED_KINDS];
 
-/* The kind that each operand of a cell refers to, or 0 where it is a plain number. */
+/* A row of cell_kinds.h. An operand is the kind that it refers to, or 0 where it is no ref. */
 struct trace_cell_schema {
     uint8_t owner;
     uint8_t context;
     uint8_t subject;
     uint8_t combine;
+    uint8_t topic;
+    uint8_t rank;
+    bool uses_name;
+    bool uses_context;
+    bool uses_subject;
+    bool may_lack_owner;
+    const char *noun;
 };
 
 extern const struct trace_cell_schema trace_cell_schemas[TRACE_CELL_KINDS];

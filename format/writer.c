@@ -53,9 +53,31 @@ static void pack_optional(struct trace_writer *writer, struct trace_optional opt
         msgpack_pack_nil(PACKER(writer));
 }
 
+static bool is_default(struct trace_field field, const void *base) {
+    const void *value = (const char *)base + field.offset;
+    switch (field.type) {
+    case TRACE_FIELD_TEXT:
+        return ((const struct trace_text *)value)->size == 0;
+    case TRACE_FIELD_OPTIONAL:
+        return !((const struct trace_optional *)value)->known;
+    case TRACE_FIELD_U64:
+        return *(const uint64_t *)value == 0;
+    default:
+        return *(const uint32_t *)value == 0;
+    }
+}
+
+/* Fields at the end that may be absent, and say nothing, are left out. */
+static size_t fields_to_write(const struct trace_schema *schema, const void *base) {
+    size_t count = schema->size;
+    while (count > schema->required && is_default(schema->fields[count - 1], base))
+        count--;
+    return count;
+}
+
 static void pack_fields(struct trace_writer *writer, const struct trace_schema *schema,
                         const void *base) {
-    for (size_t i = 0; i < schema->size; i++) {
+    for (size_t i = 0, count = fields_to_write(schema, base); i < count; i++) {
         const void *value = (const char *)base + schema->fields[i].offset;
         switch (schema->fields[i].type) {
         case TRACE_FIELD_U64:
@@ -112,7 +134,7 @@ static void start_event(struct trace_writer *writer, const struct trace_event *e
     trace_writer_end_batch(writer);
     if (writer->used >= SPILL_BYTES)
         trace_writer_flush(writer);
-    msgpack_pack_array(PACKER(writer), 1 + schema->size + arrays);
+    msgpack_pack_array(PACKER(writer), 1 + fields_to_write(schema, event) + arrays);
     if (event->kind == TRACE_HEADER)
         pack_text(writer, trace_text_of(TRACE_FORMAT_NAME));
     else
@@ -200,7 +222,7 @@ __attribute__((noinline)) void trace_write_step(struct trace_writer *writer,
                                                 const struct trace_detail *detail) {
     const struct trace_schema *schema = &trace_step_schemas[kind];
     uint64_t elapsed = advance(writer, lane, time);
-    msgpack_pack_array(PACKER(writer), 2 + (size_t)schema->size);
+    msgpack_pack_array(PACKER(writer), 2 + fields_to_write(schema, detail));
     msgpack_pack_uint32(PACKER(writer), kind);
     msgpack_pack_uint64(PACKER(writer), elapsed);
     pack_fields(writer, schema, detail);

@@ -205,7 +205,7 @@ static struct cell_key key_of(struct definitions *definitions, const struct trac
 }
 
 static struct cell *define_cell(struct definitions *definitions, const struct trace_cell *defined) {
-    if (defined->kind >= TRACE_CELL_KINDS)
+    if (defined->kind >= TRACE_CELL_CPU_TIME)
         return NULL;
     struct model *model = definitions->model;
     struct cell_key key = key_of(definitions, defined);

@@ -268,9 +268,9 @@ static bool take(struct replay *replay, const struct trace_event *event, uint64_
         if (!outline)
             counts_replay(&replay->definitions, &event->counts, time != replay->flush_time);
         replay->flush_time = time;
-    } else if (!outline && event->kind != TRACE_SPANS) {
+    } else if (!outline && event->kind <= TRACE_THREAD) {
         definitions_add(&replay->definitions, event);
-    } else if (!outline &&
+    } else if (!outline && event->kind == TRACE_SPANS &&
                !track_replay(&replay->spans,
                              replay->definitions.by_ref[TRACE_THREAD]->pdata[event->spans.thread],
                              &event->spans, offset)) {
