@@ -1,15 +1,17 @@
 """Runs programs on the real Ruby, in each way that the adapter supports."""
 
+import collections
 import re
 import textwrap
 
-from support import BUILD, missing, run, setting, view
+from support import BUILD, jitview, missing, pick, run, setting, view
 
 ADAPTER = BUILD / "lib" / "jitstat" / "ruby"
 
 # Each makes Ruby print its own report on stderr, for the tests to compare with.
 MODES = {"zjit": ["--zjit-stats"], "exits": ["--zjit-stats", "--zjit-trace-exits"],
-         "yjit": ["--yjit-stats"], "interpreter": []}
+         "yjit": ["--yjit-stats"], "yjit sites": ["--yjit-stats"], "interpreter": []}
+PRELOADED = ("exits", "yjit sites")
 
 PLANTED_EXITS = {("sum", 0, "getinstancevariable", 14, "guard_shape_failure"): 10_000,
                  ("overflow", 10, "opt_mult", 9, "fixnum_mult_overflow"): 10_000,
@@ -22,6 +24,13 @@ SQUARE = """
     100.times { square(2) }
 """
 
+# After this, each call of double(HUGE) leaves either JIT's code once.
+DOUBLE = """
+    def double(x) = x + x
+    HUGE = (1 << 62) - 1
+    100.times { double(2) }
+"""
+
 
 def executable():
     found = setting("ruby")
@@ -30,10 +39,14 @@ def executable():
 
 def record(mode, folder, *arguments, env=None, **options):
     """Runs in `folder`, and writes trace.mp there."""
-    preload = {"LD_PRELOAD": ADAPTER / "jitstat.so"} if mode == "exits" else {}
+    preload = {"LD_PRELOAD": ADAPTER / "jitstat.so"} if mode in PRELOADED else {}
     env = {"JITSTAT_TRACE": folder / "trace.mp", "RUBYLIB": ADAPTER, **preload, **(env or {})}
     return run([executable(), "--disable-gems", *MODES[mode], "-rjitstat", *arguments], cwd=folder,
                env=env, **options)
+
+
+def jitview_on(folder, *arguments, env=None, **options):
+    return jitview(*arguments, cwd=folder, env={"TMPDIR": folder, **(env or {})}, **options)
 
 
 def write(folder, source, name="program.rb"):
@@ -57,11 +70,13 @@ def counters(trace, *options):
 
 
 def exits(trace, *options):
-    return {(row["method"], row["bcIndex"], row["bytecode"], row["line"], reason["reason"]):
-            row["count"] for reason in view("exits", trace, *options)["rows"]
-            for row in reason["rows"] if row["count"]}
+    counts = collections.Counter()
+    for reason in view("exits", trace, *options)["rows"]:
+        for row in reason["rows"]:
+            counts[*pick(row, "method bcIndex bytecode line"), reason["reason"]] += row["count"]
+    return +counts
 
 
 def exits_of(method, trace, *options):
     return sum(count for place, count in exits(trace, *options).items()
-               if place[0] == method and place[-1] != "interrupt")
+               if place[0] == method and "interrupt" not in place[-1])

@@ -6,15 +6,15 @@ import shutil
 
 import pytest
 
-from ruby_support import PLANTED_EXITS, counters, executable, exits, exits_of, own_report, write
-from support import BUILD, JITVIEW, TRACES, jitview, report, run
+from ruby_support import (DOUBLE, PLANTED_EXITS, counters, executable, exits, exits_of, jitview_on,
+                          own_report, write)
+from support import BUILD, JITVIEW, TRACES, report, run
 
 PLANTED = TRACES / "planted.rb"
 
 
 def record(folder, *arguments, env=None, **options):
-    return jitview("--record", *arguments, cwd=folder, env={"TMPDIR": folder, **(env or {})},
-                   **options)
+    return jitview_on(folder, "--record", *arguments, env=env, **options)
 
 
 def test_record_ruby(tmp_path):
@@ -50,7 +50,8 @@ def test_the_jit_that_was_asked_for_is_recorded(options, env, jit, tmp_path):
 
 @pytest.mark.parametrize("option", ["--zjit-stats", "--yjit-stats"])
 def test_a_report_that_was_asked_for_is_still_printed(option, tmp_path):
-    result = record(tmp_path, "--", executable(), option, PLANTED, 1000)
+    result = record(tmp_path, "--", executable(), option, "-e",
+                    DOUBLE + "300.times { double(HUGE) }")
     assert own_report(result)["side_exit_count"] == counters(tmp_path / "trace.mp")["exit"] > 0
 
 
@@ -68,9 +69,10 @@ def test_record_a_script_that_starts_several(tmp_path):
     assert exits_of("overflow", tmp_path / "trace.mp") == 1200
 
 
-def test_a_script_that_turns_yjit_on_needs_the_variable(tmp_path):
+@pytest.mark.parametrize("env", [{}, {"RUBY_YJIT_ENABLE": 1}])
+def test_a_script_may_turn_yjit_on(env, tmp_path):
     script = write(tmp_path, shlex.join([executable(), "--yjit", str(PLANTED), "1000"]), "one.sh")
-    record(tmp_path, "--vm", "ruby", "--", "sh", script, env={"RUBY_YJIT_ENABLE": 1})
+    record(tmp_path, "--vm", "ruby", "--", "sh", script, env=env)
     assert report("counters", tmp_path / "trace.mp")["trace"]["vm"].endswith("YJIT")
 
 

@@ -26,15 +26,16 @@ endif()
 message(STATUS "Ruby adapter: for Ruby ${version} at ${Ruby_EXECUTABLE}")
 
 # Any program may have the loader preloaded, so it needs nothing but libc.
-add_library(jitstat_ruby_loader MODULE loader.c)
+add_library(jitstat_ruby_loader MODULE interpose.c jit_options.c loader.c)
 target_link_libraries(jitstat_ruby_loader PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(jitstat_ruby_loader PRIVATE LINKER:--no-undefined)
 set_target_properties(jitstat_ruby_loader PROPERTIES OUTPUT_NAME jitstat)
 
 # Ruby's own symbols come from the process that loads it.
-add_library(jitstat_ruby MODULE adapter.c collections.c exits.c frames.c lifecycle.c module.c
-            polling.c reasons.c stat_names.c stats.c table.c)
-target_link_libraries(jitstat_ruby PRIVATE jitstat -pthread)
+add_library(jitstat_ruby MODULE adapter.c children.c code.c collections.c default_jit.c exits.c frames.c
+            lifecycle.c module.c overrides.c polling.c self_test.c stat_names.c stats.c yjit_counters.c
+            yjit_sites.c zjit_exits.c zjit_reasons.c)
+target_link_libraries(jitstat_ruby PRIVATE jitstat jitstat_adapter_common -pthread)
 set_target_properties(jitstat_ruby PROPERTIES OUTPUT_NAME jitstat_adapter
                       INSTALL_RPATH "$ORIGIN/../.." BUILD_WITH_INSTALL_RPATH ON)
 add_dependencies(jitstat_ruby_loader jitstat_ruby)
@@ -50,3 +51,5 @@ foreach(library jitstat_ruby_loader jitstat_ruby)
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/jitstat/ruby)
 endforeach()
 install(TARGETS jitstat_ruby_loader jitstat_ruby LIBRARY DESTINATION lib/jitstat/ruby)
+configure_file(jitstat.rb ${PROJECT_BINARY_DIR}/lib/jitstat/ruby/jitstat.rb COPYONLY)
+install(FILES jitstat.rb DESTINATION lib/jitstat/ruby)

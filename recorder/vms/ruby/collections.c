@@ -20,7 +20,6 @@ static jitstat_phase phases[SWEEPING + 1]; /* by stage; the first is zeroed */
 
 static enum stage stage;
 static bool is_in_slice;
-static uint64_t markings;
 
 static struct {
     jitstat_span span; /* zeroed for a cycle that began before this trace did */
@@ -38,10 +37,6 @@ const char *collections_shortfall(void) {
 
 bool collections_are_at_rest_or_sweeping(void) {
     return stage != MARKING;
-}
-
-uint64_t collections_marked(void) {
-    return markings;
 }
 
 static int64_t figure(enum figure which) {
@@ -135,7 +130,6 @@ static void on_event(rb_event_flag_t event, VALUE data, VALUE self, ID method, V
     } else if (event == RUBY_INTERNAL_EVENT_GC_START) {
         begin_cycle();
     } else if (event == RUBY_INTERNAL_EVENT_GC_END_MARK) {
-        markings++;
         enter_stage(SWEEPING);
     } else if (event == RUBY_INTERNAL_EVENT_GC_END_SWEEP) {
         enter_stage(AT_REST);

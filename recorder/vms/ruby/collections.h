@@ -19,7 +19,4 @@ const char *collections_shortfall(void);
 
 bool collections_are_at_rest_or_sweeping(void);
 
-/* How many times marking has ended, each of which may have found objects dead. */
-uint64_t collections_marked(void);
-
 #endif

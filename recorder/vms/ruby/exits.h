@@ -1,20 +1,19 @@
-/* ZJIT's side exits by site. */
+/* What the two JITs' side exits have in common. A side exit is compiled code handing a method back
+ * to the interpreter, because something that the code relied on does not hold. */
 #ifndef RUBY_EXITS_H
 #define RUBY_EXITS_H
 
-#include <ruby.h>
-
+#include "jitstat.h"
 #include "recorder/vms/ruby/loader.h"
 
-/* If the loader was preloaded, --zjit-trace-exits is there for jitstat's sake. So Ruby's own slow
- * tracing and its dump are turned off, whether or not exits are then recorded. */
-void exits_take_over(struct exit_hook *offered);
+void exits_prepare(const struct hooks *hooks);
+void exits_set_on(bool is_on);
 
-/* Records the exits that were taken over, if this Ruby passes the self-test. */
-void exits_start(VALUE module);
-void exits_stop(void);
+/* Whether a hook may look for its site. Ractors run in parallel, so the first one ends that. */
+bool exits_have_sites(void);
 
-bool exits_are_hooked(void);
+/* With its callers, if JITSTAT_EXIT_STACKS asks for them. */
+void exits_count(jitstat_exit exit);
 
 /* A sentence for the trace's description if exits have no sites, and otherwise "". */
 const char *exits_shortfall(void);

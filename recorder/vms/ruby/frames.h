@@ -1,23 +1,24 @@
-/* Turns Ruby's control frames into sites. This alone knows Ruby's private layouts. Call nothing
- * here unless frames_self_test has passed, and then only from the one Ractor. */
+/* Turns the running thread's frames into sites. These calls need Ruby's lock, and a Ruby that has
+ * passed the self-test. */
 #ifndef RUBY_FRAMES_H
 #define RUBY_FRAMES_H
 
-#include <ruby.h>
+#include "recorder/vms/ruby/code.h"
 
-#include "jitstat.h"
+/* The instruction at `pc` in the running method, or NULL if it is not there. Hold the code's lock.
+ */
+struct place *frames_place_at(const VALUE *pc);
 
-/* NULL if this Ruby is laid out as expected, and otherwise what is wrong. It runs two lines of
- * Ruby, too few times to get them compiled, and cannot crash on a wrong layout. */
-const char *frames_self_test(VALUE module);
-
-/* The instruction at `pc` in the running method. A zeroed site if `pc` is not in that method. */
+/* The same as a site, which is zeroed if there is none. It takes the code's lock. */
 jitstat_site frames_site_at(const VALUE *pc);
 
-/* The calls that led to the running method. */
+/* The calls that led to the running method. It takes the code's lock. */
 jitstat_stack_walker frames_walk_callers;
 
-/* Stores `pc` in the running frame, as the exit that is under way is about to. */
+/* The instruction that is running or that called the running C method. It takes the code's lock. */
+jitstat_site frames_current_site(void);
+
+/* Stores `pc` in the running frame, as the compiled code that is running is about to. */
 void frames_save_pc(const VALUE *pc);
 
 #endif

@@ -8,7 +8,20 @@
  * They ignore their first two arguments, and are NULL in a Ruby built without that JIT. */
 __attribute__((weak)) VALUE rb_zjit_stats(void *context, VALUE self, VALUE key);
 __attribute__((weak)) VALUE rb_yjit_get_stats(void *context, VALUE self, VALUE key);
+__attribute__((weak)) VALUE rb_zjit_stats_enabled_p(void *context, VALUE self);
+__attribute__((weak)) VALUE rb_yjit_stats_enabled_p(void *context, VALUE self);
 __attribute__((weak)) VALUE rb_zjit_trace_exit_locations_enabled_p(void *context, VALUE self);
+__attribute__((weak)) VALUE rb_yjit_trace_exit_locations_enabled_p(void *context, VALUE self);
+
+/* The JITs' options. Each parser takes what follows "--yjit-" or "--zjit-". */
+__attribute__((weak)) bool rb_yjit_parse_option(const char *option);
+__attribute__((weak)) bool rb_zjit_parse_option(const char *option);
+__attribute__((weak)) bool rb_yjit_option_disable(void);
+__attribute__((weak)) bool rb_zjit_option_enable(void);
+__attribute__((weak)) extern bool rb_yjit_enabled_p;
+
+/* Adds 1 to one of YJIT's counters. It aborts on a name that is not a counter's. */
+__attribute__((weak)) void rb_yjit_incr_counter(const char *name);
 
 /* Runs `function` with every other Ractor stopped. */
 VALUE rb_vm_lock_with_barrier(VALUE (*function)(void *), void *argument);
@@ -33,5 +46,9 @@ const VALUE *rb_iseq_original_iseq(const struct iseq *iseq);
 extern const uint8_t rb_vm_insn_len_info[];
 extern const unsigned short rb_vm_insn_name_offset[];
 extern const char rb_vm_insn_name_base[];
+
+/* The same for its operands, which are a letter each: C for call data, O for a jump's distance. */
+extern const unsigned short rb_vm_insn_op_offset[];
+extern const char rb_vm_insn_op_base[];
 
 #endif

@@ -1,20 +1,21 @@
 #include "recorder/vms/ruby/lifecycle.h"
 
 #include <ruby.h>
+#include <unistd.h>
 
 #include "jitstat.h"
+#include "recorder/vms/ruby/children.h"
 #include "recorder/vms/ruby/collections.h"
 #include "recorder/vms/ruby/exits.h"
+#include "recorder/vms/ruby/overrides.h"
 #include "recorder/vms/ruby/polling.h"
 #include "recorder/vms/ruby/stats.h"
-
-static bool is_forked;
 
 static void finish(void) {
     if (polling_is_on())
         stats_record();
     polling_stop();
-    exits_stop();
+    exits_set_on(false);
     collections_stop();
     jitstat_flush(); /* after an uncaught signal, Ruby goes on to kill itself with it */
 }
@@ -26,7 +27,6 @@ static VALUE finalize(RB_BLOCK_CALL_FUNC_ARGLIST(object_id, data)) {
 }
 
 static void start_child(void) {
-    is_forked = true;
     collections_disown_cycle();
     if (polling_is_on())
         stats_skip();
@@ -35,65 +35,91 @@ static void start_child(void) {
 
 /* The functions below override methods of Ruby. */
 
-static VALUE call_original(int count, const VALUE *arguments) {
-    return rb_call_super_kw(count, arguments, RB_PASS_CALLED_KEYWORDS);
-}
-
 static VALUE around_fork(int count, VALUE *arguments, VALUE self) {
     (void)self;
-    VALUE child = call_original(count, arguments);
+    VALUE child = overrides_call_original(count, arguments);
     if (child == RB_INT2FIX(0))
         start_child();
     return child;
 }
 
-/* The parent ends inside it, without notice. */
-static VALUE around_daemon(int count, VALUE *arguments, VALUE self) {
-    (void)self;
-    polling_serve();
-    VALUE result = call_original(count, arguments);
-    start_child();
-    return result;
+struct call {
+    int count;
+    const VALUE *arguments;
+};
+
+static VALUE make_call(VALUE address) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): rb_ensure passes one VALUE */
+    const struct call *call = (const struct call *)address;
+    return overrides_call_original(call->count, call->arguments);
 }
 
-/* exit! is a normal end for a forked child. */
-static VALUE before_abrupt_exit(int count, VALUE *arguments, VALUE self) {
+static VALUE go_on(VALUE process) {
+    if (getpid() == RB_NUM2INT(process))
+        jitstat_exec_failed();
+    else
+        start_child();
+    return Qnil;
+}
+
+/* The process ends without notice inside exec, exit! and Process.daemon, unless they fail. */
+static VALUE around_end(int count, VALUE *arguments, VALUE self) {
     (void)self;
     polling_serve();
-    if (is_forked) {
+    jitstat_before_exec();
+    return rb_ensure(make_call, (VALUE)(&(struct call){count, arguments}), go_on,
+                     RB_INT2NUM(getpid()));
+}
+
+static VALUE around_exec(int count, VALUE *arguments, VALUE self) {
+    children_check(count, arguments);
+    return around_end(count, arguments, self);
+}
+
+/* With "-" and a block, IO.popen forks, and the child ends without notice after the block. */
+static VALUE run_popen_block(RB_BLOCK_CALL_FUNC_ARGLIST(pipe, block)) {
+    (void)blockarg;
+    VALUE result = rb_proc_call_with_block(block, argc, argv, Qnil);
+    if (RB_NIL_P(pipe)) {
         finish();
         jitstat_finish();
     }
-    return call_original(count, arguments);
+    return result;
+}
+
+static VALUE original_popen;
+
+static VALUE around_popen(int count, VALUE *arguments, VALUE self) {
+    bool forks = false;
+    for (int i = 0; i < count && i < 2; i++) /* an environment may come first */
+        forks |= RB_TEST(rb_str_equal(rb_str_new_cstr("-"), arguments[i]));
+    if (!forks || !rb_block_given_p())
+        return overrides_call_original(count, arguments);
+    return rb_block_call_kw(rb_funcall(original_popen, rb_intern("bind"), 1, self),
+                            rb_intern("call"), count, arguments, run_popen_block, rb_block_proc(),
+                            RB_PASS_CALLED_KEYWORDS);
 }
 
 /* The trace then agrees with Ruby's report, and leaves out the work of printing it. */
 static VALUE before_report(int count, VALUE *arguments, VALUE self) {
     (void)self;
     finish();
-    return call_original(count, arguments);
+    return overrides_call_original(count, arguments);
 }
 
 static VALUE around_reset(int count, VALUE *arguments, VALUE self) {
     (void)self;
     polling_serve();
-    VALUE result = call_original(count, arguments);
+    VALUE result = overrides_call_original(count, arguments);
     if (polling_is_on())
         stats_skip();
     return result;
 }
 
-static VALUE overrides_of(VALUE module) {
-    VALUE overrides = rb_module_new();
-    rb_prepend_module(rb_singleton_class(module), overrides);
-    return overrides;
-}
-
 static void follow_jit(const char *name, const char *const *reports) {
-    VALUE vm = rb_path2class("RubyVM");
-    if (!rb_const_defined_at(vm, rb_intern(name)))
+    if (RB_NIL_P(overrides_jit_module(name)))
         return;
-    VALUE overrides = overrides_of(rb_const_get_at(vm, rb_intern(name)));
+    VALUE overrides = overrides_of(overrides_jit_module(name));
     rb_define_method(overrides, "reset_stats!", around_reset, -1);
     for (; *reports; reports++)
         rb_define_private_method(overrides, *reports, before_report, -1);
@@ -109,10 +135,15 @@ static void follow_exit(void) {
 void lifecycle_start(void) {
     VALUE process = overrides_of(rb_mProcess);
     rb_define_method(process, "_fork", around_fork, -1);
-    rb_define_method(process, "daemon", around_daemon, -1);
-    rb_define_method(process, "exit!", before_abrupt_exit, -1);
-    rb_define_method(overrides_of(rb_mKernel), "exit!", before_abrupt_exit, -1);
-    rb_define_private_method(rb_cObject, "exit!", before_abrupt_exit, -1);
+    rb_define_method(process, "daemon", around_end, -1);
+    rb_define_method(process, "exec", around_exec, -1);
+    rb_define_method(process, "exit!", around_end, -1);
+    overrides_wrap_global("exec", around_exec);
+    overrides_wrap_global("exit!", around_end);
+    rb_global_variable(&original_popen);
+    original_popen =
+        rb_funcall(rb_obj_method(rb_cIO, RB_ID2SYM(rb_intern("popen"))), rb_intern("unbind"), 0);
+    rb_define_method(overrides_of(rb_cIO), "popen", around_popen, -1);
     follow_jit("ZJIT", (const char *const[]){"print_stats", "print_stats_file", NULL});
     follow_jit("YJIT", (const char *const[]){"print_and_dump_stats", NULL});
     follow_exit();

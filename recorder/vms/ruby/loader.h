@@ -7,17 +7,33 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-/* `stub` is the place in compiled code that took the exit, and `pc` is where Ruby goes on. */
-typedef void exit_handler(const void *stub, const uintptr_t *pc);
+struct iseq;
 
-struct exit_hook {
-    bool is_preloaded;     /* compiled code calls the loader in place of Ruby's own function */
-    bool has_seen_ractor;  /* set before a second Ractor first runs */
-    exit_handler *handler; /* while it is NULL, exits go on to Ruby's own function */
+/* Ruby calls some of its own functions through the dynamic linker. A preloaded loader takes their
+ * place, and passes the news on to each of these handlers that is set. */
+struct hooks {
+    bool is_preloaded;
+    bool has_seen_ractor;   /* set before a second Ractor first runs */
+    bool wants_zjit;        /* statistics were asked for and the program chose no JIT */
+    bool traces_zjit_exits; /* compiled code will call zjit_exit */
+    bool traces_yjit_sends; /* compiled code will call yjit_fallback */
+
+    /* `stub` is the place in compiled code that took the exit, and `pc` is where Ruby goes on. */
+    void (*zjit_exit)(const void *stub, const uintptr_t *pc);
+    void (*yjit_exit)(const uintptr_t *pc);
+    void (*yjit_fallback)(const uintptr_t *pc);
+
+    /* YJIT has just been told of a change to something that compiled code may rely on. */
+    void (*yjit_assumption_broken)(void);
+
+    /* YJIT was asked to compile a method that the interpreter calls, and produced nothing. */
+    void (*yjit_refused)(const struct iseq *iseq);
+
+    void (*iseq_dying)(const struct iseq *iseq);
 };
 
 /* Defines the Jitstat module, and starts to record if JITSTAT_TRACE asks for it. */
-typedef void adapter_entry(struct exit_hook *hook);
+typedef void adapter_entry(struct hooks *hooks);
 EXPORTED adapter_entry jitstat_ruby_start;
 
 #endif

@@ -10,6 +10,10 @@
 #include <ruby/debug.h>
 
 #include "jitstat.h"
+#include "recorder/vms/ruby/collections.h"
+#include "recorder/vms/ruby/exits.h"
+#include "recorder/vms/ruby/frames.h"
+#include "recorder/vms/ruby/internals.h"
 #include "recorder/vms/ruby/stats.h"
 
 /* Resting 50 times as long as a poll took keeps polling to 2% of the program's time. */
@@ -22,7 +26,6 @@ static atomic_bool is_on;
 static atomic_bool is_due;
 static _Atomic uint64_t last_cost;
 static uint64_t interval;
-static bool (*may_wait_for_exit)(void);
 static rb_postponed_job_handle_t job;
 static jitstat_counter interrupts;
 
@@ -51,6 +54,19 @@ void polling_serve(void) {
     jitstat_flush();
 }
 
+/* A collection cannot start while it is disabled, and only marking scans the stack. */
+void polling_serve_in_compiled_code(const uintptr_t *pc) {
+    if (!collections_are_at_rest_or_sweeping())
+        return;
+    int error = errno;
+    frames_save_pc(pc); /* allocation tracing reads it */
+    VALUE was_disabled = rb_gc_disable_no_rest();
+    polling_serve();
+    if (!RB_TEST(was_disabled))
+        rb_gc_enable();
+    errno = error;
+}
+
 static void serve_interrupt(void *unused) {
     (void)unused;
     if (polling_is_on())
@@ -71,7 +87,7 @@ static void *keep_time(void *unused) {
         rest();
         bool is_overdue = atomic_exchange(&is_due, true);
         pthread_mutex_lock(&interrupting);
-        if (is_on && (is_overdue || !may_wait_for_exit()))
+        if (is_on && (is_overdue || !exits_have_sites()))
             rb_postponed_job_trigger(job);
         pthread_mutex_unlock(&interrupting);
     }
@@ -115,8 +131,7 @@ static void forget_clock(void) {
     is_due = false;
 }
 
-void polling_start(bool (*exits_can_serve)(void)) {
-    may_wait_for_exit = exits_can_serve;
+void polling_start(void) {
     interval = read_interval();
     interrupts = jitstat_define_counter("jitstat_interrupts");
     job = rb_postponed_job_preregister(0, serve_interrupt, NULL);

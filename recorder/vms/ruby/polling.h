@@ -4,9 +4,9 @@
 #define RUBY_POLLING_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
-/* `exits_can_serve` says whether it is worth waiting for a side exit before interrupting Ruby. */
-void polling_start(bool (*exits_can_serve)(void));
+void polling_start(void);
 void polling_restart_in_child(void);
 
 /* After this, Ruby is not interrupted again, and the calls below read nothing. */
@@ -16,5 +16,8 @@ bool polling_is_on(void);
 /* These need Ruby's lock. */
 bool polling_is_due(void);
 void polling_serve(void);
+
+/* For a hook that compiled code has called at `pc`. It does nothing if that is not safe now. */
+void polling_serve_in_compiled_code(const uintptr_t *pc);
 
 #endif

@@ -1,11 +1,12 @@
 #include "recorder/vms/ruby/stats.h"
 
+#include "recorder/vms/common/map.h"
 #include "recorder/vms/ruby/collections.h"
 #include "recorder/vms/ruby/exits.h"
 #include "recorder/vms/ruby/internals.h"
-#include "recorder/vms/ruby/reasons.h"
 #include "recorder/vms/ruby/stat_names.h"
-#include "recorder/vms/ruby/table.h"
+#include "recorder/vms/ruby/yjit_sites.h"
+#include "recorder/vms/ruby/zjit_reasons.h"
 
 #include <ruby/version.h>
 
@@ -17,7 +18,7 @@ struct statistic {
     struct reason *reason; /* for one of ZJIT's exit counters */
 };
 
-static struct table statistics; /* by the key's ID */
+static struct map statistics; /* by the key's ID */
 static enum jit running_jit;
 static bool has_all_counters;
 
@@ -31,19 +32,14 @@ static const char *missing_counters(void) {
                                : " Most counters need --yjit-stats=quiet.";
 }
 
-static const char *missing_exits(void) {
-    if (running_jit == YJIT)
-        return " Exits by site need ZJIT.";
-    return running_jit == ZJIT ? exits_shortfall() : "";
-}
-
 void stats_describe(void) {
     static const char *const jit_names[] = {[NO_JIT] = "", [ZJIT] = " ZJIT", [YJIT] = " YJIT"};
     char vm[64];
     char text[512];
     snprintf(vm, sizeof vm, "Ruby %s%s", ruby_version, jit_names[running_jit]);
     snprintf(text, sizeof text, "Ruby gives no fast or slow count for a bytecode.%s%s%s",
-             missing_counters(), missing_exits(), collections_shortfall());
+             missing_counters(), running_jit == NO_JIT ? "" : exits_shortfall(),
+             collections_shortfall());
     jitstat_describe(vm, text);
 }
 
@@ -58,13 +54,15 @@ static void define(struct statistic *statistic, ID key, bool has_moved) {
 }
 
 static struct statistic *statistic_of(ID key) {
-    struct statistic *statistic = table_find(&statistics, key);
+    struct statistic *statistic = map_get(&statistics, key).pointer;
     if (statistic)
         return statistic;
-    statistic = table_add(&statistics, key, sizeof *statistic);
+    statistic = map_add(&statistics, key, sizeof *statistic);
     if (statistic) {
         define(statistic, key, false);
         stat_define_ratios(running_jit, rb_id2name(key));
+        if (running_jit == YJIT)
+            yjit_sites_add_key(rb_id2name(key));
         statistic->reason = running_jit == ZJIT ? reasons_add(key) : NULL;
     }
     return statistic;
@@ -127,4 +125,5 @@ void stats_record(void) {
 
 void stats_skip(void) {
     rb_vm_lock_with_barrier(read_all, &(bool){false});
+    yjit_sites_skip();
 }

@@ -1,43 +1,42 @@
 /* Ruby loads the adapter in recorder/vms/ruby, which writes the trace itself. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "viewer/base/error.h"
 #include "viewer/record/vm.h"
 
-/* It looks inside words too, for commands such as sh -c 'ruby --yjit app.rb'. */
-static bool has_ruby_option(const struct launch *launch, const char *pattern) {
-    g_autofree char *command = g_strjoinv(" ", (char **)launch->command->pdata);
-    g_autofree char *options =
-        g_strjoin(" ", command, g_environ_getenv(launch->environment, "RUBYOPT"), NULL);
-    return g_regex_match_simple(pattern, options, G_REGEX_RAW, 0);
+/* RUBYOPT and LD_PRELOAD cannot quote a path, so one that they would split gets another name. */
+static char *plain_path_to(const char *adapter, const struct launch *launch, GError **error) {
+    static const char separators[] = " \t\n:";
+    if (!strpbrk(adapter, separators))
+        return g_strdup(adapter);
+    g_autofree char *link = g_build_filename(launch->folder, "ruby", NULL);
+    if (strpbrk(link, separators))
+        (void)FAIL(error, "Ruby cannot load %s: set TMPDIR to a path with no space or colon",
+                   adapter);
+    else if (symlink(adapter, link) != 0)
+        (void)FAIL(error, "cannot make %s: %s", link, g_strerror(errno));
+    else
+        return g_steal_pointer(&link);
+    return NULL;
 }
 
-/* Ruby refuses to start with two JITs, and its default one is YJIT. */
-static bool asks_for_yjit(const struct launch *launch) {
-    const char *enabled = g_environ_getenv(launch->environment, "RUBY_YJIT_ENABLE");
-    return has_ruby_option(launch, "--y?jit\\b|--enable[-= ](\\S*,)?(y?jit|all)\\b") ||
-           (enabled && g_strv_contains((const char *[]){"1", "true", "yes", NULL}, enabled) &&
-            !has_ruby_option(launch, "--zjit\\b"));
-}
-
+/* The path is whole, since a child may have a RUBYLIB of its own. The JIT's options are left to the
+ * adapter, which alone knows each process's version of Ruby and its choice of JIT. */
 static bool prepare(struct launch *launch, GError **error) {
     g_autofree char *adapter = find_adapter("ruby", "-DRuby_EXECUTABLE=PATH", error);
-    if (!adapter)
+    g_autofree char *folder = adapter ? plain_path_to(adapter, launch, error) : NULL;
+    if (!folder)
         return false;
-    bool is_yjit = asks_for_yjit(launch);
-    launch_prepend(launch, "RUBYLIB", adapter, ":");
-    launch_prepend(launch, "RUBYOPT", "-rjitstat", " ");
+    g_autofree char *option = g_strdup_printf("-r%s/jitstat.rb", folder);
+    g_autofree char *library = g_build_filename(folder, "jitstat.so", NULL);
+    launch_prepend(launch, "RUBYOPT", option, " ");
     if (launch->is_vm_itself) /* the command's own -r would come before RUBYOPT's */
-        launch_insert_option(launch, "-rjitstat");
-    if (!has_ruby_option(launch, "--[yz]jit-stats")) /* quiet would silence the user's report */
-        launch_prepend(launch, "RUBYOPT", is_yjit ? "--yjit-stats=quiet" : "--zjit-stats-quiet",
-                       " ");
-    if (is_yjit)
-        return true;
-    g_autofree char *library = g_build_filename(adapter, "jitstat.so", NULL);
-    launch_prepend(launch, "RUBYOPT", "--zjit-trace-exits", " ");
-    /* LD_PRELOAD cannot quote a path, but it can name a file on the library path. */
-    bool has_space = strchr(library, ' ');
-    if (has_space)
-        launch_prepend(launch, "LD_LIBRARY_PATH", adapter, ":");
-    launch_prepend(launch, "LD_PRELOAD", has_space ? "jitstat.so" : library, ":");
+        launch_insert_option(launch, option);
+    launch_prepend(launch, "RUBYLIB", folder, ":"); /* for the program's own require "jitstat" */
+    launch_prepend(launch, "LD_PRELOAD", library, ":");
+    if (!launch->is_profile)
+        launch_set(launch, "JITSTAT_RUBY_STATS", "1");
     return true;
 }
 

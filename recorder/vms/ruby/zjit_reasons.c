@@ -1,4 +1,4 @@
-#include "recorder/vms/ruby/reasons.h"
+#include "recorder/vms/ruby/zjit_reasons.h"
 
 #include "jitstat.h"
 #include "recorder/vms/ruby/internals.h"

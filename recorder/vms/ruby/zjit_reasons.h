@@ -1,7 +1,7 @@
 /* Keeps the exits view equal to ZJIT's exit counters. Each exit that Ruby counted is either
  * explained at its site as it happens, or settled later at a site with no method. */
-#ifndef RUBY_REASONS_H
-#define RUBY_REASONS_H
+#ifndef RUBY_ZJIT_REASONS_H
+#define RUBY_ZJIT_REASONS_H
 
 #include <ruby.h>
 #include <stdbool.h>

@@ -1,0 +1,76 @@
+"""YJIT's side exits by site, with the library preloaded."""
+
+import collections
+import os
+
+import pytest
+
+from ruby_support import DOUBLE, counters, exits, exits_of, own_report, record, write
+from support import TRACES, by, view
+
+BUSY = {"JITSTAT_FLUSH_MS": 1}
+
+# A site with one reason, a site with two, and a bytecode that YJIT cannot compile.
+EXITING = DOUBLE + """
+    def byte(index) = "ab".getbyte(index)
+    def teach(object) = (def object.trick = 1)
+    100.times { byte(0) }
+    700.times { double(HUGE) }
+    800.times { byte(it % 8 < 5 ? 9 : -1) }
+    (29 + 50).times { teach(Object.new) }
+"""
+
+
+def summed(counts, field):
+    sums = collections.Counter()
+    for place, count in counts.items():
+        sums[place[field]] += count
+    return sums
+
+
+def test_each_exit_has_its_site_and_reason(tmp_path):
+    record("yjit sites", tmp_path, write(tmp_path, EXITING), env={"JITSTAT_FLUSH_MS": 0})
+    assert exits(tmp_path / "trace.mp") == {
+        ("double", 4, "opt_plus", 1, "opt_plus_overflow"): 700,
+        ("byte", 4, "opt_send_without_block", 5, "getbyte_idx_out_of_bounds"): 500,
+        ("byte", 4, "opt_send_without_block", 5, "getbyte_idx_negative"): 300,
+        ("teach", 2, "definesmethod", 6, "not_compiled"): 50}
+    assert sorted(os.listdir(tmp_path)) == ["program.rb", "trace.mp"]
+
+
+def test_exits_add_up_to_yjits_own_counts_by_bytecode_and_by_reason(tmp_path):
+    extra = write(tmp_path, EXITING)
+    result = record("yjit sites", tmp_path, f"-r./{extra}", TRACES / "stdlib.rb", 0.3, env=BUSY)
+    ours, theirs = exits(tmp_path / "trace.mp"), counters(tmp_path / "trace.mp")
+    assert sum(ours.values()) == own_report(result)["side_exit_count"] > 1500
+    assert summed(ours, 2) == {path.removeprefix("exit/"): count for path, count in theirs.items()
+                               if path.startswith("exit/") and count}
+    by_reason = summed(ours, 4)
+    del by_reason["not_compiled"]
+    assert len(by_reason) > 3
+    assert by_reason == {reason: theirs[reason.replace("guard_send_", "guard_send/")]
+                         for reason in by_reason}
+
+
+@pytest.mark.parametrize("work", [
+    "8.times.map { Thread.new { 500.times { double(HUGE); Thread.pass } } }.each(&:join)",
+    "GC.auto_compact = true\n"
+    "8.times { 500.times { double(HUGE) }; GC.verify_compaction_references(toward: :empty) }",
+    "2000.times { double(HUGE) }; RubyVM::YJIT.reset_stats!; 2000.times { double(HUGE) }",
+    "8.times { 500.times { double(HUGE) }; eval('->(x) { x + x }').then { |f| "
+    "50.times { f.(it < 40 ? 1 : HUGE) } }; GC.start }",
+], ids=["threads", "compaction", "reset", "code that dies"])
+def test_no_exit_is_lost(work, tmp_path):
+    record("yjit sites", tmp_path, write(tmp_path, DOUBLE + work),
+           env={**BUSY, "JITSTAT_EXIT_STACKS": 1})
+    trace = tmp_path / "trace.mp"
+    assert exits_of("double", trace) == 4000
+    assert view("exits", trace)["total"]["count"] == counters(trace)["exit"]
+
+
+def test_exits_in_a_ractor_are_counted_with_no_site(tmp_path):
+    record("yjit sites", tmp_path, write(tmp_path, DOUBLE + """
+    Ractor.new { 4000.times { double(HUGE) } }.join
+    """))
+    unknown = by("reason", view("exits", tmp_path / "trace.mp"))["(unknown)"]
+    assert unknown["count"] == counters(tmp_path / "trace.mp")["exit"] >= 4000
