@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, missing, run, setting, view
+from support import BUILD, ROOT, jitview, missing, run, setting, view
 
 ADAPTER = BUILD / "lib" / "jitstat" / "python"
 PROGRAMS = Path(__file__).parent / "cpython"
@@ -37,6 +37,20 @@ def record(version, folder, *arguments, env=None, **options):
     """Runs `-m jitstat`, which writes trace.mp in `folder`."""
     return python(version, folder, "-m", "jitstat", *arguments,
                   env={"JITSTAT_TRACE": folder / "trace.mp", **(env or {})}, **options)
+
+
+def launch(version, folder, way, *arguments, env=None, **options):
+    """Runs Python under jitview's --record or --profile, which write trace.mp in `folder`."""
+    env = {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", **(env or {})}
+    return jitview(way, "--", executable(version), *arguments, cwd=folder, env=env, **options)
+
+
+@functools.cache
+def library_python():
+    """A CPython 3.14 that has real libraries and the tools that build extensions."""
+    found = run(["bash", "-c", "source tests/tools.sh && library_python"], cwd=ROOT, status=None,
+                timeout=900)
+    return found.stdout.strip() or missing("conda-forge's Python with libraries")
 
 
 def write(folder, source, name="program.py"):

@@ -37,7 +37,7 @@ def outcome(result):
 def assert_unchanged(version, folder, *arguments, **options):
     plain = python(version, folder, *arguments, **options)
     assert outcome(record(version, folder, *arguments, **options)) == outcome(plain)
-    assert report("opcodes", folder / "trace.mp")["trace"]["complete"] == (plain.returncode >= 0)
+    assert report("opcodes", folder / "trace.mp")["trace"]["complete"]
 
 
 @on_every_python
@@ -165,6 +165,7 @@ def test_an_abrupt_end_loses_no_count(version, ending, status, tmp_path):
         {ending}
     """), status=status)
     assert hits(tmp_path / "trace.mp", "square", "BINARY_OP") == 100
+    assert report("marks", tmp_path / "trace.mp")["trace"]["complete"] == ("abort" not in ending)
 
 
 @on_every_python

@@ -36,10 +36,36 @@ static void enter_call(struct activation *activation, jitstat_site from, enum en
                                                      .resumed = entry == RESUMED});
 }
 
+/* Cython announces its functions, but gives them no frame: the running one is their caller's. */
+static inline bool has_frame(const PyObject *code, const vm_frame *frame) {
+    return __builtin_expect(frame && vm_frame_executable(frame) == code, 1);
+}
+
+/* The activation that an event of this code is about, or NULL. */
+static inline struct activation *subject(const PyObject *code) {
+    const vm_frame *frame = vm_running_frame();
+    return has_frame(code, frame) ? activation_of(frame) : NULL;
+}
+
+__attribute__((noinline)) static void count_call_without_frame(PyObject *code,
+                                                               const vm_frame *outer) {
+    struct activation *caller = outer ? activation_of(outer) : NULL;
+    jitstat_site from = caller ? activation_catch_up(caller) : (jitstat_site){0};
+    struct method *method = PyCode_Check(code) ? method_of((PyCodeObject *)code) : NULL;
+    if (method)
+        jitstat_leave(
+            jitstat_enter(&(jitstat_call){.method = method_handle(method), .from = from}));
+}
+
 /* The caller is counted first, because the callee may run the same sites. */
 static inline __attribute__((always_inline)) void enter(PyObject *code, position start,
                                                         enum entry entry) {
     const vm_frame *frame = vm_running_frame();
+    if (!has_frame(code, frame)) {
+        if (records_types && entry == STARTED)
+            count_call_without_frame(code, frame);
+        return;
+    }
     struct activation *caller = activation_above(frame);
     jitstat_site from = caller ? activation_catch_up(caller) : (jitstat_site){0};
     struct activation *activation = activation_push(frame, (PyCodeObject *)code, start);
@@ -73,7 +99,7 @@ CALLBACK(on_throw) {
 }
 
 CALLBACK(on_return) {
-    struct activation *activation = activation_of(vm_running_frame());
+    struct activation *activation = subject(arguments[0]);
     if (activation) {
         activation_count(activation, unit_at(arguments[1]));
         leave(activation);
@@ -82,7 +108,7 @@ CALLBACK(on_return) {
 }
 
 CALLBACK(on_yield) {
-    struct activation *activation = activation_of(vm_running_frame());
+    struct activation *activation = subject(arguments[0]);
     if (activation) {
         activation_count(activation, unit_at(arguments[1]));
         if (records_types)
@@ -104,7 +130,7 @@ __attribute__((noinline)) static bool give_up_event(struct flow *flow, uint32_t 
 
 /* From 3.14 the end of a loop names the loop's head as its source, so the frame is asked. */
 CALLBACK(on_jump) {
-    struct activation *activation = activation_of(vm_running_frame());
+    struct activation *activation = subject(arguments[0]);
     if (!activation)
         Py_RETURN_NONE;
     uint32_t unit = PYTHON_AT_LEAST(14) ? activation_unit(activation) : unit_at(arguments[1]);
@@ -127,7 +153,7 @@ static void count_to_raise(struct activation *activation) {
 
 /* The frame already points back at the first raise, so only the event says where this one is. */
 CALLBACK(on_reraise) {
-    struct activation *activation = activation_of(vm_running_frame());
+    struct activation *activation = subject(arguments[0]);
     if (activation) {
         activation_count(activation, unit_at(arguments[1]));
         activation->counted = NOWHERE;
@@ -138,7 +164,7 @@ CALLBACK(on_reraise) {
 /* A signal's exception can come as a generator resumes, before the event that says so. */
 CALLBACK(on_handled) {
     position handler = before_unit(unit_at(arguments[1]));
-    struct activation *activation = activation_of(vm_running_frame());
+    struct activation *activation = subject(arguments[0]);
     if (activation) {
         count_to_raise(activation);
         activation->counted = handler;
@@ -150,8 +176,7 @@ CALLBACK(on_handled) {
 }
 
 CALLBACK(on_unwind) {
-    (void)arguments;
-    struct activation *activation = activation_of(vm_running_frame());
+    struct activation *activation = subject(arguments[0]);
     if (activation) {
         count_to_raise(activation);
         leave(activation);

@@ -1,10 +1,12 @@
 #include "intercept.h"
 
+#include "support.h"
+
 /* The definition comes first, so the function object's pointer to it leads to the rest. */
 struct interception {
     PyMethodDef definition;
     PyObject *original;
-    void (*before)(void);
+    before_call *before;
     void (*after)(void);
 };
 
@@ -12,15 +14,16 @@ static PyObject *call(PyObject *function, PyObject *const *arguments, size_t cou
                       PyObject *keywords) {
     const struct interception *interception =
         (struct interception *)((PyCFunctionObject *)function)->m_ml;
-    interception->before();
+    if (interception->before)
+        interception->before(arguments, (size_t)PyVectorcall_NARGS(count));
     PyObject *result = PyObject_Vectorcall(interception->original, arguments, count, keywords);
     if (interception->after)
         interception->after();
     return result;
 }
 
-void intercept(PyObject *module, const char *name, void (*before)(void), void (*after)(void)) {
-    PyObject *found = PyDict_GetItemString(PyModule_GetDict(module), name);
+void intercept(const char *module, const char *name, before_call *before, void (*after)(void)) {
+    PyObject *found = attribute_of_module(module, name);
     if (!found || !PyCFunction_CheckExact(found))
         return;
     PyCFunctionObject *function = (PyCFunctionObject *)found;

@@ -5,7 +5,10 @@
 
 #include "internals.h"
 
-/* `after` may be NULL. This does nothing where the build lacks the function. */
-void intercept(PyObject *module, const char *name, void (*before)(void), void (*after)(void));
+/* It is given the call's positional arguments. */
+typedef void before_call(PyObject *const *arguments, size_t count);
+
+/* Either hook may be NULL. This does nothing where the build lacks the function. */
+void intercept(const char *module, const char *name, before_call *before, void (*after)(void));
 
 #endif

@@ -3,13 +3,12 @@
 #include "opcodes.h"
 #include "support.h"
 
-static Py_ssize_t extra_index;
+/* By the address of the code. Its co_extra will not do: once that exists, CPython calls the
+ * function that frees every other tool's entry too. */
+static struct map methods;
 static const PyObject *importer;
 
-static void free_method(void *extra) {
-    struct method *method = extra;
-    if (!method)
-        return;
+static void free_method(struct method *method) {
     map_clear(&method->paths, free);
     map_clear(&method->paused_arguments, NULL);
     free(method->flow.instructions);
@@ -17,10 +16,18 @@ static void free_method(void *extra) {
     free(method);
 }
 
+static int on_code_event(PyCodeEvent event, PyCodeObject *code) {
+    struct method *method = map_get(&methods, (uintptr_t)code).pointer;
+    if (event == PY_CODE_EVENT_DESTROY && method) {
+        map_remove(&methods, (uintptr_t)code);
+        free_method(method);
+    }
+    return 0;
+}
+
 bool methods_start(PyObject *import_code) {
     importer = import_code;
-    extra_index = PyUnstable_Eval_RequestCodeExtraIndex(free_method);
-    return extra_index >= 0;
+    return PyCode_AddWatcher(on_code_event) >= 0;
 }
 
 static bool find_sites(struct method *method) {
@@ -75,7 +82,7 @@ __attribute__((noinline)) static struct method *new_method(PyCodeObject *code) {
     method->code = code;
     method->units = _PyCode_CODE(code);
     method->is_import = (PyObject *)code == importer;
-    if (read_code(method) && PyUnstable_Code_SetExtra((PyObject *)code, extra_index, method) == 0)
+    if (read_code(method) && map_put_pointer(&methods, (uintptr_t)code, method))
         return method;
     PyErr_Clear();
     free_method(method);
@@ -83,8 +90,7 @@ __attribute__((noinline)) static struct method *new_method(PyCodeObject *code) {
 }
 
 struct method *method_of(PyCodeObject *code) {
-    void *method = NULL;
-    PyUnstable_Code_GetExtra((PyObject *)code, extra_index, &method);
+    struct method *method = map_get(&methods, (uintptr_t)code).pointer;
     return method ? method : new_method(code);
 }
 

@@ -1,5 +1,6 @@
 /* The extension module jitstat._native. */
 #include "activations.h"
+#include "children.h"
 #include "collections.h"
 #include "events.h"
 #include "launch.h"
@@ -38,7 +39,9 @@ static void start_once(bool with_types) {
         return;
     started = true;
     describe();
-    if (!(start_methods() && process_start() && collections_start() && events_start(with_types)))
+    process_start();
+    children_start();
+    if (!(start_methods() && collections_start() && events_start(with_types)))
         warn_of_failure();
 }
 

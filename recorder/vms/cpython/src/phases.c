@@ -2,15 +2,9 @@
 
 #include "support.h"
 
-static PyObject *item_of(PyObject *dict, const char *key) {
-    return dict && PyDict_Check(dict) ? PyDict_GetItemString(dict, key) : NULL;
-}
-
 /* threading.current_thread() would run Python code, and register a thread that it does not know. */
 static PyObject *thread_name(void) {
-    PyObject *threading = item_of(PySys_GetObject("modules"), "threading");
-    bool is_loaded = threading && PyModule_Check(threading);
-    PyObject *active = is_loaded ? item_of(PyModule_GetDict(threading), "_active") : NULL;
+    PyObject *active = attribute_of_module("threading", "_active");
     PyObject *id = active ? PyLong_FromUnsignedLong(PyThread_get_thread_ident()) : NULL;
     PyObject *thread = id ? PyDict_GetItem(active, id) : NULL;
     PyObject *key = thread ? PyUnicode_FromString("_name") : NULL;

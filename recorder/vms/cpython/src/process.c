@@ -1,42 +1,70 @@
 #include "process.h"
 
 #include "activations.h"
+#include "children.h"
 #include "intercept.h"
 
-static pid_t first_pid;
+#include <internal/pycore_runtime.h>
+#include <signal.h>
+
+#define BEFORE(name)                                                                               \
+    static void name(PyObject *const *Py_UNUSED(arguments), size_t Py_UNUSED(count))
 
 /* What the frame has run belongs to the parent alone. Versions differ in whether they count threads
  * before or after their at-fork hooks, so the recorder's is away for the whole call. */
-static void become_single_threaded(void) {
+BEFORE(become_single_threaded) {
     activations_catch_up();
     jitstat_stop_flush_thread();
 }
 
-static void write_everything(void) {
+BEFORE(write_everything) {
     activations_catch_up();
     jitstat_flush();
 }
 
-/* os._exit is the normal end of a forked child. */
-static void end_process(void) {
-    write_everything();
-    if (getpid() != first_pid)
+/* As with exec, the call returns if it fails. */
+BEFORE(end_process) {
+    activations_catch_up();
+    jitstat_before_exec();
+}
+
+static void replace_process(PyObject *const *arguments, size_t count) {
+    children_check_exec(arguments, count);
+    end_process(arguments, count);
+}
+
+/* The handler has been reset, so the signal ends the process as soon as this returns. */
+static void on_terminate(int number) {
+    jitstat_finish_in_handler();
+    raise(number);
+}
+
+/* SIGTERM is how a pool ends its workers. Python keeps its own record of handlers, so the program
+ * still sees SIG_DFL. A container's first process ignores a signal that it does not handle. */
+static void finish_when_terminated(void) {
+    struct sigaction action;
+    if (getpid() == 1 || sigaction(SIGTERM, NULL, &action) != 0 || action.sa_handler != SIG_DFL)
+        return;
+    action = (struct sigaction){.sa_handler = on_terminate, .sa_flags = SA_RESETHAND | SA_ONSTACK};
+    sigfillset(&action.sa_mask);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+/* After an uncaught KeyboardInterrupt, CPython kills itself with SIGINT instead of exiting. */
+static void after_finalizing(void) {
+    if (_PyRuntime.signals.unhandled_keyboard_interrupt)
         jitstat_finish();
 }
 
-bool process_start(void) {
+void process_start(void) {
     static const char *const single_threaded[] = {"fork", "forkpty", "unshare", "setns"};
-    static const char *const abrupt[] = {"abort", "execv", "execve"};
-    PyObject *posix = PyImport_ImportModule("posix");
-    if (!posix)
-        return false;
     for (size_t i = 0; i < sizeof single_threaded / sizeof *single_threaded; i++)
-        intercept(posix, single_threaded[i], become_single_threaded, jitstat_start_flush_thread);
-    for (size_t i = 0; i < sizeof abrupt / sizeof *abrupt; i++)
-        intercept(posix, abrupt[i], write_everything, NULL);
-    first_pid = getpid();
-    intercept(posix, "_exit", end_process, NULL);
-    Py_DECREF(posix);
-    Py_AtExit(jitstat_flush); /* after a KeyboardInterrupt, CPython then kills itself with SIGINT */
-    return true;
+        intercept("posix", single_threaded[i], become_single_threaded, jitstat_start_flush_thread);
+    intercept("posix", "abort", write_everything, NULL);
+    intercept("posix", "_exit", end_process, jitstat_exec_failed);
+    intercept("posix", "execv", replace_process, jitstat_exec_failed);
+    intercept("posix", "execve", replace_process, jitstat_exec_failed);
+    intercept("_signal", "signal", NULL, finish_when_terminated);
+    finish_when_terminated();
+    Py_AtExit(after_finalizing);
 }

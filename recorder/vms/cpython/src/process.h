@@ -5,7 +5,6 @@
 
 #include "internals.h"
 
-/* Returns false with an exception set. */
-bool process_start(void);
+void process_start(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* Memory and text, neither of which may ever raise an exception in the program. */
+/* Memory, text and look-ups, none of which may ever raise an exception in the program. */
 #ifndef CPYTHON_SUPPORT_H
 #define CPYTHON_SUPPORT_H
 
@@ -9,5 +9,8 @@
 /* A str as UTF-8 bytes, with lone surrogates escaped. Read it with text_of, and release it. */
 PyObject *encode(PyObject *string);
 const char *text_of(PyObject *encoded);
+
+/* Borrowed, or NULL. It imports nothing, and runs none of the program's code. */
+PyObject *attribute_of_module(const char *module, const char *name);
 
 #endif
