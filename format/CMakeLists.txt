@@ -1,7 +1,7 @@
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET GLOBAL msgpack-c msgpack)
 
 # msgpack-c's packer is all in its headers, so the writer adds no library to libjitstat.
-add_library(jitstat_writer OBJECT catalog.c schema.c writer.c)
+add_library(jitstat_writer OBJECT catalog.c identity.c schema.c writer.c)
 target_include_directories(jitstat_writer PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(jitstat_writer SYSTEM PRIVATE ${MSGPACK_INCLUDE_DIRS})
 target_compile_options(jitstat_writer PRIVATE -fno-lto)

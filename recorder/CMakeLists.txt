@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
 add_library(jitstat_recorder OBJECT ${sources})
 target_include_directories(jitstat_recorder PRIVATE ${PROJECT_SOURCE_DIR} include)
 target_compile_options(jitstat_recorder PRIVATE -fno-lto -fno-semantic-interposition)

@@ -1,30 +1,39 @@
 /* jitstat: records which bytecode left the fast path, why, and when. This header is the manual.
  *
- * Link with -ljitstat, define the things that you want to count, and count them. There is nothing
- * to start or to shut down. The environment decides what happens:
+ * Link with -ljitstat, define the things that you want to count, and count them. Defining a thing
+ * gives a handle, a small value that stands for it in later calls. Counts gather in memory, and a
+ * flush, ten times a second, writes what has changed to a file, the trace, which jitview shows.
  *
- *   JITSTAT_TRACE     The file to write; %p becomes the process id. Unset or empty records nothing.
- *                     A process that finds the file in use, as a forked child does, writes
- *                     trace.PID.mp beside trace.mp, with its own counts alone.
- *   JITSTAT_FLUSH_MS  Time between flushes, 100 by default. It stretches to keep flushing under 5%
- *                     of a core. 0 starts no thread, and writes only on a full buffer, a flush, a
- *                     mark or exit.
- *   JITSTAT_LEVEL     "basic" (or 1) turns the detailed counters off.
- *                     "detailed" (or 2) is the default.
+ * There is nothing to start or to shut down. The environment decides what happens:
+ *
+ *   JITSTAT_TRACE      The file to write; %p becomes the process id. Unset or empty records
+ *                      nothing. A new run replaces the file. Every further process of the run
+ *                      writes trace.PID.mp beside trace.mp, with its own counts alone.
+ *   JITSTAT_FLUSH_MS   Time between flushes, 100 by default. It stretches to keep flushing under 5%
+ *                      of a core. 0 starts no thread, and writes only on a full buffer, a flush, a
+ *                      mark or exit.
+ *   JITSTAT_LEVEL      "basic" (or 1) turns the detailed counters off.
+ *                      "detailed" (or 2) is the default.
+ *   JITSTAT_SAMPLE_HZ  Samples to ask for in each second of a thread's CPU time, 1000 by default.
  *
  * Rules for every call:
- *   - It is safe on any thread, in constructors and in destructors. In a signal handler, only
- *     the calls that say so are safe.
+ *   - It is safe on any thread, in constructors and in destructors. In a signal handler, only the
+ *     calls that say so are safe.
  *   - It never aborts, exits, raises a signal or changes errno. After a failure the recorder warns
  *     once on stderr and stops; what it has written still opens.
  *   - Strings are copied, up to 64 KiB each. NULL is the empty string.
- *   - Handles are passed by value and last as long as the process. A zeroed handle records nothing.
+ *   - Handles are passed by value, and last as long as the process or until jitstat_retire. A
+ *     zeroed handle records nothing.
  *   - Defining takes a lock, so keep the handle. Defining the same thing gives the same handle.
+ *   - A call that defines or counts does not wait for the file, unless JITSTAT_FLUSH_MS is 0.
+ *   - In a struct that you fill in, zero whatever you do not set. It may gain fields at its end,
+ *     and programs that were built before then keep working.
  *   - With recording off it is still valid: definitions give zeroed handles, and reads give 0.
  *
- * Calls marked JITSTAT_INLINE take no lock and use no locked instruction, yet are exact under
- * threads. The library also exports each under the same name, for Rust and other FFI hosts.
- * With JITSTAT_DISABLE defined, every call compiles to nothing and the library is not needed.
+ * Calls marked JITSTAT_INLINE are compiled into the caller. Those that count take no lock and use
+ * no locked instruction, yet are exact under threads. The library also exports each under the same
+ * name, for hosts in other languages. With JITSTAT_DISABLE defined, every call compiles to nothing
+ * and the library is not needed.
  */
 #ifndef JITSTAT_H
 #define JITSTAT_H
@@ -55,11 +64,15 @@ typedef struct { uint32_t index; } jitstat_phase;
 typedef struct { uint32_t index; } jitstat_exit;
 typedef struct { uint32_t index; } jitstat_type;
 typedef struct { uint32_t index; } jitstat_tuple;
+typedef struct { uint32_t index; } jitstat_tier;
+typedef struct { uint32_t index; } jitstat_cause;
+typedef struct { uint32_t index, slow; } jitstat_miss;
 typedef struct { const void *state; } jitstat_signature;
 typedef struct { const void *state; } jitstat_histogram;
 typedef struct { void *state; } jitstat_gauge;
 typedef struct { uint64_t id; } jitstat_span;
 typedef struct { uint32_t depth, serial; } jitstat_frame;
+typedef struct { uint64_t serial; } jitstat_checkpoint;
 /* clang-format on */
 
 /* ---- The recording -------------------------------------------------------------------------- */
@@ -70,10 +83,17 @@ JITSTAT_API bool jitstat_enabled(void);
 /* Names the VM, and tells the reader in a sentence what a fast and a slow hit are in it. */
 JITSTAT_API void jitstat_describe(const char *vm, const char *what_fast_and_slow_mean);
 
+/* Says that hits are counted only part of the time, so that the viewer labels them as samples. */
+JITSTAT_API void jitstat_label_hits_as_samples(bool as_samples);
+
+/* Changes the time between flushes, unless JITSTAT_FLUSH_MS is set. Rarer ones make a smaller
+ * trace. */
+JITSTAT_API void jitstat_set_flush_interval(uint32_t milliseconds);
+
 /* Labels this moment. It flushes, so `jitview --from NAME` splits the counts exactly here. */
 JITSTAT_API void jitstat_mark(const char *name);
 
-/* Writes all that any thread has recorded so far. */
+/* Writes all that any thread has recorded so far, and waits until the file has taken it. */
 JITSTAT_API void jitstat_flush(void);
 
 /* The same, for the VM's own handler of SIGSEGV or SIGABRT. It does not allocate, and waits at most
@@ -103,19 +123,80 @@ JITSTAT_API void jitstat_start_flush_thread(void);
 /* Nanoseconds on a monotonic clock, since the recording began. A fork does not turn it back. */
 JITSTAT_API uint64_t jitstat_now(void);
 
-/* ---- Fast and slow hits --------------------------------------------------------------------- */
+/* ---- Recording a part of a run -------------------------------------------------------------- */
+
+/* Starts a new trace at `path`, which has the form of JITSTAT_TRACE, and replaces a file of that
+ * name. Returns 0, or else an errno value and prints nothing: EALREADY while recording. */
+JITSTAT_API int jitstat_start(const char *path);
+
+/* Ends the trace, complete, and stands by for another jitstat_start. On standby, counting costs
+ * what it does with recording off, but definitions give real handles, and all handles count again
+ * in each later trace. A VM that may be started later calls this or jitstat_stand_by first. */
+JITSTAT_API void jitstat_stop(void);
+
+/* Stands by if recording is off, and leaves a recording alone. Call it before defining anything. */
+JITSTAT_API void jitstat_stand_by(void);
+
+/* ---- Methods and sites ------------------------------------------------------------------------
+ *
+ * A method is any named piece of the program's code, and a site is one place in a method. */
 
 /* `unit` is the file or module that holds the method. All four arguments together identify it,
  * because VMs reuse ids. Line 0 is an unknown line. */
 JITSTAT_API jitstat_method jitstat_define_method(const char *unit, uint64_t id, const char *name,
                                                  uint32_t line);
 
-/* One bytecode of a method. It costs 32 bytes in each thread that counts it or a later one. */
+/* The same with more to say. A function written in C is a method with no unit. */
+typedef struct {
+    const char *unit;
+    uint64_t id;
+    const char *name;
+    uint32_t line;
+    const char *label; /* what people read in place of `name`, such as Ledger.parse(String) */
+    bool is_library;   /* does as jitstat_set_library, for its unit */
+} jitstat_method_info;
+JITSTAT_INLINE jitstat_method jitstat_define_method_as(const jitstat_method_info *info);
+
+/* One bytecode of a method, identified by its index there and its name. It costs 32 bytes in each
+ * thread that counts it or a later one. */
 JITSTAT_API jitstat_site jitstat_define_site(jitstat_method method, uint32_t bc_index,
                                              const char *bytecode, uint32_t line);
 
+/* A site that is known only by its line, or not even that, as in a C function. It counts no hits,
+ * but serves for samples, exits, misses and all else. */
+JITSTAT_API jitstat_site jitstat_define_line(jitstat_method method, uint32_t line);
+
+/* Either of those two, with more to say. */
+typedef struct {
+    jitstat_method method;
+    uint32_t bc_index;
+    const char *bytecode; /* NULL for a site that is known by its line and column, with no hits */
+    uint32_t line;
+    uint32_t column;     /* from 1 */
+    const char *operand; /* such as the name of the attribute that the bytecode loads */
+} jitstat_site_info;
+JITSTAT_INLINE jitstat_site jitstat_define_site_as(const jitstat_site_info *info);
+
 /* A site for hits whose method is not known. They appear in the `opcodes` view alone. */
 JITSTAT_API jitstat_site jitstat_define_opcode(const char *bytecode);
+
+/* Says that the method's code is gone. Its counts stay, and its memory is used again. That ends the
+ * method's handle, and every handle and address that was made from it: one that is used too late
+ * corrupts no memory, but its count may be lost or go elsewhere. So give different ids to methods
+ * that are alive together. Once 4,096 methods have been retired, each further one that lived for
+ * under ten seconds is counted as part of one method, "(short-lived code)". */
+JITSTAT_API void jitstat_retire(jitstat_method method);
+
+/* Says that a unit is not the user's own code, so that findings in it stand apart. */
+JITSTAT_API void jitstat_set_library(const char *unit);
+
+/* Hands over the source of a unit that is no file, such as a string given to eval: up to 16 MiB,
+ * once for each unit. For a unit that is a file, the recorder keeps a digest by itself. */
+JITSTAT_API void jitstat_set_source(const char *unit, const char *text, size_t size);
+
+/* ---- Fast and slow hits -----------------------------------------------------------------------
+ *
+ * A hit is one run of a site. The VM decides what is fast: an inline cache that hits, say. */
 
 JITSTAT_INLINE void jitstat_fast(jitstat_site site);
 JITSTAT_INLINE void jitstat_slow(jitstat_site site);
@@ -123,6 +204,149 @@ JITSTAT_API void jitstat_add_hits(jitstat_site site, uint64_t fast, uint64_t slo
 
 /* A specialised operation, such as an addition of two integers. Count it with jitstat_add. */
 JITSTAT_API jitstat_counter jitstat_define_typed_op(const char *name);
+
+/* ---- Why a site is slow -----------------------------------------------------------------------
+ *
+ * A cause is one reason for being slow, and a miss is one cause at one site. jitview makes each
+ * cause that has advice into a finding, with an estimate of the time that following it saves:
+ *
+ *     About 75 ms (4%), at FILE:LINE in METHOD: DETAIL. EXPLANATION ADVICE
+ *
+ * So write those three in plain words, for a user of the VM. A cause whose name is the reason of an
+ * exit, an invalidation, an abort or a refused inlining, or the path of a counter, explains those
+ * as well, and needs no miss. */
+
+/* No advice means that the program cannot cure it. A cost of 0 is unknown. The name identifies a
+ * cause, so its first definition stands. */
+JITSTAT_API jitstat_cause jitstat_define_cause(const char *name, const char *advice,
+                                               uint64_t ns_per_hit);
+
+/* The sampled time that a cause is blamed for is its site's own, unless these flags change that. */
+enum {
+    JITSTAT_REACH_CALLEES = 1,    /* and what the site calls */
+    JITSTAT_REACH_LINE = 2,       /* the site's whole line */
+    JITSTAT_REACH_METHOD = 4,     /* its whole method */
+    JITSTAT_REACH_UNCOMPILED = 8, /* only time outside compiled code */
+    JITSTAT_REACH_HOOKS = 16, /* and the own time of what it calls directly, with their C calls */
+    JITSTAT_REACH_NOT_NATIVE = 32, /* not time in native tiers */
+    JITSTAT_REACH_COUNTED = 64     /* none: the estimate is misses times ns_per_hit */
+};
+
+typedef struct {
+    const char *name;
+    const char *advice;
+    uint64_t ns_per_hit; /* what one miss costs; it gives the estimate where there are no samples */
+    const char *explanation;
+    uint32_t saving; /* the percentage of the blamed time that the advice saves; 0 means 100 */
+    uint32_t reach;
+} jitstat_cause_info;
+JITSTAT_INLINE jitstat_cause jitstat_define_cause_as(const jitstat_cause_info *info);
+
+/* `detail` is what is particular to this site, such as which class. A site keeps 16 misses of one
+ * cause apart, and counts further ones together. */
+JITSTAT_API jitstat_miss jitstat_define_miss(jitstat_site site, jitstat_cause cause,
+                                             const char *detail);
+
+typedef struct {
+    jitstat_site site;
+    jitstat_cause cause;
+    const char *detail;
+    const char *group;   /* a cause gives one finding for each group, such as a class's name */
+    jitstat_site origin; /* the place to blame, such as the line that writes the class */
+    uint64_t ns_per_hit; /* where it differs from the cause's */
+} jitstat_miss_info;
+JITSTAT_INLINE jitstat_miss jitstat_define_miss_as(const jitstat_miss_info *info);
+
+/* A slow hit of the miss's site, and its cause. Call it in place of jitstat_slow. */
+JITSTAT_INLINE void jitstat_slow_because(jitstat_miss miss);
+
+/* The cause alone: for hits that are counted already, or a cost that is never counted as slow. */
+JITSTAT_INLINE void jitstat_add_misses(jitstat_miss miss, uint64_t count);
+
+/* ---- Time -------------------------------------------------------------------------------------
+ *
+ * A sample says where a thread was at one moment: its stack of sites, innermost first, and its
+ * tier, which is the kind of code that was running. It weighs the CPU time that it stands for. */
+
+typedef enum {
+    JITSTAT_TIER_INTERPRETED,
+    JITSTAT_TIER_COMPILED,
+    JITSTAT_TIER_NATIVE,
+    JITSTAT_TIER_GC,
+    JITSTAT_TIER_COMPILER
+} jitstat_tier_kind;
+
+/* Define compiled tiers from the lowest up: the last is taken to be the top tier. */
+JITSTAT_API jitstat_tier jitstat_define_tier(const char *name, jitstat_tier_kind kind);
+
+/* What the sampler hands to the VM's function. */
+typedef struct {
+    void *context;        /* as given to jitstat_start_sampling */
+    void *interrupted;    /* the thread's ucontext_t */
+    uint64_t nanoseconds; /* the weight; lower it to leave out time that is not the program's */
+    jitstat_site *stack;  /* room for `capacity` sites; filling it all marks the stack as cut */
+    size_t capacity;
+    size_t depth; /* set these two; both start as zero */
+    jitstat_tier tier;
+} jitstat_sample;
+
+typedef enum {
+    JITSTAT_SAMPLE_TAKEN,
+    JITSTAT_SAMPLE_LOST,     /* the stack could not be read; its time is shown as lost */
+    JITSTAT_SAMPLE_DEFERRED, /* this moment is not typical; the thread's next sample gets its time
+                              */
+    JITSTAT_SAMPLE_DROPPED /* record nothing: the time is not the program's, or the VM adds it later
+                            */
+} jitstat_sample_result;
+
+/* It runs in a signal handler on the sampled thread, which may be any thread of the process and may
+ * be on its alternate signal stack. So it must not allocate or lock, and should keep its locals
+ * under 2 KiB. */
+typedef jitstat_sample_result jitstat_sampler(jitstat_sample *sample);
+
+/* Samples every thread as it uses CPU time, from now on, in forked children and in each later
+ * trace too. No sleep or system call ends early. The signal is SIGURG or, if the host handles that,
+ * a real-time one that it does not. Without a timer it warns and returns false, and counting goes
+ * on. A new thread is found within about 10 ms, or at once if it calls jitstat_name_thread. */
+JITSTAT_API bool jitstat_start_sampling(jitstat_sampler *sampler, void *context);
+
+/* Once this returns, the VM's function is not running and will not be called again. */
+JITSTAT_API void jitstat_stop_sampling(void);
+
+/* For the VM's function, on meeting code that it has no handle for. It copies both descriptions,
+ * and gives a site that is valid in this sample's stack alone; the recorder defines the real one
+ * later. `site->method` is ignored. It takes no lock, so a fault while it reads may be jumped out
+ * of. A zeroed site means that the sample's 256 KiB are used up, and cuts the stack there. */
+JITSTAT_INLINE jitstat_site jitstat_sample_site(jitstat_sample *sample,
+                                                const jitstat_method_info *method,
+                                                const jitstat_site_info *site);
+
+/* For a VM with a timer of its own. These three are safe in a signal handler. A stack keeps its
+ * innermost 512 sites, and may be empty. Zeroed sites in it are left out. */
+JITSTAT_API void jitstat_add_sample(const jitstat_site *stack, size_t depth, jitstat_tier tier,
+                                    uint64_t nanoseconds);
+JITSTAT_API void jitstat_add_lost_sample(uint64_t nanoseconds);
+
+/* The weight for such a sample: the calling thread's CPU time since it last asked. The first answer
+ * in each trace is 0, so ask once when the timer starts. */
+JITSTAT_API uint64_t jitstat_cpu_elapsed(void);
+
+/* ---- A method's history -----------------------------------------------------------------------
+ *
+ * Totals are exact. The trace has a method's first 64 events, and then the latest of each flush. */
+
+JITSTAT_API void jitstat_compiled(jitstat_method method, jitstat_tier tier, uint64_t code_bytes);
+
+/* The same for code that starts within a method, such as a trace or a loop, and with a reason. */
+JITSTAT_API void jitstat_compiled_at(jitstat_site start, jitstat_tier tier, uint64_t code_bytes,
+                                     const char *reason);
+
+/* The method's compiled code was thrown away. `culprit` is the site to blame, or zeroed. */
+JITSTAT_API void jitstat_invalidated(jitstat_method method, jitstat_site culprit,
+                                     const char *reason);
+
+/* The compiler gave up on the site's method, at that site. */
+JITSTAT_API void jitstat_aborted(jitstat_site site, const char *reason);
 
 /* ---- Counters ------------------------------------------------------------------------------- */
 
@@ -211,20 +435,25 @@ JITSTAT_API void jitstat_observe(jitstat_histogram histogram, uint64_t value);
 
 /* ---- Side exits ----------------------------------------------------------------------------- */
 
-/* One reason for leaving compiled code at one site. Count each exit with one of the next two. */
+/* One reason for leaving compiled code at one site. Count each exit in one of three ways. */
 JITSTAT_API jitstat_exit jitstat_define_exit(jitstat_site site, const char *reason);
 JITSTAT_INLINE void jitstat_count_exit(jitstat_exit exit);
+
+/* For compiled code to increment, under the rules of jitstat_counter_address. */
+JITSTAT_API uint64_t *jitstat_exit_address(jitstat_exit exit);
 
 /* `walk` fills in the call sites above the exit, innermost first, and returns how many. */
 typedef size_t jitstat_stack_walker(jitstat_site *callers, size_t capacity, void *context);
 JITSTAT_API void jitstat_count_exit_with_stack(jitstat_exit exit, jitstat_stack_walker *walk,
                                                void *context);
 
-/* Walks the stack for one exit in `one_in` on each thread, and labels those stacks as samples. The
- * others are counted as skipped, so the totals by site and reason stay exact. */
+/* Walks the stack for one exit in `one_in`, chosen at random, and labels those stacks as samples.
+ * The others are counted as skipped, so the totals by site and reason stay exact. */
 JITSTAT_API void jitstat_sample_exit_stacks(uint32_t one_in);
 
-/* ---- Phases --------------------------------------------------------------------------------- */
+/* ---- Phases -----------------------------------------------------------------------------------
+ *
+ * A phase is a named activity, such as parsing. Each stretch of time spent in it is a span. */
 
 JITSTAT_API jitstat_phase jitstat_define_phase(const char *name);
 
@@ -233,10 +462,15 @@ JITSTAT_API jitstat_phase jitstat_define_phase(const char *name);
 JITSTAT_API jitstat_phase jitstat_define_yielding_phase(const char *name);
 
 /* Phases nest on the calling thread, up to 4,096 deep. Ending an outer phase ends those inside it,
- * as after a longjmp, and the viewer reports the repair. No event is ever dropped: a thread that
- * outruns the recorder writes its own. */
+ * and the viewer warns of that repair. No event is ever dropped: a thread that outruns the file
+ * waits for it. */
 JITSTAT_INLINE void jitstat_begin(jitstat_phase phase);
 JITSTAT_INLINE void jitstat_end(jitstat_phase phase);
+
+/* For longjmp. Take a checkpoint before setjmp, and unwind to it after a jump: that ends every
+ * phase that the thread has begun since and not ended, with no warning. */
+JITSTAT_API jitstat_checkpoint jitstat_take_checkpoint(void);
+JITSTAT_API void jitstat_unwind(jitstat_checkpoint checkpoint);
 
 /* Begins a phase, always or under a condition, and ends it on leaving the block. */
 #define JITSTAT_SCOPE(phase) JITSTAT_SCOPE_IF(true, phase)
@@ -329,7 +563,7 @@ enum { JITSTAT_CONCRETE = 0, JITSTAT_TYPE_OBJECT = 1, JITSTAT_READ_WRITE = 2 };
 JITSTAT_API jitstat_type jitstat_define_type(const char *name, unsigned flags, jitstat_type inner);
 
 /* The types of a call's arguments; a zeroed type is an unknown one. Past 262,144 distinct tuples,
- * every new one is the tuple "other". */
+ * every new one is the tuple "other". One that the thread has defined before takes no lock. */
 JITSTAT_API jitstat_tuple jitstat_define_tuple(const jitstat_type *types, size_t count);
 
 /* The shape of a call in the VM's own words, such as "2 positional, named: key". */
@@ -347,7 +581,7 @@ typedef struct {
 
 /* The recorder follows each thread's stack. Frames that were unwound without notice are dropped
  * when an outer frame is left, or when a site of an outer frame's method reports anything. */
-JITSTAT_API jitstat_frame jitstat_enter(const jitstat_call *call);
+JITSTAT_INLINE jitstat_frame jitstat_enter(const jitstat_call *call);
 JITSTAT_API void jitstat_leave(jitstat_frame frame);
 
 /* Counts an on-stack replacement in a frame that has been entered and not left. */
@@ -374,10 +608,10 @@ typedef struct {
 } jitstat_inlining;
 
 /* Counts one decision of the compiler. */
-JITSTAT_API void jitstat_count_inlining(const jitstat_inlining *decision);
+JITSTAT_INLINE void jitstat_count_inlining(const jitstat_inlining *decision);
 
 /* A counter for how often that call site then runs, for jitstat_add or jitstat_counter_address. */
-JITSTAT_API jitstat_counter jitstat_define_inlining_runs(const jitstat_inlining *decision);
+JITSTAT_INLINE jitstat_counter jitstat_define_inlining_runs(const jitstat_inlining *decision);
 
 #include "jitstat_inline.h"
 

@@ -2,6 +2,8 @@
 #ifndef JITSTAT_DISABLED_H
 #define JITSTAT_DISABLED_H
 
+#include <errno.h>
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -11,6 +13,8 @@
 
 JITSTAT_API bool jitstat_enabled(void) { return false; }
 JITSTAT_API void jitstat_describe(const char *vm, const char *what_fast_and_slow_mean) {}
+JITSTAT_API void jitstat_label_hits_as_samples(bool as_samples) {}
+JITSTAT_API void jitstat_set_flush_interval(uint32_t milliseconds) {}
 JITSTAT_API void jitstat_mark(const char *name) {}
 JITSTAT_API void jitstat_flush(void) {}
 JITSTAT_API void jitstat_crash_flush(void) {}
@@ -109,6 +113,48 @@ JITSTAT_API void jitstat_saw_value(jitstat_site site, const char *value) {}
 JITSTAT_API void jitstat_count_inlining(const jitstat_inlining *decision) {}
 JITSTAT_API jitstat_counter jitstat_define_inlining_runs(const jitstat_inlining *decision)
     JITSTAT_GIVES_(jitstat_counter, {0})
+JITSTAT_API int jitstat_start(const char *path) { return ENOSYS; }
+JITSTAT_API void jitstat_stop(void) {}
+JITSTAT_API void jitstat_stand_by(void) {}
+JITSTAT_API jitstat_method jitstat_define_method_as(const jitstat_method_info *info)
+    JITSTAT_GIVES_(jitstat_method, {0})
+JITSTAT_API jitstat_site jitstat_define_line(jitstat_method method, uint32_t line)
+    JITSTAT_GIVES_(jitstat_site, {0})
+JITSTAT_API jitstat_site jitstat_define_site_as(const jitstat_site_info *info)
+    JITSTAT_GIVES_(jitstat_site, {0})
+JITSTAT_API void jitstat_retire(jitstat_method method) {}
+JITSTAT_API void jitstat_set_library(const char *unit) {}
+JITSTAT_API void jitstat_set_source(const char *unit, const char *text, size_t size) {}
+JITSTAT_API jitstat_cause jitstat_define_cause(const char *name, const char *advice,
+        uint64_t ns_per_hit) JITSTAT_GIVES_(jitstat_cause, {0})
+JITSTAT_API jitstat_cause jitstat_define_cause_as(const jitstat_cause_info *info)
+    JITSTAT_GIVES_(jitstat_cause, {0})
+JITSTAT_API jitstat_miss jitstat_define_miss(jitstat_site site, jitstat_cause cause,
+        const char *detail) JITSTAT_GIVES_(jitstat_miss, {0, 0})
+JITSTAT_API jitstat_miss jitstat_define_miss_as(const jitstat_miss_info *info)
+    JITSTAT_GIVES_(jitstat_miss, {0, 0})
+JITSTAT_API void jitstat_slow_because(jitstat_miss miss) {}
+JITSTAT_API void jitstat_add_misses(jitstat_miss miss, uint64_t count) {}
+JITSTAT_API jitstat_tier jitstat_define_tier(const char *name, jitstat_tier_kind kind)
+    JITSTAT_GIVES_(jitstat_tier, {0})
+JITSTAT_API bool jitstat_start_sampling(jitstat_sampler *sampler, void *context) { return false; }
+JITSTAT_API void jitstat_stop_sampling(void) {}
+JITSTAT_API jitstat_site jitstat_sample_site(jitstat_sample *sample,
+        const jitstat_method_info *method, const jitstat_site_info *site)
+    JITSTAT_GIVES_(jitstat_site, {0})
+JITSTAT_API void jitstat_add_sample(const jitstat_site *stack, size_t depth, jitstat_tier tier,
+        uint64_t nanoseconds) {}
+JITSTAT_API void jitstat_add_lost_sample(uint64_t nanoseconds) {}
+JITSTAT_API uint64_t jitstat_cpu_elapsed(void) { return 0; }
+JITSTAT_API void jitstat_compiled(jitstat_method method, jitstat_tier tier, uint64_t code_bytes) {}
+JITSTAT_API void jitstat_compiled_at(jitstat_site start, jitstat_tier tier, uint64_t code_bytes,
+        const char *reason) {}
+JITSTAT_API void jitstat_invalidated(jitstat_method method, jitstat_site culprit,
+        const char *reason) {}
+JITSTAT_API void jitstat_aborted(jitstat_site site, const char *reason) {}
+JITSTAT_API uint64_t *jitstat_exit_address(jitstat_exit exit) JITSTAT_GIVES_SINK_
+JITSTAT_API jitstat_checkpoint jitstat_take_checkpoint(void) JITSTAT_GIVES_(jitstat_checkpoint, {0})
+JITSTAT_API void jitstat_unwind(jitstat_checkpoint checkpoint) {}
 /* clang-format on */
 
 #pragma GCC diagnostic pop

@@ -58,14 +58,14 @@ static inline void jitstat_increase_(uint64_t *count, uint64_t amount) {
 static inline void jitstat_add_to_cell_(uint32_t cell, uint64_t amount) {
     if (__builtin_expect(cell < jitstat_thread_v1.cell_count, 1)) {
         jitstat_increase_(jitstat_thread_v1.cells + cell, amount);
-    } else if (__builtin_expect(!jitstat_thread_v1.off, 0)) {
+    } else if (__builtin_expect(!__atomic_load_n(&jitstat_thread_v1.off, __ATOMIC_RELAXED), 0)) {
         jitstat_add_slowly_v1(cell, amount);
     }
 }
 
 /* Off is the straight path: beside a read of the cycle counter, a jump costs nothing. */
 static inline void jitstat_edge_(uint64_t what) {
-    if (__builtin_expect(jitstat_thread_v1.off, 1))
+    if (__builtin_expect(__atomic_load_n(&jitstat_thread_v1.off, __ATOMIC_RELAXED), 1))
         return;
     struct jitstat_ring_v1 *ring = jitstat_thread_v1.ring;
     if (__builtin_expect(ring && ring->next < ring->limit, 1)) {
@@ -98,12 +98,76 @@ JITSTAT_INLINE void jitstat_count_exit(jitstat_exit exit) {
     jitstat_add_to_cell_(exit.index, 1);
 }
 
+JITSTAT_INLINE void jitstat_slow_because(jitstat_miss miss) {
+    jitstat_add_to_cell_(miss.slow, 1);
+    jitstat_add_to_cell_(miss.index, 1);
+}
+
+JITSTAT_INLINE void jitstat_add_misses(jitstat_miss miss, uint64_t count) {
+    jitstat_counter counter = {miss.index};
+    jitstat_add(counter, count);
+}
+
 JITSTAT_INLINE void jitstat_begin(jitstat_phase phase) {
     jitstat_edge_((uint64_t)phase.index << 2);
 }
 
 JITSTAT_INLINE void jitstat_end(jitstat_phase phase) {
     jitstat_edge_((uint64_t)phase.index << 2 | 1);
+}
+
+/* A struct goes to the library with the size that the caller knows it by, and the library takes
+ * the fields past that size as zero. That is how a struct can grow. */
+#ifndef JITSTAT_SIZE_
+#define JITSTAT_SIZE_(type) sizeof(type)
+#endif
+
+JITSTAT_API jitstat_method jitstat_define_method_v1(const jitstat_method_info *info, size_t size);
+JITSTAT_API jitstat_site jitstat_define_site_v1(const jitstat_site_info *info, size_t size);
+JITSTAT_API jitstat_cause jitstat_define_cause_v1(const jitstat_cause_info *info, size_t size);
+JITSTAT_API jitstat_miss jitstat_define_miss_v1(const jitstat_miss_info *info, size_t size);
+JITSTAT_API jitstat_site jitstat_sample_site_v1(jitstat_sample *sample,
+                                                const jitstat_method_info *method,
+                                                size_t method_size, const jitstat_site_info *site,
+                                                size_t site_size);
+JITSTAT_API jitstat_frame jitstat_enter_v1(const jitstat_call *call, size_t size);
+JITSTAT_API void jitstat_count_inlining_v1(const jitstat_inlining *decision, size_t size);
+JITSTAT_API jitstat_counter jitstat_define_inlining_runs_v1(const jitstat_inlining *decision,
+                                                            size_t size);
+
+JITSTAT_INLINE jitstat_method jitstat_define_method_as(const jitstat_method_info *info) {
+    return jitstat_define_method_v1(info, JITSTAT_SIZE_(jitstat_method_info));
+}
+
+JITSTAT_INLINE jitstat_site jitstat_define_site_as(const jitstat_site_info *info) {
+    return jitstat_define_site_v1(info, JITSTAT_SIZE_(jitstat_site_info));
+}
+
+JITSTAT_INLINE jitstat_cause jitstat_define_cause_as(const jitstat_cause_info *info) {
+    return jitstat_define_cause_v1(info, JITSTAT_SIZE_(jitstat_cause_info));
+}
+
+JITSTAT_INLINE jitstat_miss jitstat_define_miss_as(const jitstat_miss_info *info) {
+    return jitstat_define_miss_v1(info, JITSTAT_SIZE_(jitstat_miss_info));
+}
+
+JITSTAT_INLINE jitstat_site jitstat_sample_site(jitstat_sample *sample,
+                                                const jitstat_method_info *method,
+                                                const jitstat_site_info *site) {
+    return jitstat_sample_site_v1(sample, method, JITSTAT_SIZE_(jitstat_method_info), site,
+                                  JITSTAT_SIZE_(jitstat_site_info));
+}
+
+JITSTAT_INLINE jitstat_frame jitstat_enter(const jitstat_call *call) {
+    return jitstat_enter_v1(call, JITSTAT_SIZE_(jitstat_call));
+}
+
+JITSTAT_INLINE void jitstat_count_inlining(const jitstat_inlining *decision) {
+    jitstat_count_inlining_v1(decision, JITSTAT_SIZE_(jitstat_inlining));
+}
+
+JITSTAT_INLINE jitstat_counter jitstat_define_inlining_runs(const jitstat_inlining *decision) {
+    return jitstat_define_inlining_runs_v1(decision, JITSTAT_SIZE_(jitstat_inlining));
 }
 
 #endif

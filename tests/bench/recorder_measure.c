@@ -21,14 +21,18 @@ struct recorded read_recording(void) {
     struct recorded found = {0};
     struct trace_reader *reader = trace_reader_new(file);
     uint64_t last_flush = 0;
+    uint32_t cpu_cell = 0;
     for (struct trace_event event; trace_read(reader, &event) == TRACE_OK;) {
         found.edges += event.kind == TRACE_SPANS ? event.spans.size : 0;
+        if (event.kind == TRACE_CELL && event.cell.kind == TRACE_CELL_CPU_TIME)
+            cpu_cell = event.ref;
         if (event.kind != TRACE_COUNTS)
             continue;
         found.flushes += event.counts.time != last_flush;
         last_flush = event.counts.time;
         for (size_t i = 0; i < event.counts.size; i++)
-            found.counts += event.counts.items[i].value;
+            found.counts +=
+                event.counts.items[i].cell != cpu_cell ? event.counts.items[i].value : 0;
     }
     found.bytes = trace_reader_offset(reader);
     trace_reader_free(reader);

@@ -117,6 +117,14 @@ static void exec(void) {
     CHECK(execl(self, self, "child", NULL) == 0);
 }
 
+static void exec_with_its_own_environment(void) {
+    char variable[4200];
+    snprintf(variable, sizeof variable, "JITSTAT_TRACE=%s", getenv("JITSTAT_TRACE"));
+    work("parent", 10);
+    jitstat_flush();
+    CHECK(execle(self, self, "child", NULL, (char *[]){variable, NULL}) == 0);
+}
+
 static void announced_exec(void) {
     work("parent", 10);
     jitstat_before_exec();
@@ -146,6 +154,7 @@ int main(int argc, char **argv) {
           SCENARIO(fork_twice_inside_a_phase) || SCENARIO(fork_with_compiled_code_alone) ||
           SCENARIO(fork_idle_children) || SCENARIO(fork_without_handlers) ||
           SCENARIO(fork_on_a_thread) || SCENARIO(spawn) || SCENARIO(exec) ||
-          SCENARIO(announced_exec) || SCENARIO(terminated));
+          SCENARIO(announced_exec) || SCENARIO(terminated) ||
+          SCENARIO(exec_with_its_own_environment));
     return 0;
 }

@@ -8,9 +8,11 @@
 #include "format/schema.h"
 
 static const char *const cell_kinds[TRACE_CELL_KINDS] = {
-    "counter",  "sites", "op",       "gauge", "bucket", "exit",      "skipped",
-    "calls",    "osr",   "depth",    "type",  "callee", "outer",     "arguments",
-    "dispatch", "value", "decision", "runs",  "size",   "frequency", "locals"};
+    "counter",  "sites",         "op",       "gauge",     "bucket",       "exit",      "skipped",
+    "calls",    "osr",           "depth",    "type",      "callee",       "outer",     "arguments",
+    "dispatch", "value",         "decision", "runs",      "size",         "frequency", "locals",
+    "cpu",      "time",          "samples",  "lost time", "lost samples", "miss",      "compiles",
+    "code",     "invalidations", "aborts"};
 
 static int file;
 static char *path;
@@ -66,6 +68,10 @@ static void describe_cell(GString *text, const struct trace_cell *cell) {
     g_string_append(text, cell_kinds[cell->kind]);
     if (cell->name.size > 0)
         g_string_append_printf(text, " %.*s", TEXT(cell->name));
+    if (cell->group.size > 0)
+        g_string_append_printf(text, " in %.*s", TEXT(cell->group));
+    if (cell->ns_per_hit > 0)
+        g_string_append_printf(text, " at %" PRIu64, cell->ns_per_hit);
     for (int i = 0; i < 3; i++) {
         if (operands[i] != 0 && kinds[i])
             g_string_append_printf(text, " %s", label(kinds[i], operands[i]));
@@ -73,20 +79,25 @@ static void describe_cell(GString *text, const struct trace_cell *cell) {
             g_string_append_printf(text, " %" PRIu64, operands[i]);
     }
     g_string_append(text, (const char *[]){"", " bytes", " ns"}[cell->unit]);
-    g_string_append(text, (const char *[]){"", " sampled", " other"}[cell->flags]);
+    g_string_append(text,
+                    (const char *[]){"", " sampled", " other", " sampled other"}[cell->flags]);
 }
 
 static void describe_site(GString *text, const struct trace_site *site) {
-    for (int slow = 0; slow < 2; slow++) {
-        g_string_assign(text, slow ? "slow " : "fast ");
-        if (site->method)
-            g_string_append_printf(text, "%s:%" PRIu64, label(TRACE_METHOD, site->method),
-                                   site->bc_index.value);
-        else
-            g_string_append_printf(text, "%.*s", TEXT(site->bytecode));
-        add_label(TRACE_CELL, text);
+    const char *method = label(TRACE_METHOD, site->method);
+    if (site->bc_index.known)
+        g_string_printf(text, "%s:%" PRIu64, method, site->bc_index.value);
+    else if (site->bytecode.size > 0 || !site->method)
+        g_string_printf(text, "%s%.*s", site->method ? method : "", TEXT(site->bytecode));
+    else
+        g_string_printf(text, "%s@%u", method, site->line);
+    if (site->column > 0 || site->operand.size > 0)
+        g_string_append_printf(defined, "site %s %u %.*s\n", text->str, site->column,
+                               TEXT(site->operand));
+    for (int slow = 0; site->fast_cell && slow < 2; slow++) {
+        add_label(TRACE_CELL, g_string_prepend(text, slow ? "slow " : "fast "));
+        g_string_erase(text, 0, strlen("slow "));
     }
-    g_string_erase(text, 0, strlen("slow "));
 }
 
 static void describe_tuple(GString *text, const struct trace_tuple *tuple) {
@@ -101,8 +112,10 @@ static void describe(GString *text, const struct trace_event *event) {
     switch (event->kind) {
     case TRACE_METHOD:
         g_string_printf(text, "%.*s", TEXT(event->method.name));
-        g_string_append_printf(defined, "method %.*s %" PRIu64 " %s %u\n", TEXT(event->method.unit),
-                               event->method.id.value, text->str, event->method.line);
+        g_string_append_printf(defined, "method %.*s %" PRIu64 " %s %u%s%.*s\n",
+                               TEXT(event->method.unit), event->method.id.value, text->str,
+                               event->method.line, event->method.label.size ? " as " : "",
+                               TEXT(event->method.label));
         break;
     case TRACE_SITE:
         describe_site(text, &event->site);
@@ -134,6 +147,16 @@ static void describe(GString *text, const struct trace_event *event) {
     case TRACE_PHASE:
         g_string_printf(text, "%.*s", TEXT(event->phase.name));
         g_string_append_printf(defined, "phase %s %u\n", text->str, event->phase.role);
+        break;
+    case TRACE_TIER:
+        g_string_printf(text, "%.*s", TEXT(event->tier.name));
+        g_string_append_printf(defined, "tier %s %u\n", text->str, event->tier.kind);
+        break;
+    case TRACE_CAUSE:
+        g_string_printf(text, "%.*s", TEXT(event->cause.name));
+        g_string_append_printf(defined, "cause %s: %.*s %.*s %" PRIu64 " %u %u\n", text->str,
+                               TEXT(event->cause.explanation), TEXT(event->cause.advice),
+                               event->cause.ns_per_hit, event->cause.saving, event->cause.reach);
         break;
     default:
         g_string_printf(text, "%.*s", TEXT(event->thread.name));
@@ -196,6 +219,13 @@ static void tell_steps(const struct trace_spans *spans) {
     }
 }
 
+static void tell_code(const struct trace_code *code) {
+    g_string_append_printf(defined, "%s %s %s %s %.*s %" PRIu64 "\n",
+                           (const char *[]){"compiled", "invalidated", "aborted"}[code->change],
+                           label(TRACE_METHOD, code->method), label(TRACE_TIER, code->tier),
+                           label(TRACE_SITE, code->site), TEXT(code->reason), code->bytes);
+}
+
 /* Returns what one cell, or else one thread, did. */
 static const char *replay(const char *cell, const char *thread) {
     jitstat_flush();
@@ -210,15 +240,18 @@ static const char *replay(const char *cell, const char *thread) {
     struct trace_event event;
     enum trace_status status = TRACE_OK;
     while ((status = trace_read(reader, &event)) == TRACE_OK) {
-        if (event.kind >= TRACE_METHOD && event.kind <= TRACE_THREAD)
+        if (trace_defines(event.kind))
             define(&event);
         for (size_t i = 0; event.kind == TRACE_COUNTS && i < event.counts.size; i++)
             take_count(event.counts.items[i], cell);
         if (event.kind == TRACE_MARK && cell)
             g_string_append_printf(told, " |%.*s", TEXT(event.mark.name));
         if (event.kind == TRACE_DESCRIPTION)
-            g_string_append_printf(defined, "vm %.*s: %.*s\n", TEXT(event.description.vm),
-                                   TEXT(event.description.meaning));
+            g_string_append_printf(defined, "vm %.*s: %.*s%s\n", TEXT(event.description.vm),
+                                   TEXT(event.description.meaning),
+                                   event.description.flags ? " sampled" : "");
+        if (event.kind == TRACE_CODE)
+            tell_code(&event.code);
         if (event.kind == TRACE_SPANS &&
             g_strcmp0(label(TRACE_THREAD, event.spans.thread), thread) == 0)
             tell_steps(&event.spans);
@@ -233,7 +266,9 @@ static unsigned match(const char *glob, uint64_t *sum) {
     replay(NULL, NULL);
     unsigned count = 0;
     for (unsigned i = 0; i < cell_values->len; i++) {
-        if (g_pattern_match_simple(glob, label(TRACE_CELL, i + 1))) {
+        const char *name = label(TRACE_CELL, i + 1);
+        if (g_str_equal(name, "cpu ns") ? g_str_equal(name, glob)
+                                        : g_pattern_match_simple(glob, name)) {
             count++;
             *sum += g_array_index(cell_values, struct value, i).number;
         }

@@ -18,9 +18,10 @@ void recording_start(void);
 /* All of these flush, then read the whole trace.
  *
  * A cell's label is its kind, name, owner, context, subject and flags, less those it lacks. A site
- * is METHOD:BCINDEX, a stack SITE<SITE and a tuple (TYPE,TYPE). For example: "fast f:3",
- * "exit guard f:3 g:1<main:0 sampled", "type f:3 (Int) Str". The value is that of all cells whose
- * label matches the glob, and at least one must. */
+ * is METHOD:BCINDEX or METHOD@LINE, a stack SITE<SITE and a tuple (TYPE,TYPE). For example: "fast
+ * f:3", "exit guard f:3 g:1<main:0 sampled", "type f:3 (Int) Str". The value is that of all cells
+ * whose label matches the glob, and at least one must. "cpu ns", which every trace has, matches
+ * only itself. */
 uint64_t total(const char *glob);
 
 /* How many cells match. */
@@ -35,7 +36,7 @@ const char *steps(const char *thread);
 /* The time of the nth step of the last call to steps. */
 uint64_t step_time(size_t nth);
 
-/* Every method, ratio, phase and description, one to a line. */
+/* Every method, ratio, phase, tier, cause, description and code event, one to a line. */
 const char *definitions(void);
 
 uint64_t trace_bytes(void);

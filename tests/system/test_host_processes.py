@@ -67,9 +67,12 @@ def test_child_that_inherits_the_variable(tmp_path):
     assert (work_in(parent), work_in(child)) == ({"parent": 20}, {"child": 30})
 
 
-def test_exec_starts_the_file_again(tmp_path):
-    _, trace, others = processes(tmp_path, "exec")
-    assert (work_in(trace), others) == ({"child": 30}, [])
+@pytest.mark.parametrize("scenario", ["exec", "exec_with_its_own_environment"])
+def test_exec_leaves_the_first_programs_trace_alone(tmp_path, scenario):
+    host(tmp_path, "host_processes", scenario, trace=tmp_path / "trace.mp")
+    first = Trace(tmp_path / "trace.mp")
+    assert work_in(first) == {"parent": 10}
+    assert work_in(complete(tmp_path / f"trace.{first.pid}.mp")) == {"child": 30}
 
 
 def test_exec_keeps_both_traces_when_the_name_has_the_pid(tmp_path):

@@ -1,0 +1,176 @@
+#include "recorder/src/run/flush_thread.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "recorder/src/base/bell.h"
+#include "recorder/src/base/process.h"
+#include "recorder/src/file/output.h"
+#include "recorder/src/run/flush.h"
+#include "recorder/src/run/timers.h"
+#include "recorder/src/run/trace.h"
+#include "recorder/src/store/samples.h"
+#include "recorder/src/store/sources.h"
+#include "recorder/src/store/spans.h"
+
+enum {
+    /* Resting 25 times as long as a flush took keeps it under 5% of a core, with room to spare. */
+    REST_FACTOR = 25,
+    /* The search for new threads keeps under 1%, and is rarer while the host is idle. */
+    SEARCH_REST_FACTOR = 100,
+    BUSY_SEARCH_NS = 10 * NS_PER_MS,
+    IDLE_SEARCH_NS = 40 * NS_PER_MS,
+    BUSY_NS = NS_PER_MS / 2,
+};
+
+/* When a job is next due. */
+struct schedule {
+    uint64_t set_at;
+    uint64_t pause;
+};
+
+static pthread_mutex_t reaping = PTHREAD_MUTEX_INITIALIZER;
+static pthread_t handle;
+static atomic_bool exists;
+static atomic_bool is_ending;
+static atomic_int kernel_id;
+static atomic_int stop_requests;
+static uint64_t interval;
+
+/* They outlive the thread, so that stopping it often does not put flushes off. */
+static struct schedule flushes;
+static struct schedule searches;
+
+static void plan(struct schedule *job, uint64_t least, uint64_t wanted) {
+    *job = (struct schedule){clock_read(CLOCK_MONOTONIC), wanted > least ? wanted : least};
+}
+
+/* A clock that has stepped back makes the job due, as the difference wraps round. */
+static uint64_t time_left(const struct schedule *job) {
+    return less(job->pause, clock_read(CLOCK_MONOTONIC) - job->set_at);
+}
+
+void flush_thread_configure(long interval_ms) {
+    interval = (uint64_t)interval_ms * NS_PER_MS;
+    plan(&flushes, interval, 0);
+    bell_ring();
+}
+
+static void search_for_threads(void) {
+    static uint64_t process_time;
+    uint64_t before = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t earlier = process_time;
+    process_time = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    timers_exempt_self();
+    timers_find_threads();
+    plan(&searches, process_time - earlier >= BUSY_NS ? BUSY_SEARCH_NS : IDLE_SEARCH_NS,
+         SEARCH_REST_FACTOR * less(clock_read(CLOCK_THREAD_CPUTIME_ID), before));
+}
+
+/* Needs the lock. Returns how long to rest. */
+static uint64_t do_what_is_due(void) {
+    if (timers_are_running() && time_left(&searches) == 0)
+        search_for_threads();
+    if (trace_is_wanted_by_child(false))
+        trace_begin_or_warn(CLAIM_BY_CHILD);
+    if (time_left(&flushes) == 0) {
+        plan(&flushes, interval, state == RUNNING ? REST_FACTOR * flush(FLUSH_PERIODIC) : 0);
+    } else if (state == RUNNING) {
+        spans_drain_filling();
+        samples_collect(false);
+    }
+    uint64_t rest = time_left(&flushes);
+    return timers_are_running() && time_left(&searches) < rest ? time_left(&searches) : rest;
+}
+
+/* It must not keep the process alive. The host's last thread ends it if that thread has called the
+ * recorder, and otherwise it notices for itself. */
+static void *run(void *started) {
+    sem_post(started);
+    kernel_id = gettid();
+    prctl(PR_SET_NAME, "jitstat");
+    while (!is_ending && state_is_recording() && !process_has_only_me()) {
+        if (state == RUNNING)
+            sources_examine(&is_ending);
+        state_lock();
+        uint64_t rest = do_what_is_due();
+        flush_unlock();
+        output_drain_unless(&is_ending);
+        if (!is_ending)
+            bell_wait(rest);
+    }
+    return NULL;
+}
+
+/* The thread blocks every signal, so that none meant for the host is delivered to it. It is
+ * waited for because a sanitizer allocates as a thread starts, and a fork then would deadlock. */
+static void start(void) {
+    static sem_t started;
+    sem_init(&started, 0, 0);
+    sigset_t all;
+    sigset_t saved;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &saved);
+    int error = pthread_create(&handle, NULL, run, &started);
+    while (error == 0 && sem_wait(&started) != 0) {
+    }
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    exists = error == 0;
+    if (error != 0) {
+        WARN("cannot start the flush thread (JITSTAT_FLUSH_MS=0 needs none): ", strerror(error),
+             "; recording stops");
+        state_stop_recording();
+    }
+}
+
+void flush_thread_update(void) {
+    bool has_work =
+        timers_are_running() ? state_is_recording() : state == RUNNING && threads_first();
+    bool wanted = has_work && interval > 0 && stop_requests <= 0;
+    if (wanted && !exists) {
+        start();
+    } else if (!wanted && exists) {
+        is_ending = true;
+        bell_ring();
+    }
+}
+
+void flush_thread_reap(void) {
+    if (!is_ending)
+        return;
+    struct shield shield = shield_raise();
+    pthread_mutex_lock(&reaping);
+    /* As the last thread, it runs the exit handlers itself. */
+    if (is_ending && !pthread_equal(handle, pthread_self())) {
+        pthread_join(handle, NULL);
+        /* The kernel counts a thread for a moment after it can be joined. */
+        for (int tries = 0; tries < 10000 && process_has_thread(kernel_id); tries++)
+            sched_yield();
+        if (state_lock()) {
+            exists = is_ending = false;
+            flush_thread_update(); /* it may have been wanted again meanwhile */
+            state_unlock();
+        }
+    }
+    pthread_mutex_unlock(&reaping);
+    shield_lower(shield);
+}
+
+bool flush_thread_is_running(void) {
+    return exists && !is_ending;
+}
+
+void flush_thread_request_stop(int change) {
+    stop_requests += change;
+}
+
+void flush_thread_forget(void) {
+    exists = is_ending = false;
+    plan(&flushes, interval, 0);
+    plan(&searches, BUSY_SEARCH_NS, 0);
+    pthread_mutex_init(&reaping, NULL);
+}
