@@ -167,6 +167,18 @@ static const msgpack_object *default_of(struct trace_field field) {
                                               : &zero;
 }
 
+/* Format 1.0 let a producer put anything after an event's fields, so one of the wrong type there
+ * is not damage. */
+static bool is_given(const struct trace_decoder *decoder, const msgpack_object *value,
+                     struct trace_field field) {
+    if (!value || value->type == MSGPACK_OBJECT_NIL)
+        return false;
+    bool is_text = value->type == MSGPACK_OBJECT_STR || value->type == MSGPACK_OBJECT_BIN;
+    return decoder->is_strict ||
+           (field.type == TRACE_FIELD_TEXT ? is_text
+                                           : whole(value).type == MSGPACK_OBJECT_POSITIVE_INTEGER);
+}
+
 static bool read_fields(struct trace_decoder *decoder, msgpack_object_array array, size_t first,
                         const struct trace_schema *schema, void *base) {
     for (size_t i = 0; i < schema->size; i++) {
@@ -174,7 +186,7 @@ static bool read_fields(struct trace_decoder *decoder, msgpack_object_array arra
         const msgpack_object *value = first + i < array.size ? &array.ptr[first + i] : NULL;
         void *out = (char *)base + field.offset;
         decoder->field = field.name;
-        if (i >= schema->required && (!value || value->type == MSGPACK_OBJECT_NIL))
+        if (i >= schema->required && !is_given(decoder, value, field))
             value = default_of(field);
         if (value ? !read_field(decoder, value, field, out) : !damaged(decoder, "more fields"))
             return false;

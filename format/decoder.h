@@ -9,6 +9,7 @@
 struct trace_decoder {
     msgpack_zone zone; /* holds the current event's arrays */
     bool has_header;
+    bool is_strict;
     uint32_t refs[TRACE_KINDS];
     uint64_t skipped;
     enum trace_status status;

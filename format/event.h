@@ -74,6 +74,8 @@ enum trace_reach {
     TRACE_REACH_METHOD = 4,     /* of the site's whole method */
     TRACE_REACH_UNCOMPILED = 8, /* only what was spent outside compiled code */
     TRACE_REACH_HOOKS = 16,     /* and the own time of what it calls directly, with their C calls */
+    TRACE_REACH_NOT_NATIVE = 32, /* but none that was spent in a native tier */
+    TRACE_REACH_COUNTED = 64,    /* none: the cost lies elsewhere, so go by the count */
 };
 
 enum trace_role {

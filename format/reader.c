@@ -39,6 +39,10 @@ void trace_reader_free(struct trace_reader *reader) {
     free(reader);
 }
 
+void trace_reader_be_strict(struct trace_reader *reader) {
+    reader->decoder.is_strict = true;
+}
+
 static enum trace_status refuse(struct trace_reader *reader, enum trace_status status,
                                 const char *cause) {
     bool foreign = !reader->decoder.has_header && status != TRACE_UNREADABLE;

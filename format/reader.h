@@ -21,6 +21,9 @@ struct trace_reader;
 struct trace_reader *trace_reader_new(int descriptor);
 void trace_reader_free(struct trace_reader *reader);
 
+/* Takes a field of the wrong type as damage, even where the field may be absent. */
+void trace_reader_be_strict(struct trace_reader *reader);
+
 /* The event's texts and arrays are valid until the next call. Unknown kinds are passed over. */
 enum trace_status trace_read(struct trace_reader *reader, struct trace_event *event);
 

@@ -11,7 +11,11 @@ COUNT, BYTES, NANOSECONDS = range(3)
 SAMPLED, OTHER = 1, 2
 YIELDING, SUSPENSION, CYCLE, SLICE, NURSERY = range(1, 6)
 CELL_KINDS = ("counter code_sites typed_op gauge bucket exit exit_skipped calls osr depth type "
-              "callee outer arguments dispatch value decisions runs size frequency locals").split()
+              "callee outer arguments dispatch value decisions runs size frequency locals "
+              "cpu time samples lost_time lost_samples miss compiles code_bytes invalidations "
+              "aborts").split()
+INTERPRETED, COMPILED, NATIVE, GC, COMPILER = range(5)
+CALLEES, LINE, METHOD, UNCOMPILED, HOOKS, NOT_NATIVE, COUNTED = (1 << bit for bit in range(7))
 COMBINE = {"code_sites": 1, "gauge": 1, "size": 1, "frequency": 1, "locals": 1, "depth": 2}
 
 
@@ -19,7 +23,7 @@ class Producer:
     """Each definition returns its ref, and gives the same one when it is repeated."""
 
     def __init__(self, pid=100, start=1_700_000_000 * SECOND, vm="TestVM 1.0"):
-        self.events = [["jitstat", 1, 0, pid, start, ["testvm", "app.x"]],
+        self.events = [["jitstat", 1, 1, pid, start, ["testvm", "app.x"]],
                        [10, vm, "Fast is fast, and slow is slow."]]
         self.refs = Counter()
         self.known = {}
@@ -37,12 +41,13 @@ class Producer:
     def method(self, name, unit="app.x", line=1, number=7):
         return self.define(1, unit, number, name, line)
 
-    def site(self, method, index, bytecode="LOAD", line=0, hits=True):
-        key = (method, index, bytecode)
+    def site(self, method, index, bytecode="LOAD", line=0, hits=True, operand=""):
+        key = (method, index, bytecode, line if index is None else 0)
         if key not in self.known:
             cell = self.refs[6] + 1 if hits else 0
             self.refs[6] += 2 * hits
-            self.known[key] = self.define(2, method, index, bytecode, line, cell)
+            self.known[key] = self.define(2, method, index, bytecode, line, cell,
+                                          *([0, operand] if operand else []))
             self.fast_cells[self.known[key]] = cell
         return self.known[key]
 
@@ -56,9 +61,50 @@ class Producer:
     def tuple(self, *names):
         return self.define(5, [self.type(name) for name in names], 0)
 
-    def cell(self, kind, name="", owner=0, context=0, subject=0, unit=COUNT, flags=0):
+    def cell(self, kind, name="", owner=0, context=0, subject=0, unit=COUNT, flags=0, more=()):
         return self.define(6, CELL_KINDS.index(kind), COMBINE.get(kind, 0), unit, flags, name,
-                           owner, context, subject)
+                           owner, context, subject, *more)
+
+    def tier(self, name="interpreter", kind=INTERPRETED):
+        return self.define(15, name, kind)
+
+    def cause(self, name, advice="", cost=0, explanation="", saving=0, reach=0):
+        return self.define(16, name, advice, cost, explanation, saving, reach)
+
+    def miss(self, site, cause, detail="", origin=0, group=""):
+        return self.cell("miss", detail, site, cause, origin, more=[group])
+
+    def source(self, unit, library=False, content=None, text=""):
+        """`content` is the bytes of the file, of which the trace keeps a digest."""
+        digest = 0xcbf29ce484222325
+        for byte in content or b"":
+            digest = (digest ^ byte) * 0x100000001b3 % 2**64
+        self.events.append([17, unit, int(library), digest if content else None, "", text])
+        return self
+
+    def sampled(self, stacks, tier=None, flags=0):
+        """The cells, for flush, of {sites innermost first: samples}. Each is of 1 ms."""
+        cells = {}
+        for sites, count in stacks.items():
+            operands = (sites[0] if sites else 0, tier or self.tier(), self.stack(*sites[1:]))
+            cells[self.cell("time", "", *operands, NANOSECONDS, SAMPLED | flags)] = count * MS
+            cells[self.cell("samples", "", *operands, COUNT, SAMPLED | flags)] = count
+        return cells
+
+    def cpu(self, nanoseconds):
+        return {self.cell("cpu", unit=NANOSECONDS): nanoseconds}
+
+    def compiled(self, time, method, tier):
+        self.at(time, [18, time, 0, method, tier])
+        return self.flush(time, cells={self.cell("compiles", "", method, tier): 1})
+
+    def invalidated(self, time, method, reason, site=0, tier=0):
+        self.at(time, [18, time, 1, method, tier, site, reason])
+        return self.flush(time, cells={self.cell("invalidations", reason, method, 0, site): 1})
+
+    def aborted(self, time, method, site, reason):
+        self.at(time, [18, time, 2, method, 0, site, reason])
+        return self.flush(time, cells={self.cell("aborts", reason, site): 1})
 
     def phase(self, name, role=0):
         return self.define(8, name, role)
@@ -126,8 +172,8 @@ def with_hits(path, methods, **options):
     return trace.flush(MS, hits).save(path)
 
 
-def with_everything(name=lambda text: text):
-    """Fills every view. Every name in it goes through `name`."""
+def with_counts(name=lambda text: text):
+    """Fills every view that needs no samples or causes. Every name in it goes through `name`."""
     trace = Producer(vm=name("TestVM 1.0"))
     visit = trace.method(name("visit"), name("walk.x"), 3)
     leaf = trace.method(name("leaf"), name("walk.x"), 9)
@@ -151,3 +197,17 @@ def with_everything(name=lambda text: text):
                  (13 * MS, trace.phase(name("parse"))), (14 * MS, None), (20 * MS, None)],
                 name("compiler"))
     return trace.cycle(1, [(30 * MS, 35 * MS), (40 * MS, 41 * MS)], name("alloc"), 3 * MS)
+
+
+def with_everything(name=lambda text: text):
+    """Fills every view."""
+    trace = with_counts(name)
+    leaf = 2
+    site, call, steady = 1, 2, 3
+    interpreter, jit = trace.tier(name("interpreter")), trace.tier(name("jit"), COMPILED)
+    cause = trace.cause(name("several classes"), name("Use one class."), 10, name("Two alternate."))
+    trace.compiled(41 * MS, leaf, jit).invalidated(41 * MS, leaf, name("guard"), steady)
+    return trace.flush(41 * MS, cells={
+        **trace.cpu(40 * MS), trace.miss(site, cause, name("Circle, Square")): 9000,
+        **trace.sampled({(site,): 20, (steady, call): 6}, interpreter),
+        **trace.sampled({(steady, call): 14}, jit)})

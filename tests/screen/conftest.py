@@ -1,6 +1,6 @@
 import pytest
 
-from producer import with_everything
+from producer import with_counts
 from terminal import Terminal
 
 
@@ -13,4 +13,4 @@ def terminal(tmp_path):
 
 @pytest.fixture
 def sample(tmp_path):
-    return with_everything().save(tmp_path / "sample.mp")
+    return with_counts().save(tmp_path / "sample.mp")

@@ -2,7 +2,7 @@
 
 import json
 
-from producer import MS, Producer, with_everything
+from producer import MS, Producer, with_counts, with_everything
 from support import jitview, pick
 
 
@@ -34,7 +34,7 @@ def test_chrome_counters_run_up_in_each_process_and_spans_are_clipped(tmp_path):
 
 
 def test_folded_gives_exits_or_phases(tmp_path):
-    path = with_everything().save(tmp_path / "t.mp")
+    path = with_counts().save(tmp_path / "t.mp")
     assert jitview("--export", "folded", path).stdout == "visit:5;visit:4;guard 2000\n"
     assert sorted(jitview("--export", "folded", "--stacks", "phases",
                           path).stdout.splitlines()) == [

@@ -34,9 +34,11 @@ void draft_free(struct draft *draft) {
 }
 
 uint32_t draft_method(struct draft *draft, const char *name) {
-    return define(draft, (struct trace_event){.kind = TRACE_METHOD,
-                                              .method = {.unit = trace_text_of("app.x"),
-                                                         .name = trace_text_of(name)}});
+    return define(draft,
+                  (struct trace_event){.kind = TRACE_METHOD,
+                                       .method = {.unit = trace_text_of("app.x"),
+                                                  .id = trace_known(draft->refs[TRACE_METHOD]),
+                                                  .name = trace_text_of(name)}});
 }
 
 uint32_t draft_site(struct draft *draft, uint32_t method, uint32_t bc_index, const char *bytecode) {

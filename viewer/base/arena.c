@@ -4,7 +4,7 @@ enum { BLOCK_BYTES = 256 * 1024, ALIGNMENT = 8 };
 
 void *arena_allocate(struct arena *arena, size_t size) {
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (size > arena->left) {
+    if (size > arena->left || !arena->next) {
         arena->left = MAX(size, arena->blocks ? BLOCK_BYTES : BLOCK_BYTES / 32);
         arena->next = g_malloc0(arena->left);
         arena->blocks = g_slist_prepend(arena->blocks, arena->next);

@@ -17,6 +17,11 @@ struct words words_for_bytes(uint64_t bytes);
 /* A moment, with as many decimals of a second as it takes to tell moments `step` apart. */
 struct words words_for_moment(uint64_t nanoseconds, uint64_t step);
 
+/* The nearest count to a number that is not negative. It saturates. */
+static inline uint64_t count_of_real(double real) {
+    return real < 0x1p64 ? (uint64_t)(real + 0.5) : UINT64_MAX;
+}
+
 /* 100 * fast / (fast + slow), rounded down to one decimal. Not for a count of 0. */
 double typerate_of(uint64_t fast, uint64_t slow);
 

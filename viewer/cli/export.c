@@ -13,34 +13,62 @@ static bool write_chrome(const struct options *options, GPtrArray *traces, FILE 
     return !*error;
 }
 
+/* Without --stacks, the first that the trace has is folded. */
+static const struct {
+    const char *name;
+    unsigned content;
+    void (*write)(FILE *out, const struct model *model);
+} foldings[] = {{"time", HAS_SAMPLES, export_folded_time},
+                {"exits", HAS_EXITS, export_folded_exits},
+                {"phases", HAS_PHASES, export_folded_phases}};
+
 static bool write_folded(const struct options *options, GPtrArray *traces, FILE *out,
                          GError **error) {
-    const char *stacks = options->stacks;
-    if (stacks && strcmp(stacks, "exits") != 0 && strcmp(stacks, "phases") != 0)
-        return FAIL(error, "--stacks %s: give exits or phases", stacks);
+    const char *wanted = options->stacks;
+    size_t chosen = 0;
+    while (wanted && chosen < G_N_ELEMENTS(foldings) && strcmp(wanted, foldings[chosen].name) != 0)
+        chosen++;
+    if (chosen == G_N_ELEMENTS(foldings))
+        return FAIL(error, "--stacks %s: give time, exits or phases", wanted);
     struct model *model = load_traces(options, traces, 0, NULL, error);
     if (!model)
         return false;
-    bool folds_exits = stacks ? strcmp(stacks, "exits") == 0 : model->contents & HAS_EXITS;
-    if (model->contents & (folds_exits ? HAS_EXITS : HAS_PHASES))
-        (folds_exits ? export_folded_exits : export_folded_phases)(out, model);
+    while (!wanted && chosen + 1 < G_N_ELEMENTS(foldings) &&
+           !(model->contents & foldings[chosen].content))
+        chosen++;
+    if (model->contents & foldings[chosen].content)
+        foldings[chosen].write(out, model);
     else
-        (void)FAIL(error, "the trace has no %s to fold", stacks ? stacks : "exits or phases");
+        (void)FAIL(error, "the trace has no %s to fold",
+                   wanted ? wanted : "exits, phases or sampled time");
     model_free(model);
     return !*error;
 }
 
+static const struct {
+    const char *name;
+    bool (*write)(const struct options *options, GPtrArray *traces, FILE *out, GError **error);
+} exports[] = {{"chrome", write_chrome}, {"folded", write_folded}};
+
 int command_export(const struct options *options, GError **error) {
-    bool is_chrome = strcmp(options->export, "chrome") == 0;
-    if (!is_chrome && strcmp(options->export, "folded") != 0) {
-        (void)FAIL(error, "--export %s: the formats are chrome and folded", options->export);
+    g_autoptr(GString) names = g_string_new(NULL);
+    size_t chosen = 0;
+    for (; chosen < G_N_ELEMENTS(exports) && strcmp(options->export, exports[chosen].name) != 0;
+         chosen++)
+        g_string_append_printf(names, "%s%s",
+                               chosen == 0                          ? ""
+                               : chosen + 1 < G_N_ELEMENTS(exports) ? ", "
+                                                                    : " and ",
+                               exports[chosen].name);
+    if (chosen == G_N_ELEMENTS(exports)) {
+        (void)FAIL(error, "--export %s: the formats are %s", options->export, names->str);
         return STATUS_ERROR;
     }
     g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
     FILE *out = traces ? output_open(options->output, traces, error) : NULL;
     if (!out)
         return STATUS_ERROR;
-    if ((is_chrome ? write_chrome : write_folded)(options, traces, out, error))
+    if (exports[chosen].write(options, traces, out, error))
         return output_close(out, options->output, error) ? STATUS_DONE : STATUS_ERROR;
     output_abandon(out);
     return STATUS_ERROR;

@@ -30,8 +30,10 @@ GPtrArray *open_traces(char *const *paths, GError **error) {
 
 struct model *load_traces(const struct options *options, GPtrArray *sources, unsigned needs,
                           const struct observer *observer, GError **error) {
-    struct replay_options replay = {
-        .needs = needs, .strip_prefixes = options->strip_prefixes, .observer = observer};
+    struct replay_options replay = {.needs = needs,
+                                    .units = options->units,
+                                    .span_filter = options->report.filter,
+                                    .observer = observer};
     struct model *model = selection_load(options->selection, sources, replay, error);
     g_autofree char *warning = model ? model_warning(model) : NULL;
     if (warning)

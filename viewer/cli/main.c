@@ -41,8 +41,7 @@ static int command_dashboard(const struct options *options, GError **error) {
                                           .baselines = baselines,
                                           .selection = options->selection,
                                           .report = options->report,
-                                          .strip_prefixes = options->strip_prefixes,
-                                          .source_roots = options->source_roots,
+                                          .units = options->units,
                                           .follow = options->follow};
     return !*error && dashboard_run(&dashboard, error) ? STATUS_DONE : STATUS_ERROR;
 }

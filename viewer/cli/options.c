@@ -10,7 +10,7 @@ static struct options options;
 
 /* Options as they were typed, before they are checked. */
 static struct {
-    char **views, **checks, **check_files, **mmu_windows;
+    char **views, **checks, **check_files, **mmu_windows, **source_roots;
     char *format, *sort, *min_count, *depth, *min_duration, *attach, *duration;
     gboolean record, version;
 } typed;
@@ -38,12 +38,14 @@ static const GOptionEntry entries[] = {
     TEXT("min-duration", 0, &typed.min_duration, "TIME", "gc, spans: keep only those this long"),
     TEXTS("mmu-window", 0, &typed.mmu_windows, "TIME", "gc, gc-pauses: add MMU for this window"),
     TEXTS("baseline", 0, &options.baselines, "TRACE", "Compare with an earlier run"),
-    TEXTS("strip-prefix", 0, &options.strip_prefixes, "PATH", "Take this off the start of every unit"),
+    TEXTS("strip-prefix", 0, &options.units.strip_prefixes, "PATH", "Take this off the start of every unit"),
+    TEXTS("only", 0, &options.units.only, "PATTERN", "Show only the units (files) that match"),
+    TEXTS("hide", 0, &options.units.hide, "PATTERN", "Hide these units; their time goes to their callers"),
     TEXTS("check", 0, &typed.checks, "CHECK", "Test 'VIEW[ROW].COLUMN OP VALUE'"),
     TEXTS("check-file", 0, &typed.check_files, "FILE", "Test each line of a file"),
     FLAG("allow-incomplete", 0, &options.allow_incomplete, "Let checks pass on an incomplete trace"),
     FLAG("follow", 'f', &options.follow, "Track a trace that is still being written"),
-    TEXTS("source-root", 0, &options.source_roots, "FOLDER", "Look for source files here"),
+    TEXTS("source-root", 0, &typed.source_roots, "FOLDER", "Look for source files here"),
     FLAG("record", 0, &typed.record, "Run the command after -- and count exactly"),
     FLAG("profile", 0, &options.profile, "Run the command after -- and sample its time"),
     TEXT("attach", 0, &typed.attach, "PID", "Profile a process that is running"),
@@ -51,7 +53,7 @@ static const GOptionEntry entries[] = {
     TEXT("vm", 0, &options.vm, "VM", "The VM that the command starts"),
     TEXT("import", 0, &options.import, "LOGTYPE", "Turn a VM's own logs into a trace"),
     TEXT("export", 0, &options.export, "FORMAT", "Write chrome (for Perfetto) or folded stacks"),
-    TEXT("stacks", 0, &options.stacks, "WHAT", "Fold exits (if the trace has any) or phases"),
+    TEXT("stacks", 0, &options.stacks, "WHAT", "Fold time, exits or phases: the first that there is"),
     TEXT("output", 'o', &options.output, "FILE", "Where to write; - is standard output"),
     FLAG("version", 0, &typed.version, "Print the version"),
     {0},
@@ -148,7 +150,10 @@ static bool take_format(GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (g_ascii_strcasecmp(typed.format ? typed.format : "text", formats[i].name) == 0)
             options.print = formats[i].print;
-    if (options.print == print_text || options.print == print_markdown)
+    options.report.view.is_for_people =
+        options.print == print_text || options.print == print_markdown;
+    options.report.view.source_roots = typed.source_roots;
+    if (options.report.view.is_for_people)
         options.report.hiding = HIDE_BY_DEFAULT;
     return options.print ||
            FAIL(error, "--format %s: the formats are text, json, csv and markdown", typed.format);
@@ -231,12 +236,14 @@ static bool choose_command(GError **error) {
                          typed.depth || typed.min_duration || typed.mmu_windows ||
                          options.report.filter || options.report.view.reason ||
                          options.report.view.tuple;
-    bool reads_traces = options.selection.from || options.selection.to || options.strip_prefixes;
+    bool reads_traces = options.selection.from || options.selection.to ||
+                        options.units.strip_prefixes || options.units.only || options.units.hide;
     if (shapes_tables && (records || options.import || options.export))
         return FAIL(error, "--baseline, --format and the options that sort or narrow tables are "
                            "for the dashboard, --print and --check");
     return !reads_traces || !(records || options.import) ||
-           FAIL(error, "--from, --to and --strip-prefix are not for --record or --import");
+           FAIL(error,
+                "--from, --to, --only, --hide and --strip-prefix are not for --record or --import");
 }
 
 const struct options *options_parse(int count, char **arguments, GError **error) {

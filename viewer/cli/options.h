@@ -29,11 +29,10 @@ struct options {
     struct report_options report;
     struct selection selection;
     char **baselines;
-    char **strip_prefixes;
+    struct unit_rules units;
     gboolean allow_incomplete;
 
     gboolean follow;
-    char **source_roots;
 
     char *import;
     char *export;

@@ -3,6 +3,7 @@
 #include "viewer/cli/commands.h"
 #include "viewer/cli/files.h"
 #include "viewer/print/verdicts.h"
+#include "viewer/table/filter.h"
 
 struct run {
     const struct options *options;
@@ -63,6 +64,7 @@ static bool apply_checks(struct run *run, GError **error) {
     struct report_options report = run->options->report;
     report.hiding = report.hiding == HIDE_BY_DEFAULT ? HIDE_NOTHING : report.hiding;
     report.depth = 0;
+    report.view.is_for_people = false;
     g_array_set_size(run->verdicts, run->options->checks->len);
     for (guint i = 0; i < run->options->checks->len; i++) {
         const struct check *check = run->options->checks->pdata[i];
@@ -83,6 +85,14 @@ static const char *obstacle_in(const struct options *options, const struct model
     return model && model_window_is_past_end(model) ? "the window starts after the run" : NULL;
 }
 
+static const char *obstacle_to(const struct run *run, const struct check *check) {
+    const char *obstacle = obstacle_in(run->options, run->model);
+    obstacle = obstacle ? obstacle : obstacle_in(run->options, run->baseline);
+    if (obstacle || report_has_data(request_of(check).view, run->model, run->baseline))
+        return obstacle;
+    return "nothing that this view needs was measured";
+}
+
 static int write_out(const struct run *run, FILE *out) {
     const struct options *options = run->options;
     struct printout printout = {run->model, run->baseline,
@@ -93,14 +103,12 @@ static int write_out(const struct run *run, FILE *out) {
     if (printout.size > 0 && options->checks->len > 0 && options->print == print_text)
         fputc('\n', out);
     bool is_for_programs = options->print == print_json || options->print == print_csv;
-    const char *obstacle = obstacle_in(options, run->model);
     struct verdict_style style = {.out = is_for_programs && printout.size > 0 ? stderr : out,
-                                  .markdown = options->print == print_markdown,
-                                  .obstacle =
-                                      obstacle ? obstacle : obstacle_in(options, run->baseline)};
+                                  .markdown = options->print == print_markdown};
     int status = STATUS_DONE;
     for (guint i = 0; i < options->checks->len; i++) {
         const struct check *check = options->checks->pdata[i];
+        style.obstacle = obstacle_to(run, check);
         if (!print_verdict(style, check, g_hash_table_lookup(run->checked, check->view),
                            &g_array_index(run->verdicts, struct verdict, i)))
             status = STATUS_CHECK_FAILED;
@@ -155,4 +163,32 @@ int command_report(const struct options *options, GError **error) {
     model_free(run.model);
     model_free(run.baseline);
     return status;
+}
+
+void report_in_brief(const char *path) {
+    enum { FINDINGS_SHOWN = 3 };
+    g_autoptr(GPtrArray) traces = open_traces((char *[]){(char *)path, NULL}, NULL);
+    struct request requests[] = {{"summary", view_named("summary")},
+                                 {"findings", view_named("findings")}};
+    struct replay_options replay = {.needs = requests[0].view->needs | requests[1].view->needs};
+    struct model *model =
+        traces ? selection_load((struct selection){0}, traces, replay, NULL) : NULL;
+    if (!model)
+        return;
+    struct report_options options = {.view.is_for_people = true, .depth = 1};
+    struct table *summary = report_build(requests[0], model, NULL, &options);
+    struct table *findings = report_build(requests[1], model, NULL, &options);
+    uint64_t count = row_value(findings, findings->root, "count").magnitude;
+    table_keep_first(findings, FINDINGS_SHOWN);
+    if (count > FINDINGS_SHOWN)
+        table_note(findings,
+                   arena_printf(&findings->arena,
+                                "jitview --print findings lists all %" G_GUINT64_FORMAT ".",
+                                count));
+    print_text(stderr, &(struct printout){
+                           model, NULL,
+                           (struct printed[]){{"summary", summary}, {"findings", findings}}, 2});
+    table_free(summary);
+    table_free(findings);
+    model_free(model);
 }

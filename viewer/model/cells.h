@@ -2,7 +2,7 @@
 #ifndef VIEWER_MODEL_CELLS_H
 #define VIEWER_MODEL_CELLS_H
 
-#include "format/event.h"
+#include "format/schema.h"
 
 #define NO_BC_INDEX UINT64_MAX
 
@@ -21,11 +21,14 @@ struct tally {
 
 struct method {
     const char *unit; /* interned */
-    const char *name;
+    const char *name; /* interned */
     uint64_t id;
     uint32_t line;
     uint32_t index; /* in order of definition */
     bool has_id;
+    bool is_hidden;  /* by --only or --hide; then it is in no list, and nothing is counted in it */
+    bool is_indexed; /* it was defined more than once, so its sites may be too */
+    struct code *code;  /* see code.h; NULL if nothing happened to it */
     struct site *sites; /* in no order */
     struct cell *cells;
 };
@@ -34,9 +37,12 @@ struct site {
     struct tally hits[2];  /* by TALLY_FAST and TALLY_SLOW */
     struct method *method; /* NULL for hits by opcode alone */
     const char *bytecode;  /* interned */
+    const char *operand;   /* interned */
     uint64_t bc_index;
     uint32_t line;
-    bool counts_hits;
+    unsigned column : 30;
+    bool counts_hits : 1;
+    bool is_hidden : 1;
     struct site *next;
     struct cell *cells;
 };
@@ -44,7 +50,28 @@ struct site {
 struct stack {
     const struct site *site;
     const struct stack *caller;
+    uint32_t index; /* in order of definition, so after its caller's */
 };
+
+struct tier {
+    struct tally time;
+    struct tally samples;
+    const char *name;
+    uint32_t kind;  /* TRACE_TIER_KINDS for a kind of a later version */
+    uint32_t index; /* in order of definition, in which compiled tiers rise */
+};
+
+struct cause {
+    const char *name; /* interned */
+    const char *advice;
+    const char *explanation;
+    uint64_t ns_per_hit;
+    uint32_t saving; /* from 1 to 100 */
+    uint32_t reach;
+};
+
+/* A flag of the viewer's own: the sample was taken in hidden code that this site called. */
+enum { CELL_INHERITED = 1 << 8 };
 
 /* What identifies a cell. Texts are interned, and there is no padding, so keys compare as bytes. */
 struct cell_key {
@@ -54,12 +81,18 @@ struct cell_key {
     const char *name;
     struct site *site;
     struct method *method;
-    const char *tuple; /* the context, or NULL */
-    uint64_t context;  /* the context, where it is a number */
+    const char *group;
+    union { /* the context; the kind's row in cell_kinds.h says which */
+        const char *tuple;
+        struct tier *tier;
+        const struct cause *cause;
+        uint64_t context;
+    };
     union {
         const char *text; /* a type or a tuple */
         const struct method *callee;
         const struct stack *stack;
+        const struct site *site;
         uint64_t number;
     } subject;
 };
@@ -68,10 +101,13 @@ struct cell {
     struct tally tally;
     struct cell_key key;
     bool has_value; /* for last and max cells, which have none until they are read */
+    bool has_range;
     int64_t lowest;
     int64_t highest;
-    uint64_t read_at;
-    bool has_range;
+    union {
+        uint64_t read_at;    /* of a last cell */
+        uint64_t ns_per_hit; /* of a miss */
+    };
     struct cell *next; /* of the same site or method */
 };
 
@@ -81,12 +117,24 @@ struct ratio {
     const char **whole; /* ends with NULL */
 };
 
+static inline const struct trace_cell_schema *cell_schema(const struct cell *cell) {
+    return &trace_cell_schemas[cell->key.kind];
+}
+
+static inline bool cell_feeds(const struct cell *cell, enum trace_topic topic) {
+    return cell_schema(cell)->topic == topic;
+}
+
 static inline uint64_t site_fast(const struct site *site) {
     return site->hits[TALLY_FAST].value;
 }
 
 static inline uint64_t site_slow(const struct site *site) {
     return site->hits[TALLY_SLOW].value;
+}
+
+static inline uint64_t site_hits(const struct site *site) {
+    return saturating_add(site_fast(site), site_slow(site));
 }
 
 #endif

@@ -28,7 +28,8 @@ static void take_reading(struct cell *cell, int64_t reading, uint64_t time, bool
     }
 }
 
-/* Flush 0, at which what has never moved is, ages with the first process that has ten. */
+/* A tally that has never moved points at flush 0. That stops being recent once any process has
+ * flushed ten times. */
 static void count_flush(GByteArray *is_recent, const struct process *process) {
     if (is_recent->len > MOST_FLUSHES)
         return;
@@ -39,7 +40,7 @@ static void count_flush(GByteArray *is_recent, const struct process *process) {
             false;
 }
 
-/* What an earlier process was still moving at its end stays recent. */
+/* A cell that changed in a process's last flushes is not stale, even if other processes ran on. */
 static void note_move(struct tally *tally, const GByteArray *is_recent,
                       const struct process *process) {
     uint32_t last = tally->moved_at;
@@ -47,15 +48,41 @@ static void note_move(struct tally *tally, const GByteArray *is_recent,
         tally->moved_at = is_recent->len - 1;
 }
 
+/* There are too many stacks to keep a history of each, so a sample adds to that of its tier. */
+static void take_sample(struct model *model, struct cell *cell, uint64_t time, uint64_t value) {
+    cell->tally.value = saturating_add(cell->tally.value, value);
+    if (cell->key.tier)
+        record(model,
+               cell->key.kind == TRACE_CELL_TIME ? &cell->key.tier->time : &cell->key.tier->samples,
+               time, value);
+}
+
+static void take_count(struct model *model, struct cell *cell, uint64_t time, uint64_t value) {
+    if (cell_feeds(cell, TRACE_TOPIC_TIME))
+        take_sample(model, cell, time, value);
+    else
+        record(model, &cell->tally, time, value);
+    if (cell->tally.combine == TRACE_MAX) {
+        cell->tally.value = MAX(cell->tally.value, value);
+        cell->has_value = true;
+    }
+    if (cell_feeds(cell, TRACE_TOPIC_EXITS))
+        record(model, &model->all_exits, time, value);
+}
+
 void counts_replay(const struct definitions *definitions, const struct trace_counts *counts,
-                   bool starts_flush) {
+                   uint64_t previous) {
     struct model *model = definitions->model;
     const struct process *process = definitions->process;
     uint64_t time = process->start + counts->time;
     bool in_window = window_holds(process->window, time);
     uint64_t hits[2] = {0};
-    if (in_window && starts_flush)
+    if (in_window && counts->time != previous) {
         count_flush(model->is_recent, process);
+        uint64_t since = process->start + (previous == NO_FLUSH_YET ? 0 : previous);
+        if (model->history)
+            history_add_flush(model->history, (struct window){MIN(since, time), time});
+    }
     for (const struct trace_count *count = counts->items; count < counts->items + counts->size;
          count++) {
         struct tally *tally = definitions->by_ref[TRACE_CELL]->pdata[count->cell];
@@ -69,17 +96,12 @@ void counts_replay(const struct definitions *definitions, const struct trace_cou
         if (!in_window)
             continue;
         note_move(tally, model->is_recent, process);
-        record(model, tally, time, count->value);
         if (!cell) {
+            record(model, tally, time, count->value);
             hits[tally->role] = saturating_add(hits[tally->role], count->value);
             continue;
         }
-        if (tally->combine == TRACE_MAX) {
-            tally->value = MAX(tally->value, count->value);
-            cell->has_value = true;
-        }
-        if (cell->key.kind == TRACE_CELL_EXIT || cell->key.kind == TRACE_CELL_EXIT_SKIPPED)
-            record(model, &model->all_exits, time, count->value);
+        take_count(model, cell, time, count->value);
         if (model->observer && model->observer->cell)
             model->observer->cell(model->observer->context, process, cell, time, count->value);
     }

@@ -4,8 +4,10 @@
 
 #include "viewer/model/definitions.h"
 
-/* One flush may take several events. */
+#define NO_FLUSH_YET UINT64_MAX
+
+/* `previous` is the time of the process's last such event: one flush may take several. */
 void counts_replay(const struct definitions *definitions, const struct trace_counts *counts,
-                   bool starts_flush);
+                   uint64_t previous);
 
 #endif

@@ -1,20 +1,11 @@
 #include "viewer/model/definitions.h"
 
-#include "format/schema.h"
+#include "viewer/model/code_definitions.h"
 #include "viewer/model/tracks.h"
 
 /* Containers and tuples quote other names, so their words are cut lest a short trace ask for much.
  */
 enum { MOST_QUOTED_BYTES = 4096 };
-
-static guint hash_stack(gconstpointer data) {
-    const struct stack *stack = data;
-    return g_direct_hash(stack->site) * 31 + g_direct_hash(stack->caller);
-}
-
-static gboolean same_stack(gconstpointer left, gconstpointer right) {
-    return memcmp(left, right, sizeof(struct stack)) == 0;
-}
 
 static guint hash_phase(gconstpointer phase) {
     return g_direct_hash(((const struct phase *)phase)->name);
@@ -27,11 +18,12 @@ static gboolean same_phase(gconstpointer left, gconstpointer right) {
 }
 
 void definitions_init(struct definitions *definitions, struct model *model,
-                      char *const *strip_prefixes) {
+                      struct unit_rules rules) {
     *definitions = (struct definitions){.model = model,
-                                        .strip_prefixes = strip_prefixes,
-                                        .stacks = g_hash_table_new(hash_stack, same_stack),
-                                        .phases = g_hash_table_new(hash_phase, same_phase)};
+                                        .rules = rules,
+                                        .phases = g_hash_table_new(hash_phase, same_phase),
+                                        .tiers = g_hash_table_new(NULL, NULL)};
+    code_definitions_init(definitions);
 }
 
 static void forget_refs(struct definitions *definitions) {
@@ -42,97 +34,21 @@ static void forget_refs(struct definitions *definitions) {
 void definitions_clear(struct definitions *definitions) {
     forget_refs(definitions);
     matching_free(definitions->matching);
-    g_hash_table_unref(definitions->stacks);
-    g_hash_table_unref(definitions->phases);
+    GHashTable *tables[] = {definitions->methods, definitions->sites, definitions->stacks,
+                            definitions->phases, definitions->tiers};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
 }
 
 void definitions_start_process(struct definitions *definitions, struct process *process) {
     forget_refs(definitions);
+    g_hash_table_remove_all(definitions->methods);
     for (size_t kind = 0; kind < G_N_ELEMENTS(definitions->by_ref); kind++) {
         definitions->by_ref[kind] = g_ptr_array_new();
         g_ptr_array_add(definitions->by_ref[kind], NULL);
     }
     process->phases = g_ptr_array_ref(definitions->by_ref[TRACE_PHASE]);
     definitions->process = process;
-}
-
-static void *look_up(const struct definitions *definitions, enum trace_kind kind, uint64_t ref) {
-    return definitions->by_ref[kind]->pdata[ref];
-}
-
-/* /src/old is no prefix of /src/older/a.py. */
-static bool starts_with_whole_parts(struct trace_text unit, const char *prefix) {
-    size_t size = strlen(prefix);
-    return size > 0 && size <= unit.size && memcmp(unit.data, prefix, size) == 0 &&
-           (size == unit.size || strchr("/.:", unit.data[size]) || strchr("/.:", prefix[size - 1]));
-}
-
-const char *definitions_unit(struct definitions *definitions, struct trace_text unit) {
-    size_t longest = 0;
-    for (char *const *prefix = definitions->strip_prefixes; prefix && *prefix; prefix++)
-        if (starts_with_whole_parts(unit, *prefix))
-            longest = MAX(longest, strlen(*prefix));
-    while (longest > 0 && longest < unit.size && unit.data[longest] == '/')
-        longest++;
-    return model_intern(definitions->model,
-                        (struct trace_text){unit.data + longest, unit.size - longest});
-}
-
-static struct method *define_method(struct definitions *definitions,
-                                    const struct trace_event *event) {
-    struct model *model = definitions->model;
-    struct method *method =
-        definitions->matching ? matching_method(definitions->matching, event->ref) : NULL;
-    if (method)
-        return method;
-    method = arena_allocate(&model->arena, sizeof *method);
-    *method = (struct method){.unit = definitions_unit(definitions, event->method.unit),
-                              .name = model_copy(model, event->method.name),
-                              .id = event->method.id.value,
-                              .line = event->method.line,
-                              .index = model->methods->len,
-                              .has_id = event->method.id.known};
-    g_ptr_array_add(model->methods, method);
-    model->contents |= HAS_METHODS;
-    return method;
-}
-
-static struct site *define_site(struct definitions *definitions, const struct trace_site *defined) {
-    struct model *model = definitions->model;
-    struct site key = {.hits[TALLY_SLOW].role = TALLY_SLOW,
-                       .method = look_up(definitions, TRACE_METHOD, defined->method),
-                       .bytecode = model_intern(model, defined->bytecode),
-                       .bc_index = defined->bc_index.known ? defined->bc_index.value : NO_BC_INDEX,
-                       .line = defined->line};
-    struct site *site = definitions->matching ? matching_site(definitions->matching, &key) : NULL;
-    if (!site) {
-        site = arena_allocate(&model->arena, sizeof *site);
-        *site = key;
-        g_ptr_array_add(model->sites, site);
-        if (site->method) {
-            site->next = site->method->sites;
-            site->method->sites = site;
-        }
-    }
-    if (defined->fast_cell != 0) {
-        site->counts_hits = true;
-        g_ptr_array_add(definitions->by_ref[TRACE_CELL], &site->hits[TALLY_FAST]);
-        g_ptr_array_add(definitions->by_ref[TRACE_CELL], &site->hits[TALLY_SLOW]);
-    }
-    return site;
-}
-
-static struct stack *define_stack(struct definitions *definitions,
-                                  const struct trace_stack *defined) {
-    struct stack key = {look_up(definitions, TRACE_SITE, defined->site),
-                        look_up(definitions, TRACE_STACK, defined->caller)};
-    struct stack *stack = g_hash_table_lookup(definitions->stacks, &key);
-    if (!stack) {
-        stack = arena_allocate(&definitions->model->arena, sizeof *stack);
-        *stack = key;
-        g_hash_table_add(definitions->stacks, stack);
-    }
-    return stack;
 }
 
 static void append_quoted(GString *words, const char *separator, const char *name) {
@@ -148,39 +64,18 @@ static const char *define_type(struct definitions *definitions, const struct tra
     if (type->flags & TRACE_TYPE_OBJECT)
         g_string_append(words, " (type object)");
     if (type->inner != 0)
-        append_quoted(words, " of ", look_up(definitions, TRACE_TYPE, type->inner));
+        append_quoted(words, " of ", definitions_look_up(definitions, TRACE_TYPE, type->inner));
     return model_intern(definitions->model, (struct trace_text){words->str, words->len});
 }
 
 static const char *define_tuple(struct definitions *definitions, const struct trace_tuple *tuple) {
     g_autoptr(GString) words = g_string_new(tuple->flags & TRACE_OTHER ? "(other tuples" : "(");
     for (size_t i = 0; i < tuple->types.size; i++) {
-        const char *type = look_up(definitions, TRACE_TYPE, tuple->types.items[i]);
+        const char *type = definitions_look_up(definitions, TRACE_TYPE, tuple->types.items[i]);
         append_quoted(words, i > 0 ? ", " : "", type ? type : "?");
     }
     g_string_append_c(words, ')');
     return model_intern(definitions->model, (struct trace_text){words->str, words->len});
-}
-
-static unsigned content_of(enum trace_cell_kind kind) {
-    switch (kind) {
-    case TRACE_CELL_COUNTER:
-    case TRACE_CELL_COUNTER_SITES:
-        return HAS_COUNTERS;
-    case TRACE_CELL_TYPED_OP:
-        return HAS_TYPED_OPS;
-    case TRACE_CELL_GAUGE:
-        return HAS_GAUGES;
-    case TRACE_CELL_BUCKET:
-        return HAS_HISTOGRAMS;
-    case TRACE_CELL_EXIT:
-    case TRACE_CELL_EXIT_SKIPPED:
-        return HAS_EXITS;
-    default:
-        return kind <= TRACE_CELL_CALL_DEPTH   ? HAS_CALLS
-               : kind <= TRACE_CELL_SEEN_VALUE ? HAS_TYPES
-                                               : HAS_INLINING;
-    }
 }
 
 static struct cell_key key_of(struct definitions *definitions, const struct trace_cell *cell) {
@@ -188,33 +83,55 @@ static struct cell_key key_of(struct definitions *definitions, const struct trac
     struct cell_key key = {.kind = cell->kind,
                            .flags = cell->flags & (TRACE_SAMPLED | TRACE_OTHER),
                            .unit = (uint16_t)cell->unit,
-                           .name = model_intern(definitions->model, cell->name)};
+                           .name = model_intern(definitions->model, cell->name),
+                           .group = cell->kind == TRACE_CELL_MISS && cell->group.size
+                                        ? model_intern(definitions->model, cell->group)
+                                        : NULL,
+                           .context = cell->context,
+                           .subject.number = cell->subject};
     if (schema->owner == TRACE_SITE)
-        key.site = look_up(definitions, TRACE_SITE, cell->owner);
+        key.site = definitions_look_up(definitions, TRACE_SITE, cell->owner);
     else if (schema->owner == TRACE_METHOD)
-        key.method = look_up(definitions, TRACE_METHOD, cell->owner);
+        key.method = definitions_look_up(definitions, TRACE_METHOD, cell->owner);
     if (schema->context)
-        key.tuple = look_up(definitions, TRACE_TUPLE, cell->context);
-    else
-        key.context = cell->context;
+        key.context = (uintptr_t)definitions_look_up(definitions, schema->context, cell->context);
     if (schema->subject)
-        key.subject.text = look_up(definitions, schema->subject, cell->subject);
-    else
-        key.subject.number = cell->subject;
+        key.subject.number =
+            (uintptr_t)definitions_look_up(definitions, schema->subject, cell->subject);
     return key;
 }
 
+/* Time in hidden code goes to the nearest caller that is shown. All else there is left out. */
+static bool is_counted(struct cell_key *key) {
+    if (key->site ? !key->site->is_hidden : !key->method || !key->method->is_hidden)
+        return true;
+    if (trace_cell_schemas[key->kind].topic != TRACE_TOPIC_TIME)
+        return false;
+    const struct stack *callers = key->subject.stack;
+    key->flags |= CELL_INHERITED;
+    key->site = callers ? (struct site *)callers->site : NULL;
+    key->subject.stack = callers ? callers->caller : NULL;
+    return true;
+}
+
 static struct cell *define_cell(struct definitions *definitions, const struct trace_cell *defined) {
-    if (defined->kind >= TRACE_CELL_CPU_TIME)
+    if (defined->kind >= TRACE_CELL_KINDS)
         return NULL;
     struct model *model = definitions->model;
+    unsigned topic = 1U << trace_cell_schemas[defined->kind].topic;
+    model->contents |= topic | (defined->kind == TRACE_CELL_TIME ? HAS_SAMPLED_TIME : 0);
     struct cell_key key = key_of(definitions, defined);
+    if (!is_counted(&key))
+        return NULL;
+    if (key.site && key.site->line > 0 && topic & (HAS_EXITS | HAS_SAMPLES | HAS_CAUSES))
+        model->contents |= HAS_FIGURES_BY_LINE;
     struct cell *cell = g_hash_table_lookup(model->cells_by_key, &key);
     if (cell)
         return cell;
     cell = arena_allocate(&model->arena, sizeof *cell);
-    *cell =
-        (struct cell){.tally = {.combine = defined->combine, .role = TALLY_OF_CELL}, .key = key};
+    *cell = (struct cell){.tally = {.combine = defined->combine, .role = TALLY_OF_CELL},
+                          .key = key,
+                          .ns_per_hit = key.kind == TRACE_CELL_MISS ? defined->ns_per_hit : 0};
     if (key.site || key.method) {
         struct cell **first = key.site ? &key.site->cells : &key.method->cells;
         cell->next = *first;
@@ -222,8 +139,38 @@ static struct cell *define_cell(struct definitions *definitions, const struct tr
     }
     g_hash_table_insert(model->cells_by_key, &cell->key, cell);
     g_ptr_array_add(model->cells[key.kind], cell);
-    model->contents |= content_of(key.kind);
     return cell;
+}
+
+static struct tier *define_tier(struct definitions *definitions, const struct trace_tier *defined) {
+    struct model *model = definitions->model;
+    const char *name = model_intern(model, defined->name);
+    struct tier *tier = g_hash_table_lookup(definitions->tiers, name);
+    uint32_t kind = MIN(defined->kind, TRACE_TIER_KINDS);
+    if (tier && tier->kind == kind)
+        return tier;
+    tier = arena_allocate(&model->arena, sizeof *tier);
+    *tier = (struct tier){.name = name, .kind = kind, .index = model->tiers->len};
+    g_hash_table_insert(definitions->tiers, (gpointer)name, tier);
+    g_ptr_array_add(model->tiers, tier);
+    return tier;
+}
+
+static struct cause *define_cause(struct model *model, const struct trace_cause *defined) {
+    const char *name = model_intern(model, defined->name);
+    struct cause *cause = g_hash_table_lookup(model->causes, name);
+    if (cause)
+        return cause;
+    cause = arena_allocate(&model->arena, sizeof *cause);
+    *cause = (struct cause){name,
+                            model_intern(model, defined->advice),
+                            model_intern(model, defined->explanation),
+                            defined->ns_per_hit,
+                            defined->saving > 0 ? MIN(defined->saving, 100) : 100,
+                            defined->reach};
+    g_hash_table_insert(model->causes, (gpointer)name, cause);
+    model->contents |= HAS_CAUSES;
+    return cause;
 }
 
 static struct ratio *define_ratio(struct model *model, const struct trace_ratio *defined) {
@@ -247,8 +194,7 @@ static struct phase *define_phase(struct definitions *definitions,
     struct model *model = definitions->model;
     struct phase key = {.name = model_intern(model, defined->name),
                         .index = model->phases->len,
-                        .role = defined->role <= TRACE_ROLE_GC_NURSERY ? defined->role
-                                                                       : TRACE_ROLE_PLAIN};
+                        .role = defined->role};
     struct phase *phase = g_hash_table_lookup(definitions->phases, &key);
     if (!phase) {
         phase = arena_allocate(&model->arena, sizeof *phase);
@@ -294,6 +240,12 @@ void definitions_add(struct definitions *definitions, const struct trace_event *
         break;
     case TRACE_PHASE:
         defined = define_phase(definitions, &event->phase);
+        break;
+    case TRACE_TIER:
+        defined = define_tier(definitions, &event->tier);
+        break;
+    case TRACE_CAUSE:
+        defined = define_cause(definitions->model, &event->cause);
         break;
     default:
         define_thread(definitions, event);

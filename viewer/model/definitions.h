@@ -3,27 +3,34 @@
 #define VIEWER_MODEL_DEFINITIONS_H
 
 #include "viewer/model/matching.h"
+#include "viewer/model/units.h"
 
 struct definitions {
     struct model *model;
     struct process *process;
-    char *const *strip_prefixes;
+    struct unit_rules rules;
     struct matching *matching; /* NULL while there is only one process */
+    GHashTable *methods;       /* of this process, by all their fields */
+    GHashTable *sites;         /* of methods that are indexed, and those with no method */
     GHashTable *stacks;
     GHashTable *phases;
-    GPtrArray *by_ref[TRACE_THREAD + 1]; /* a cell's is its tally, or NULL for an unknown kind */
+    GHashTable *tiers;
+    GPtrArray *by_ref[TRACE_KINDS]; /* a cell's is its tally, or NULL if it is not counted */
 };
 
 void definitions_init(struct definitions *definitions, struct model *model,
-                      char *const *strip_prefixes);
+                      struct unit_rules rules);
 void definitions_clear(struct definitions *definitions);
 
 /* Forgets the refs of the process before. */
 void definitions_start_process(struct definitions *definitions, struct process *process);
 
-/* The unit as the model keeps it: interned, and without a prefix that is to be stripped. */
-const char *definitions_unit(struct definitions *definitions, struct trace_text unit);
-
 void definitions_add(struct definitions *definitions, const struct trace_event *event);
+
+/* What a ref stands for: NULL for ref 0. */
+static inline void *definitions_look_up(const struct definitions *definitions, enum trace_kind kind,
+                                        uint64_t ref) {
+    return definitions->by_ref[kind]->pdata[ref];
+}
 
 #endif

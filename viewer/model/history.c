@@ -1,3 +1,7 @@
+/* Time is cut into equal moments, and each tally has a chain of entries, one for each moment in
+ * which it moved. When there are too many entries, moments are made longer and neighbours merge.
+ * A moment also remembers the stretch of time that its flushes really covered, so that a chart can
+ * spread an amount over just that stretch, however long moments have become. */
 #include "viewer/model/history.h"
 
 #include <math.h>
@@ -18,17 +22,35 @@ struct history {
     uint32_t spare; /* a chain of the entries that merging has freed */
     size_t used;
     GPtrArray *tallies;
-    struct tally flushes; /* has an entry at each moment that anything has one */
+    GHashTable *covered; /* struct window by moment */
     unsigned shift;
     size_t limit;
     uint64_t latest;
 };
+
+static GHashTable *new_covered(void) {
+    return g_hash_table_new_full(NULL, NULL, NULL, g_free);
+}
+
+static gpointer moment_key(uint64_t time, unsigned shift) {
+    return GUINT_TO_POINTER(time >> shift); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static void cover(GHashTable *covered, unsigned shift, struct window stretch) {
+    struct window *known = g_hash_table_lookup(covered, moment_key(stretch.to, shift));
+    if (known)
+        *known = (struct window){MIN(known->from, stretch.from), MAX(known->to, stretch.to)};
+    else
+        g_hash_table_insert(covered, moment_key(stretch.to, shift),
+                            g_memdup2(&stretch, sizeof stretch));
+}
 
 struct history *history_new(void) {
     struct history *history = g_new(struct history, 1);
     *history = (struct history){
         .entries = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct entry)), 1),
         .tallies = g_ptr_array_new(),
+        .covered = new_covered(),
         .shift = FIRST_SHIFT,
         .limit = LEAST_LIMIT};
     return history;
@@ -39,6 +61,7 @@ void history_free(struct history *history) {
         return;
     g_array_unref(history->entries);
     g_ptr_array_unref(history->tallies);
+    g_hash_table_unref(history->covered);
     g_free(history);
 }
 
@@ -120,22 +143,39 @@ static void coarsen(struct history *history) {
         }
     }
 
+    g_autoptr(GHashTable) finer = g_steal_pointer(&history->covered);
+    history->covered = new_covered();
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, finer);
+    for (gpointer stretch; g_hash_table_iter_next(&iterator, NULL, &stretch);)
+        cover(history->covered, shift, *(struct window *)stretch);
+
     history->shift = shift;
     history->limit = MAX(LEAST_LIMIT, history->used + history->used / 2);
 }
 
-static void add(struct history *history, struct tally *tally, uint64_t time, uint64_t value) {
+static void make_room(struct history *history, uint64_t time) {
+    history->latest = MAX(history->latest, time);
+    if (history->used >= history->limit || time >> history->shift > UINT32_MAX)
+        coarsen(history);
+}
+
+void history_add_flush(struct history *history, struct window stretch) {
+    make_room(history, stretch.to);
+    cover(history->covered, history->shift, stretch);
+}
+
+void history_add(struct history *history, struct tally *tally, uint64_t time, uint64_t value) {
+    make_room(history, time);
     if (tally->history == 0)
         g_ptr_array_add(history->tallies, tally);
     append(history, tally, (uint32_t)(time >> history->shift), value);
 }
 
-void history_add(struct history *history, struct tally *tally, uint64_t time, uint64_t value) {
-    history->latest = MAX(history->latest, time);
-    if (history->used >= history->limit || time >> history->shift > UINT32_MAX)
-        coarsen(history);
-    add(history, &history->flushes, time, 0);
-    add(history, tally, time, value);
+static struct window covered_by(const struct history *history, struct point point) {
+    const struct window *stretch =
+        g_hash_table_lookup(history->covered, moment_key(point.time, history->shift));
+    return stretch ? *stretch : (struct window){point.time, point.time};
 }
 
 static void add_to_column(double *column, double value) {
@@ -160,18 +200,13 @@ static void plot_readings(const GArray *points, struct window window, double wid
     }
 }
 
-static void plot_amounts(const GArray *points, const GArray *flushes, struct window window,
+static void plot_amounts(const struct history *history, const GArray *points, struct window window,
                          double width, double *columns, int count) {
-    guint flush = 0;
-    double since = 0;
     for (guint i = 0; i < points->len; i++) {
         struct point point = g_array_index(points, struct point, i);
-        for (;
-             flush < flushes->len && g_array_index(flushes, struct point, flush).time < point.time;
-             flush++)
-            since = (double)g_array_index(flushes, struct point, flush).time;
-        double left = (since - (double)window.from) / width;
-        double right = MAX(((double)point.time - (double)window.from) / width, left + 1e-3);
+        struct window stretch = covered_by(history, point);
+        double left = ((double)stretch.from - (double)window.from) / width;
+        double right = MAX(((double)stretch.to - (double)window.from) / width, left + 1e-3);
         for (int column = (int)CLAMP(left, 0, count); column < count && column < right; column++)
             add_to_column(&columns[column], (double)point.value *
                                                 (fmin(right, column + 1) - fmax(left, column)) /
@@ -185,10 +220,8 @@ void history_plot(const struct history *history, const struct tally *tally, stru
         return;
     g_autoptr(GArray) points = history_points(history, tally);
     double width = (double)MAX(window.to - window.from, 1) / count;
-    if (tally->combine != TRACE_SUM) {
+    if (tally->combine == TRACE_SUM)
+        plot_amounts(history, points, window, width, columns, count);
+    else
         plot_readings(points, window, width, columns, count);
-    } else {
-        g_autoptr(GArray) flushes = history_points(history, &history->flushes);
-        plot_amounts(points, flushes, window, width, columns, count);
-    }
 }

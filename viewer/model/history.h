@@ -15,6 +15,9 @@ struct point {
 
 struct history *history_new(void);
 void history_free(struct history *history);
+
+/* Starts a flush at `stretch.to`, which holds what its process counted since `stretch.from`. */
+void history_add_flush(struct history *history, struct window stretch);
 void history_add(struct history *history, struct tally *tally, uint64_t time, uint64_t value);
 
 /* A new array of struct point, by time. */

@@ -13,9 +13,7 @@ struct family {
 struct matching {
     struct model *model;
     GHashTable *families;
-    GHashTable *sites;
     guint indexed_methods;
-    guint indexed_sites;
     GPtrArray *unmatched; /* families with announced methods */
     GPtrArray *by_ref;
     uint32_t announced;
@@ -39,25 +37,11 @@ static void free_family(gpointer data) {
     g_free(family);
 }
 
-static guint hash_site(gconstpointer data) {
-    const struct site *site = data;
-    uint64_t mixed =
-        ((uintptr_t)site->method * 31 + (uintptr_t)site->bytecode) * UINT64_C(0x9e3779b97f4a7c15);
-    return (guint)(mixed >> 32) + (guint)site->bc_index;
-}
-
-static gboolean same_site(gconstpointer left, gconstpointer right) {
-    const struct site *a = left;
-    const struct site *b = right;
-    return a->method == b->method && a->bc_index == b->bc_index && a->bytecode == b->bytecode;
-}
-
 struct matching *matching_new(struct model *model) {
     struct matching *matching = g_new(struct matching, 1);
     *matching = (struct matching){
         .model = model,
         .families = g_hash_table_new_full(hash_family, same_family, free_family, NULL),
-        .sites = g_hash_table_new(hash_site, same_site),
         .unmatched = g_ptr_array_new(),
         .by_ref = g_ptr_array_new()};
     return matching;
@@ -67,7 +51,6 @@ void matching_free(struct matching *matching) {
     if (!matching)
         return;
     g_hash_table_unref(matching->families);
-    g_hash_table_unref(matching->sites);
     g_ptr_array_unref(matching->unmatched);
     g_ptr_array_unref(matching->by_ref);
     g_free(matching);
@@ -75,8 +58,6 @@ void matching_free(struct matching *matching) {
 
 static void index_model(struct matching *matching) {
     const struct model *model = matching->model;
-    while (matching->indexed_sites < model->sites->len)
-        g_hash_table_add(matching->sites, model->sites->pdata[matching->indexed_sites++]);
     while (matching->indexed_methods < model->methods->len) {
         struct method *method = model->methods->pdata[matching->indexed_methods++];
         struct family key = {.unit = method->unit, .name = method->name};
@@ -131,8 +112,4 @@ void matching_match(struct matching *matching, bool is_same_run) {
 
 struct method *matching_method(const struct matching *matching, uint32_t ref) {
     return ref < matching->by_ref->len ? matching->by_ref->pdata[ref] : NULL;
-}
-
-struct site *matching_site(const struct matching *matching, const struct site *like) {
-    return g_hash_table_lookup(matching->sites, like);
 }

@@ -1,4 +1,4 @@
-/* Finds a further process's methods and sites among those of the processes before it. */
+/* Finds a further process's methods among those of the processes before it. */
 #ifndef VIEWER_MODEL_MATCHING_H
 #define VIEWER_MODEL_MATCHING_H
 
@@ -17,6 +17,5 @@ void matching_match(struct matching *matching, bool is_same_run);
 
 /* NULL for one that is new. */
 struct method *matching_method(const struct matching *matching, uint32_t ref);
-struct site *matching_site(const struct matching *matching, const struct site *like);
 
 #endif

@@ -2,9 +2,11 @@
 
 #include "viewer/base/quantity.h"
 #include "viewer/model/attributes.h"
+#include "viewer/model/code.h"
 #include "viewer/model/history.h"
 #include "viewer/model/phases.h"
 #include "viewer/model/tracks.h"
+#include "viewer/model/units.h"
 
 static guint hash_key(gconstpointer key) {
     uint64_t words[sizeof(struct cell_key) / sizeof(uint64_t)];
@@ -33,6 +35,8 @@ struct model *model_new(unsigned needs, struct window window, const struct obser
     model->window = window;
     model->observer = observer;
     model->interned = g_hash_table_new(g_str_hash, g_str_equal);
+    model->units = units_new();
+    model->labels = g_hash_table_new(NULL, NULL);
     model->processes = g_ptr_array_new_with_free_func(clear_process);
     model->marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
     model->methods = g_ptr_array_new();
@@ -41,6 +45,10 @@ struct model *model_new(unsigned needs, struct window window, const struct obser
         model->cells[kind] = g_ptr_array_new();
     model->cells_by_key = g_hash_table_new(hash_key, same_key);
     model->ratios = g_ptr_array_new();
+    model->stacks = g_ptr_array_new();
+    model->tiers = g_ptr_array_new();
+    model->causes = g_hash_table_new(NULL, NULL);
+    model->codes = g_ptr_array_new_with_free_func(code_clear);
     model->is_recent = g_byte_array_append(g_byte_array_new(), &(guint8){true}, 1);
     model->history = needs & NEED_HISTORY ? history_new() : NULL;
     model->phases = g_ptr_array_new();
@@ -57,9 +65,9 @@ struct model *model_new(unsigned needs, struct window window, const struct obser
 void model_free(struct model *model) {
     if (!model)
         return;
-    GPtrArray *arrays[] = {model->processes, model->methods, model->sites,
-                           model->ratios,    model->phases,  model->tracks,
-                           model->cycles,    model->pauses,  model->kept_attributes};
+    GPtrArray *arrays[] = {model->processes,       model->methods, model->sites,  model->ratios,
+                           model->phases,          model->tracks,  model->cycles, model->pauses,
+                           model->kept_attributes, model->stacks,  model->tiers,  model->codes};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     for (int kind = 0; kind < TRACE_CELL_KINDS; kind++)
@@ -67,9 +75,10 @@ void model_free(struct model *model) {
     g_array_unref(model->marks);
     g_byte_array_unref(model->is_recent);
     g_array_unref(model->longest);
-    g_hash_table_unref(model->interned);
-    g_hash_table_unref(model->cells_by_key);
-    g_hash_table_unref(model->nodes);
+    GHashTable *tables[] = {model->interned, model->units,        model->labels,
+                            model->causes,   model->cells_by_key, model->nodes};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
     history_free(model->history);
     arena_clear(&model->arena);
     g_free(model);
@@ -102,6 +111,18 @@ const struct cell *model_find_cell(const struct model *model, const struct cell_
     return g_hash_table_lookup(model->cells_by_key, key);
 }
 
+uint64_t model_sum(const struct model *model, enum trace_cell_kind kind) {
+    uint64_t sum = 0;
+    FOR_EACH_CELL (cell, model, kind)
+        sum = saturating_add(sum, cell->tally.value);
+    return sum;
+}
+
+const char *model_label(const struct model *model, const char *name) {
+    const char *label = g_hash_table_lookup(model->labels, name);
+    return label ? label : name;
+}
+
 struct window model_extent(const struct model *model) {
     return (struct window){MIN(model->window.from, model->end), MIN(model->window.to, model->end)};
 }
@@ -119,6 +140,14 @@ char *model_warning(const struct model *model) {
     if (model_window_is_past_end(model))
         g_string_append_printf(line, "%sthe window starts after the run, which took %s",
                                line->len > 0 ? "; " : "", words_for_time(model->end).text);
+    if (model->skipped > 0)
+        g_string_append_printf(
+            line, "%s%s event%s or parts of events skipped, which only a newer jitview understands",
+            line->len > 0 ? "; " : "", words_for_count(model->skipped, true).text,
+            model->skipped == 1 ? "" : "s");
+    if (model->contents & HAS_HIDDEN_UNITS && model->methods->len == 0)
+        g_string_append_printf(line, "%s--only and --hide leave no unit to show",
+                               line->len > 0 ? "; " : "");
     const char *separator = line->len > 0 ? "; phases repaired: " : "phases repaired: ";
     for (int repair = 0; repair < REPAIRS; repair++) {
         if (model->repairs[repair] > 0) {

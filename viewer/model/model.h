@@ -16,24 +16,34 @@ enum model_need {
     NEED_ONLY_OUTLINE = 1 << 5, /* processes and marks, and nothing else */
 };
 
-/* What the traces hold, whatever the window and the needs. */
+/* What the traces hold, whatever the window and the needs. A cell brings the bit of its topic. */
 enum model_content {
-    HAS_METHODS = 1 << 0,
-    HAS_HITS = 1 << 1,
-    HAS_TYPED_OPS = 1 << 2,
-    HAS_COUNTERS = 1 << 3,
-    HAS_GAUGES = 1 << 4,
-    HAS_RATIOS = 1 << 5,
-    HAS_HISTOGRAMS = 1 << 6,
-    HAS_EXITS = 1 << 7,
-    HAS_TYPES = 1 << 8,
-    HAS_CALLS = 1 << 9,
-    HAS_INLINING = 1 << 10,
-    HAS_PHASES = 1 << 11,
-    HAS_CYCLES = 1 << 12,
-    HAS_PAUSES = 1 << 13,
-    HAS_MARKS = 1 << 14,
-    HAS_SPANS = 1 << 15, /* with a start, and not only a length */
+    HAS_COUNTERS = 1 << TRACE_TOPIC_COUNTERS,
+    HAS_TYPED_OPS = 1 << TRACE_TOPIC_TYPED_OPS,
+    HAS_GAUGES = 1 << TRACE_TOPIC_GAUGES,
+    HAS_HISTOGRAMS = 1 << TRACE_TOPIC_HISTOGRAMS,
+    HAS_EXITS = 1 << TRACE_TOPIC_EXITS,
+    HAS_CALLS = 1 << TRACE_TOPIC_CALLS,
+    HAS_TYPES = 1 << TRACE_TOPIC_TYPES,
+    HAS_INLINING = 1 << TRACE_TOPIC_INLINING,
+    HAS_CPU = 1 << TRACE_TOPIC_CPU,
+    HAS_SAMPLES = 1 << TRACE_TOPIC_TIME,
+    HAS_CAUSES = 1 << TRACE_TOPIC_CAUSES,
+    HAS_CODE = 1 << TRACE_TOPIC_CODE,
+    HAS_METHODS = 1 << TRACE_TOPICS,
+    HAS_HITS = HAS_METHODS << 1,
+    HAS_RATIOS = HAS_METHODS << 2,
+    HAS_PHASES = HAS_METHODS << 3,
+    HAS_CYCLES = HAS_METHODS << 4,
+    HAS_PAUSES = HAS_METHODS << 5,
+    HAS_MARKS = HAS_METHODS << 6,
+    HAS_SPANS = HAS_METHODS << 7,        /* with a start, and not only a length */
+    HAS_SAMPLED_TIME = HAS_METHODS << 8, /* the samples say how long they stand for */
+    HAS_SAMPLED_HITS = HAS_METHODS << 9, /* hits were counted only part of the time */
+    HAS_HIDDEN_UNITS = HAS_METHODS << 10,
+    HAS_FIGURES_BY_LINE = HAS_METHODS << 11,
+
+    HAS_ANY_SPANS = HAS_PHASES | HAS_CYCLES | HAS_PAUSES | HAS_SPANS,
 };
 
 enum repair { REPAIR_NO_BEGIN, REPAIR_NO_END, REPAIR_CLOCK, REPAIR_TOO_DEEP, REPAIRS };
@@ -55,6 +65,8 @@ struct model {
     const struct observer *observer;
     struct arena arena;
     GHashTable *interned;
+    GHashTable *units;  /* see units.h */
+    GHashTable *labels; /* of methods, by their interned names */
 
     const char *vm;
     const char *meaning;
@@ -68,6 +80,10 @@ struct model {
     GPtrArray *cells[TRACE_CELL_KINDS];
     GHashTable *cells_by_key;
     GPtrArray *ratios;
+    GPtrArray *stacks;
+    GPtrArray *tiers;
+    GHashTable *causes; /* by their interned names */
+    GPtrArray *codes;
     struct tally all_hits[2];
     struct tally all_exits;
     GByteArray *is_recent; /* by flush, from 1: whether it is among the last ten of its process */
@@ -80,12 +96,14 @@ struct model {
     uint64_t grain; /* see lanes.h */
     size_t stretches;
     size_t stretch_limit;
-    GPtrArray *cycles; /* of struct loose_span, by start */
-    GPtrArray *pauses; /* by start */
-    GArray *longest;   /* of struct span, longest first */
+    GPtrArray *cycles;       /* of struct loose_span, by start */
+    GPtrArray *pauses;       /* by start */
+    GArray *longest;         /* of struct span, longest first */
+    const char *span_filter; /* if set, only spans with a text that matches it are ranked */
     GPtrArray *kept_attributes;
 
     uint64_t repairs[REPAIRS];
+    uint64_t skipped;  /* things of a later version of the format */
     size_t incomplete; /* processes */
     const char *first_problem;
 };
@@ -100,6 +118,26 @@ const char *model_intern(struct model *model, struct trace_text text);
 /* NULL if there is no such cell. */
 const struct cell *model_find_cell(const struct model *model, const struct cell_key *key);
 
+/* Of all the cells of one kind. */
+uint64_t model_sum(const struct model *model, enum trace_cell_kind kind);
+
+/* The name of a method as people read it. */
+const char *model_label(const struct model *model, const char *name);
+
+static inline uint64_t model_hits(const struct model *model) {
+    return saturating_add(model->all_hits[TALLY_FAST].value, model->all_hits[TALLY_SLOW].value);
+}
+
+static inline const struct cell *cell_at(const struct model *model, uint32_t kind, guint index) {
+    return index < model->cells[kind]->len ? model->cells[kind]->pdata[index] : NULL;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its first argument */
+#define FOR_EACH_CELL(name, model, kind)                                                           \
+    for (guint index_ = 0, once_ = 1; once_; once_ = 0)                                            \
+        for (const struct cell *name; (name = cell_at(model, kind, index_)); index_++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* The part of the run that the window covers. */
 struct window model_extent(const struct model *model);
 
@@ -107,7 +145,7 @@ static inline bool model_window_is_past_end(const struct model *model) {
     return model->window.from > model->end;
 }
 
-/* One line on what is incomplete or was repaired, or NULL. The caller frees it. */
+/* One line on what is incomplete, or was skipped or repaired, or NULL. The caller frees it. */
 char *model_warning(const struct model *model);
 
 #endif

@@ -1,6 +1,8 @@
 #include "viewer/model/phases.h"
 
+#include "viewer/base/text.h"
 #include "viewer/model/attributes.h"
+#include "viewer/model/tracks.h"
 
 static guint hash_node(gconstpointer data) {
     const struct phase_node *node = data;
@@ -52,6 +54,19 @@ static uint64_t length_of(const struct span *span) {
     return span->end - span->start;
 }
 
+static bool passes_filter(const struct model *model, const struct span *span) {
+    const char *pattern = model->span_filter;
+    if (!pattern || text_matches(pattern, span->phase->name))
+        return true;
+    for (guint i = 0; span->attributes && i < span->attributes->len; i++) {
+        const char *text = g_array_index(span->attributes, struct attribute, i).text;
+        if (text && text_matches(pattern, text))
+            return true;
+    }
+    g_autofree char *thread = track_label(model, span->track);
+    return text_matches(pattern, thread);
+}
+
 void phases_rank_span(struct model *model, const struct span *span) {
     struct phase *phase = model->phases->pdata[span->phase->index];
     if (!phase->longest.phase || length_of(span) > length_of(&phase->longest)) {
@@ -64,7 +79,7 @@ void phases_rank_span(struct model *model, const struct span *span) {
     while (place > 0 &&
            length_of(&g_array_index(model->longest, struct span, place - 1)) < length_of(span))
         place--;
-    if (place == LONGEST_SPANS)
+    if (place == LONGEST_SPANS || !passes_filter(model, span))
         return;
     if (model->longest->len == LONGEST_SPANS)
         g_array_set_size(model->longest, LONGEST_SPANS - 1);

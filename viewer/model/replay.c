@@ -4,6 +4,7 @@
 
 #include "format/reader.h"
 #include "viewer/base/error.h"
+#include "viewer/model/code.h"
 #include "viewer/model/counts.h"
 #include "viewer/model/tracks.h"
 
@@ -61,7 +62,8 @@ static void start_over(struct replay *replay) {
     replay->model =
         model_new(replay->options.needs, replay->options.window, replay->options.observer);
     replay->model->origin = replay->earliest;
-    definitions_init(&replay->definitions, replay->model, replay->options.strip_prefixes);
+    replay->model->span_filter = replay->options.span_filter;
+    definitions_init(&replay->definitions, replay->model, replay->options.units);
 }
 
 static void clear(struct replay *replay) {
@@ -201,6 +203,7 @@ static void start_process(struct replay *replay, const struct trace_header *head
         .source = current_source(replay),
         .index = model->processes->len,
         .pid = header->pid,
+        .may_redefine = header->minor > 0,
         .first_flush = model->is_recent->len,
         .command = model_intern(model, (struct trace_text){command->str, command->len}),
         .start = header->start_unix_ns > model->origin ? header->start_unix_ns - model->origin : 0};
@@ -212,7 +215,7 @@ static void start_process(struct replay *replay, const struct trace_header *head
     definitions_start_process(&replay->definitions, process);
     loose_init(&replay->spans, model, process);
     replay->process = process;
-    replay->flush_time = UINT64_MAX;
+    replay->flush_time = NO_FLUSH_YET;
 }
 
 static void take_header(struct replay *replay, const struct trace_header *header, uint64_t offset) {
@@ -231,7 +234,8 @@ static void take_header(struct replay *replay, const struct trace_header *header
 static void read_ahead(struct replay *replay, struct trace_event *event) {
     struct definitions *definitions = &replay->definitions;
     if (replay->status == TRACE_OK && event->kind == TRACE_METHOD)
-        matching_announce(definitions->matching, definitions_unit(definitions, event->method.unit),
+        matching_announce(definitions->matching,
+                          unit_define(replay->model, &definitions->rules, event->method.unit)->name,
                           &event->method);
     if (replay->status == TRACE_OK && event->kind != TRACE_HEADER)
         return;
@@ -244,40 +248,77 @@ static void read_ahead(struct replay *replay, struct trace_event *event) {
         start_process(replay, &event->header);
 }
 
+static void take_mark(struct replay *replay, const struct trace_mark *event) {
+    struct model *model = replay->model;
+    struct mark mark = {model_intern(model, event->name), replay->process->start + event->time,
+                        replay->process};
+    g_array_append_val(model->marks, mark);
+    model->contents |= HAS_MARKS;
+}
+
+static void take_description(struct model *model, const struct trace_description *description) {
+    model->vm = model_intern(model, description->vm);
+    model->meaning = model_intern(model, description->meaning);
+    model->contents |= description->flags & TRACE_SAMPLED ? HAS_SAMPLED_HITS : 0;
+}
+
+static void take_code(struct definitions *definitions, const struct trace_code *code) {
+    code_add(definitions->model, definitions->process,
+             definitions_look_up(definitions, TRACE_METHOD, code->method),
+             (struct code_event){.time = definitions->process->start + code->time,
+                                 .change = code->change,
+                                 .tier = definitions_look_up(definitions, TRACE_TIER, code->tier),
+                                 .site = definitions_look_up(definitions, TRACE_SITE, code->site),
+                                 .reason = model_intern(definitions->model, code->reason),
+                                 .bytes = code->bytes});
+}
+
+/* What an outline leaves out. False past the limit of nested phases. */
+static bool take_measurement(struct replay *replay, const struct trace_event *event,
+                             uint64_t offset) {
+    struct definitions *definitions = &replay->definitions;
+    if (trace_defines(event->kind))
+        definitions_add(definitions, event);
+    else if (event->kind == TRACE_COUNTS)
+        counts_replay(definitions, &event->counts, replay->flush_time);
+    else if (event->kind == TRACE_CODE)
+        take_code(definitions, &event->code);
+    else if (event->kind == TRACE_SOURCE)
+        unit_add_source(replay->model,
+                        unit_define(replay->model, &definitions->rules, event->source.unit),
+                        &event->source);
+    else if (event->kind == TRACE_SPANS)
+        return track_replay(&replay->spans,
+                            definitions_look_up(definitions, TRACE_THREAD, event->spans.thread),
+                            &event->spans, offset);
+    return true;
+}
+
+static uint64_t time_of(const struct trace_event *event) {
+    return event->kind == TRACE_END      ? event->end.time
+           : event->kind == TRACE_MARK   ? event->mark.time
+           : event->kind == TRACE_COUNTS ? event->counts.time
+           : event->kind == TRACE_CODE   ? event->code.time
+                                         : 0;
+}
+
 static bool take(struct replay *replay, const struct trace_event *event, uint64_t offset,
                  GError **error) {
-    struct model *model = replay->model;
     struct process *process = replay->process;
     if (!process)
         return FAIL(error, "%s: the file changed while it was read", current_source(replay)->name);
-    bool outline = model->needs & NEED_ONLY_OUTLINE;
-    uint64_t time = 0;
     process->complete = event->kind == TRACE_END;
-    if (event->kind == TRACE_END) {
-        time = event->end.time;
-    } else if (event->kind == TRACE_MARK) {
-        time = event->mark.time;
-        struct mark mark = {model_intern(model, event->mark.name), process->start + time, process};
-        g_array_append_val(model->marks, mark);
-        model->contents |= HAS_MARKS;
-    } else if (event->kind == TRACE_DESCRIPTION) {
-        model->vm = model_intern(model, event->description.vm);
-        model->meaning = model_intern(model, event->description.meaning);
-    } else if (event->kind == TRACE_COUNTS) {
-        time = event->counts.time;
-        if (!outline)
-            counts_replay(&replay->definitions, &event->counts, time != replay->flush_time);
-        replay->flush_time = time;
-    } else if (!outline && event->kind <= TRACE_THREAD) {
-        definitions_add(&replay->definitions, event);
-    } else if (!outline && event->kind == TRACE_SPANS &&
-               !track_replay(&replay->spans,
-                             replay->definitions.by_ref[TRACE_THREAD]->pdata[event->spans.thread],
-                             &event->spans, offset)) {
+    if (event->kind == TRACE_MARK)
+        take_mark(replay, &event->mark);
+    else if (event->kind == TRACE_DESCRIPTION)
+        take_description(replay->model, &event->description);
+    else if (!(replay->model->needs & NEED_ONLY_OUTLINE) &&
+             !take_measurement(replay, event, offset))
         return FAIL(error, "%s: at byte %" G_GUINT64_FORMAT ": past the limit of %d nested phases",
                     process->source->name, offset, TRACE_MAX_DEPTH);
-    }
-    process->end = MAX(process->end, process->start + time);
+    if (event->kind == TRACE_COUNTS)
+        replay->flush_time = event->counts.time;
+    process->end = MAX(process->end, process->start + time_of(event));
     if (process->complete)
         settle_spans(replay, true);
     return true;
@@ -319,6 +360,8 @@ enum replay_state replay_advance(struct replay *replay, gint64 deadline, GError 
         replay->status = trace_read(replay->reader, &event);
         work += trace_reader_offset(replay->reader) - offset;
         offset = trace_reader_event_offset(replay->reader);
+        uint64_t skipped = trace_reader_take_skipped(replay->reader);
+        replay->model->skipped += replay->resume_at == 0 ? skipped : 0;
         if (replay->resume_at != 0)
             read_ahead(replay, &event);
         else if (replay->status == TRACE_OK && event.kind == TRACE_HEADER)

@@ -4,13 +4,15 @@
 
 #include "viewer/model/model.h"
 #include "viewer/model/source.h"
+#include "viewer/model/units.h"
 
 struct replay_options {
     unsigned needs;
     struct window window;
     const GArray *process_windows; /* of struct window; if given, they stand in for `window` */
     uint64_t origin;               /* the earliest start, if it is known */
-    char *const *strip_prefixes;
+    struct unit_rules units;
+    const char *span_filter; /* see struct model */
     const struct observer *observer;
     bool may_be_empty; /* the last trace is yet to be written */
 };

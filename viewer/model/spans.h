@@ -128,6 +128,7 @@ struct process {
     uint64_t start;
     uint64_t end;
     bool complete;
+    bool may_redefine; /* its format lets it give one method several refs */
     uint32_t first_flush;
     struct window window;
     GPtrArray *phases; /* by ref */

@@ -67,11 +67,15 @@ static void write_span(void *context, const struct span *span, bool nests) {
     const struct process *process = span->track->process;
     struct stretch shown = stretch_of(span, process->window);
     export->unnested += !nests;
-    for (const char *type = nests ? "X" : "be"; shown.count > 0 && *type; type++) {
+    /* Some viewers never close a span of no length, so it is written as an instant. */
+    const char *types = shown.busy == 0 ? "i" : nests ? "X" : "be";
+    for (const char *type = types; shown.count > 0 && *type; type++) {
         GString *line =
             begin_event(export, *type, span->phase->name, process, number_of(export, span->track));
         append_time(line, "ts", *type == 'e' ? shown.end : shown.start);
-        if (nests)
+        if (*type == 'i')
+            g_string_append(line, ",\"s\":\"t\"");
+        else if (nests)
             append_time(line, "dur", shown.busy);
         else
             g_string_append_printf(line, ",\"cat\":\"unnested\",\"id\":%" G_GUINT64_FORMAT,

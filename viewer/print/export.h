@@ -14,7 +14,8 @@ const struct observer *chrome_export_observer(const struct chrome_export *export
 /* Writes the marks and the names of threads, unless `model` is NULL, and frees the export. */
 void chrome_export_finish(struct chrome_export *export, const struct model *model);
 
-/* Folded stacks: exits by their count, and phases by their self time in nanoseconds. */
+/* Folded stacks: samples by their weight, exits by their count, and phases by their self time. */
+void export_folded_time(FILE *out, const struct model *model);
 void export_folded_exits(FILE *out, const struct model *model);
 void export_folded_phases(FILE *out, const struct model *model);
 

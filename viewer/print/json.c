@@ -63,6 +63,7 @@ static void append_trace(GString *out, const char *key, const struct model *mode
     append_member(out, "vm", value_text(model->vm));
     append_member(out, "meaning", value_text(model->meaning));
     append_member(out, "complete", value_boolean(model->incomplete == 0));
+    append_member(out, "sampled_hits", value_boolean(model->contents & HAS_SAMPLED_HITS));
     append_member(out, "duration", value_time(model->end));
     append_member(out, "from", value_time(model_extent(model).from));
     append_member(out, "to", value_time(model_extent(model).to));
@@ -97,8 +98,10 @@ void print_json(FILE *out, const struct printout *printout) {
         g_string_append(line, ",\n  \"total\": ");
         append_row(line, table, table->root);
         g_string_append(line, "},\n  \"notes\": [");
+        if (table->lead)
+            json_append_text(line, table->lead);
         for (guint note = 0; note < table->notes->len; note++)
-            json_append_text(g_string_append(line, note > 0 ? ", " : ""),
+            json_append_text(g_string_append(line, note > 0 || table->lead ? ", " : ""),
                              table->notes->pdata[note]);
         g_string_append(line, "]}");
     }

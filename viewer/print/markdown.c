@@ -89,6 +89,8 @@ void print_markdown(FILE *out, const struct printout *printout) {
         const struct table *table = printout->views[i].table;
         struct grid *grid = grid_new(table, table->layout == LAYOUT_SECTIONS ? 2 : 1, MEDIUM_PRINT);
         print_paragraph(out, "### ", printout->views[i].name);
+        if (table->lead)
+            print_paragraph(out, "", table->lead);
         if (table->layout == LAYOUT_SECTIONS)
             print_sections(out, grid, table);
         else if (table->root->first_child)

@@ -19,6 +19,22 @@ void prose_method_heading(GString *out, const struct table *table, const struct 
         g_string_append(out, "  (stale)");
 }
 
+void prose_finding_heading(GString *out, const struct table *table, const struct row *finding) {
+    struct value cost = row_value(table, finding, "cost");
+    struct value gain = row_value(table, finding, "gain");
+    if (row_value(table, finding, "advice").type == VALUE_NULL) {
+        append_value(out, "", finding->values[0]);
+        append_value(out, ", cost ", cost);
+        append_value(out, ": ", row_value(table, finding, "where"));
+        return;
+    }
+    append_value(out, "About ", gain);
+    append_value(out, gain.type != VALUE_NULL ? " (" : "About ", cost);
+    g_string_append(out, gain.type != VALUE_NULL ? "): " : cost.type != VALUE_NULL ? ": " : "");
+    append_value(out, "", finding->values[0]);
+    append_value(out, ", at ", row_value(table, finding, "where"));
+}
+
 void prose_hidden_sites(GString *out, const struct table *table, const struct row *parent) {
     size_t count = parent ? row_cold_sites(table, parent) : 0;
     for (const struct row *row = parent ? NULL : table->root; row; row = row_next_shown(row, true))

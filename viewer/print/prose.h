@@ -7,6 +7,9 @@
 /* As "visit  id 7  walk.py:12". */
 void prose_method_heading(GString *out, const struct table *table, const struct row *method);
 
+/* As "About 75ms (4.0%): class written in a loop, at walk.py:12 in visit". */
+void prose_finding_heading(GString *out, const struct table *table, const struct row *finding);
+
 /* How many sites are hidden under `parent` or, if that is NULL, under any row that is shown. */
 void prose_hidden_sites(GString *out, const struct table *table, const struct row *parent);
 

@@ -5,7 +5,13 @@
 #include "viewer/print/text_lanes.h"
 #include "viewer/table/grid.h"
 
-enum { WIDEST_COLUMN = 64, WIDEST_LAST_COLUMN = 400, MOST_INDENTS = 16, GAP = 2 };
+enum {
+    WIDEST_COLUMN = 64,
+    WIDEST_LAST_COLUMN = 400,
+    MOST_INDENTS = 16,
+    GAP = 2,
+    WIDEST_PARAGRAPH = 96
+};
 
 struct sheet {
     FILE *out;
@@ -106,20 +112,49 @@ static void print_grid(FILE *out, const struct table *table) {
     grid_free(grid);
 }
 
+static void print_wrapped(FILE *out, const char *indent, const char *prefix, struct value text) {
+    g_autofree char *whole = text.type == VALUE_TEXT ? g_strconcat(prefix, text.text, NULL) : NULL;
+    g_auto(GStrv) lines = whole ? text_wrap(whole, WIDEST_PARAGRAPH) : NULL;
+    for (char **line = lines; line && *line; line++)
+        print_sentence(out, indent, *line);
+}
+
+static void print_finding(FILE *out, const struct table *table, const struct row *row,
+                          size_t rank) {
+    g_autoptr(GString) heading = g_string_new(NULL);
+    g_string_printf(heading, "%zu. ", rank);
+    prose_finding_heading(heading, table, row);
+    print_sentence(out, "", heading->str);
+    struct value advice = row_value(table, row, "advice");
+    struct value source = row_value(table, row, "source");
+    if (advice.type == VALUE_NULL) {
+        print_sentence(out, "   ", row_value(table, row, "evidence").text);
+        return;
+    }
+    if (source.type != VALUE_NULL)
+        print_sentence(out, "       ", source.text);
+    print_wrapped(out, "   ", "", row_value(table, row, "evidence"));
+    print_wrapped(out, "   ", "Change: ", advice);
+    fputc('\n', out);
+}
+
 static void print_paragraphs(FILE *out, const struct table *table) {
     size_t rank = 0;
-    struct words buffer;
-    FOR_EACH_SHOWN_ROW (row, table) {
-        g_autofree char *heading =
-            g_strdup_printf("%zu. %s, cost %s: %s", ++rank, row->values[0].text,
-                            value_words(row_value(table, row, "cost"), 0, &buffer),
-                            row_value(table, row, "where").text);
-        print_sentence(out, "", heading);
-        print_sentence(out, "   ", row_value(table, row, "evidence").text);
+    bool was_in_library = false;
+    FOR_EACH_CHILD (row, table->root) {
+        bool is_in_library = row_value(table, row, "library").magnitude;
+        if (row->hidden)
+            continue;
+        if (is_in_library != was_in_library)
+            fputs(is_in_library ? "In libraries:\n" : "In your own code:\n", out);
+        was_in_library = is_in_library;
+        print_finding(out, table, row, ++rank);
     }
 }
 
 static void print_table(FILE *out, const struct table *table) {
+    print_wrapped(out, "", "", value_text(table->lead));
+    fputs(table->lead ? "\n" : "", out);
     if (table->layout == LAYOUT_PARAGRAPHS)
         print_paragraphs(out, table);
     else if (table->layout == LAYOUT_LANES)

@@ -8,7 +8,7 @@
 struct verdict_style {
     FILE *out;
     bool markdown;
-    const char *obstacle; /* why every check fails, or NULL */
+    const char *obstacle; /* why the check fails whatever its figures, or NULL */
 };
 
 /* Returns whether the check passed. */

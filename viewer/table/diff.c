@@ -19,12 +19,16 @@ struct differ {
     struct table *diff;
     const struct table *tables[SIDES];
     GArray *origins[MOST_LEVELS];
+    diff_mover *move;
+    void *context;
 };
 
 /* One row of either table, among its siblings of both. */
 struct candidate {
     const struct row *row;
     enum side side;
+    struct value
+        moved; /* stands in for its key with COLUMN_MOVES, of which a level has at most one */
 };
 
 static void add_column(GArray *columns, const char *name, unsigned flags) {
@@ -96,7 +100,8 @@ static int by_keys(gconstpointer left, gconstpointer right, gpointer context) {
     const GArray *origins = context;
     for (guint i = 0; i < origins->len; i++) {
         const struct origin *origin = &g_array_index(origins, struct origin, i);
-        int order = origin->flags & COLUMN_KEY
+        int order = origin->flags & COLUMN_MOVES ? value_compare(a->moved, b->moved)
+                    : origin->flags & COLUMN_KEY
                         ? value_compare(value_at(a->row, origin->index[a->side]),
                                         value_at(b->row, origin->index[b->side]))
                         : 0;
@@ -141,6 +146,16 @@ static void add_namesakes(const struct differ *differ, struct row *parent, GArra
     g_array_set_size(namesakes[NEW], 0);
 }
 
+static struct value moved_key(const struct differ *differ, const struct row *row, enum side side) {
+    const struct level *level = table_level(differ->tables[side], row->depth);
+    for (unsigned i = 0; i < level->size; i++)
+        if (level->columns[i].flags & COLUMN_MOVES)
+            return side == OLD
+                       ? differ->move(differ->context, row, &level->columns[i], row->values[i])
+                       : row->values[i];
+    return NO_VALUE;
+}
+
 static void add_children(const struct differ *differ, struct row *row,
                          const struct row *const *twins) {
     const GArray *origins = origins_at(differ, row->depth + 1);
@@ -148,7 +163,8 @@ static void add_children(const struct differ *differ, struct row *row,
     for (enum side side = OLD; side < SIDES; side++)
         for (const struct row *child = twins[side] ? twins[side]->first_child : NULL; child;
              child = child->next)
-            g_array_append_vals(all, &(struct candidate){child, side}, 1);
+            g_array_append_vals(
+                all, &(struct candidate){child, side, moved_key(differ, child, side)}, 1);
     g_array_sort_with_data(all, by_keys_and_serial, (gpointer)origins);
     g_autoptr(GArray) old = g_array_new(FALSE, FALSE, sizeof(struct namesake));
     g_autoptr(GArray) new = g_array_new(FALSE, FALSE, sizeof(struct namesake));
@@ -203,13 +219,14 @@ static int by_change(gconstpointer left, gconstpointer right, gpointer level) {
                    size_of_change(level, *(struct row *const *)left));
 }
 
-struct table *table_diff(struct table *old, struct table *new) {
-    struct differ differ = {.tables = {old, new}};
+struct table *table_diff(struct table *old, struct table *new, diff_mover *move, void *context) {
+    struct differ differ = {.tables = {old, new}, .move = move, .context = context};
     struct level levels[MOST_LEVELS];
     for (unsigned i = 0; i < new->level_count; i++)
         levels[i] = plan_level(&differ, &new->arena, i);
     struct table *diff = differ.diff = table_new(levels, new->level_count);
     diff->is_diff = true;
+    diff->lead = new->lead;
     diff->hottest_site = MAX(old->hottest_site, new->hottest_site);
     diff->total_is_the_point = new->total_is_the_point;
     diff->layout = new->layout == LAYOUT_SECTIONS ? LAYOUT_SECTIONS : LAYOUT_GRID;

@@ -11,6 +11,7 @@ bool row_matches(const struct table *table, const struct row *row, const char *p
 }
 
 void table_filter(struct table *table, const char *pattern) {
+    table->is_filtered = true;
     for (struct row *row = row_next_shown(table->root, true); row;) {
         bool matches = row_matches(table, row, pattern);
         row->hidden = !matches;

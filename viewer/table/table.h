@@ -28,6 +28,8 @@ enum column_flag {
     COLUMN_OLD = 1 << 14,
     COLUMN_CHANGE = 1 << 15,
 
+    COLUMN_MOVES = 1 << 16, /* a key that an edit to the program may change; see diff.h */
+
     COLUMN_NAME = COLUMN_TEXT | COLUMN_KEY,
     COLUMN_COUNT = COLUMN_SUM | COLUMN_WEIGHT,
     COLUMN_NOT_MEASURED = COLUMN_TEXT | COLUMN_KEY | COLUMN_PLACE | COLUMN_LABEL,
@@ -71,12 +73,14 @@ struct table {
     unsigned level_count;
     struct row *root; /* its children are the top rows, and its values are the total */
     enum layout layout;
+    const char *lead; /* a sentence to read before the rows, or NULL */
     GPtrArray *notes;
     GHashTable *groups;
     GPtrArray *sources; /* tables whose texts this one borrows */
     uint64_t hottest_site;
     uint64_t min_count;
     bool is_diff;
+    bool is_filtered;
     bool total_is_the_point; /* so even CSV has a line for it */
 };
 

@@ -275,12 +275,12 @@ static void add_pages(struct dashboard *self) {
     g_ptr_array_add(self->pages, overview_page_new(&self->desk));
     g_ptr_array_add(self->trail, self->pages->pdata[0]);
     self->timeline = timeline_page_new(&self->desk);
-    for (const struct view *view = all_views; view->name; view++) {
-        if (view->build != view_timeline)
-            g_ptr_array_add(self->pages, table_page_new(&self->desk, view));
-        if (view->build == view_methods)
-            g_ptr_array_add(self->pages, self->timeline);
-    }
+    for (int is_early = true; is_early >= 0; is_early--)
+        for (const struct view *view = all_views; view->name; view++)
+            if (!!(view->traits & VIEW_HAS_EARLY_TAB) == is_early)
+                g_ptr_array_add(self->pages, view->page == PAGE_TIMELINE
+                                                 ? self->timeline
+                                                 : table_page_new(&self->desk, view));
 }
 
 static void free_page(gpointer page) {

@@ -10,8 +10,7 @@ struct dashboard_options {
     GPtrArray *baselines; /* or NULL */
     struct selection selection;
     struct report_options report;
-    char *const *strip_prefixes;
-    char *const *source_roots;
+    struct unit_rules units;
     bool follow;
 };
 

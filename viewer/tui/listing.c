@@ -1,58 +1,9 @@
 #include "viewer/tui/listing.h"
 
-#include <sys/stat.h>
-
 #include "viewer/base/quantity.h"
 #include "viewer/views/site_facts.h"
 
-enum { LARGEST_FILE = 16 * 1024 * 1024, TAB_WIDTH = 4 };
-
-struct listing {
-    char *name;
-    char *text;
-    GPtrArray *lines;
-};
-
-static struct listing *read_file(const char *path) {
-    struct stat status;
-    g_autofree char *bytes = NULL;
-    gsize size = 0;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-        status.st_size > LARGEST_FILE || !g_file_get_contents(path, &bytes, &size, NULL))
-        return NULL;
-    struct listing *listing = g_new(struct listing, 1);
-    *listing = (struct listing){g_filename_display_basename(path),
-                                g_utf8_make_valid(bytes, (gssize)size), g_ptr_array_new()};
-    for (char *line = listing->text; *line;) {
-        char *end = line + strcspn(line, "\r\n");
-        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-        *end = '\0';
-        g_ptr_array_add(listing->lines, line + (g_str_has_prefix(line, "\ufeff") ? 3 : 0));
-        line = next;
-    }
-    return listing;
-}
-
-struct listing *listing_open(const char *unit, char *const *roots) {
-    for (const char *ending = unit; *ending; ending = strchrnul(ending + 1, '/')) {
-        for (char *const *root = roots; root && *root; root++) {
-            g_autofree char *path = g_build_filename(*root, ending, NULL);
-            struct listing *listing = read_file(path);
-            if (listing)
-                return listing;
-        }
-    }
-    return read_file(unit);
-}
-
-void listing_free(struct listing *listing) {
-    if (!listing)
-        return;
-    g_free(listing->name);
-    g_free(listing->text);
-    g_ptr_array_unref(listing->lines);
-    g_free(listing);
-}
+enum { TAB_WIDTH = 4 };
 
 struct line_counts {
     uint64_t fast;

@@ -49,7 +49,8 @@ static void start(struct loader *loader, enum slot_name name, struct window wind
             NEED_HISTORY | NEED_GC | NEED_LONGEST | (name == WHOLE ? NEED_LANES | NEED_ZOOM : 0),
         .window = window,
         .process_windows = process_windows,
-        .strip_prefixes = options->strip_prefixes,
+        .units = options->units,
+        .span_filter = options->report.filter,
         .may_be_empty = !is_baseline && (loader->follows || last_source(loader)->pipe >= 0)};
     clear_slot(&loader->slots[name]);
     loader->slots[name] =

@@ -11,6 +11,7 @@ struct method_page {
     struct page page;
     struct pane pane;
     struct listing *listing;
+    const char *problem;
     struct method identity; /* with copies of its texts, to find it in the next model */
 };
 
@@ -137,7 +138,8 @@ static void draw(struct page *page, struct area area) {
                      site && site->line > 0 ? site->line : method->line);
     struct area hint =
         area_take_bottom(&area, !self->listing && method->line > 0 && area.height > 3);
-    area_write_wrapped(&hint, INK_DIM, "The source file was not found; see --source-root.", 1);
+    struct pen pen = pen_in(hint, 0);
+    pen_printf(&pen, INK_DIM, "The source file %s.", self->problem ? self->problem : "is empty");
     if (site)
         draw_site(area, site);
 }
@@ -177,12 +179,18 @@ struct page *method_page_new(struct desk *desk, const struct method *method,
     static const struct page_kind kind = {CONTEXT_METHOD, false,  draw,     act,
                                           click,          forget, free_page};
     struct method_page *self = g_new(struct method_page, 1);
-    *self = (struct method_page){.page = {&kind, desk, "method"},
-                                 .listing = listing_open(method->unit, desk->options->source_roots),
-                                 .identity = {.name = g_strdup(method->name),
-                                              .unit = g_strdup(method->unit),
-                                              .id = method->id,
-                                              .line = method->line}};
+    *self =
+        (struct method_page){.page = {&kind, desk, "method"},
+                             .listing = listing_open(unit_of(loader_model(desk->loader), method),
+                                                     desk->options->report.view.source_roots),
+                             .identity = {.name = g_strdup(method->name),
+                                          .unit = g_strdup(method->unit),
+                                          .id = method->id,
+                                          .line = method->line}};
+    if (self->listing->lines->len == 0) {
+        self->problem = listing_problem(self->listing);
+        g_clear_pointer(&self->listing, listing_free);
+    }
     pane_init(&self->pane, desk, view_named("methods"));
     g_clear_pointer(&self->pane.filter, g_free);
     self->pane.options.depth = 0;

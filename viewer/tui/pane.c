@@ -223,7 +223,7 @@ static bool fold(struct pane *pane, enum action action) {
     const struct line *line = line_at(pane, pane->selected);
     bool unfolded = pane_is_unfolded(pane, line);
     if (action == ACTION_FOLD_ALL) {
-        pane->unfolded_depth = pane->unfolded_depth == UINT32_MAX ? 0 : UINT32_MAX;
+        pane->unfolded_depth = pane->unfolded_depth == ALL_LEVELS ? 0 : ALL_LEVELS;
         g_hash_table_remove_all(pane->toggled);
         while (pane->unfolded_depth == 0 &&
                line_at(pane, pane->selected)->row->depth > pane->first_depth)

@@ -103,8 +103,7 @@ static struct placing lay_out(struct pane *pane, int width) {
         spare -= pane->first_depth > 1 && width < 100
                      ? 0
                      : MIN(wide, MAX(ROOM_FOR_WIDE_COLUMNS, spare / 2));
-        bool has_bars = pane->heaviest > 0 && pane->request.view->build != view_gauges &&
-                        pane->request.view->build != view_marks;
+        bool has_bars = pane->heaviest > 0 && !(pane->request.view->traits & VIEW_HAS_NO_BARS);
         if (pane->has_history)
             layout.history_width =
                 take_chart_width(&spare, has_bars && spare >= 2 * (LEAST_CHART + 1) ? 2 : 1);
@@ -131,7 +130,7 @@ static void draw_bar(const struct placing *layout, struct pen *pen, const struct
     struct value share = pane->table->is_diff ? NO_VALUE : row_value(pane->table, row, "share");
     /* Counters may be in different units, and then only their shares compare. */
     bool by_share = share.type == VALUE_PERCENT &&
-                    (parent->parent || pane->request.view->build == view_counters);
+                    (parent->parent || pane->request.view->traits & VIEW_BARS_BY_SHARE);
     chart_bar(pen, by_share ? share.real / 100 : (double)(pane_weight(pane, row) / pane->heaviest),
               rate.type == VALUE_PERCENT ? 1 - rate.real / 100 : -1, layout->bar_width);
 }
@@ -236,6 +235,8 @@ static void draw_row(const struct placing *layout, struct pen pen, const struct 
 
 static char *footer_of(const struct pane *pane) {
     GString *footer = g_string_new(NULL);
+    if (pane->table->lead)
+        g_string_append_printf(footer, "%s ", pane->table->lead);
     if (pane->filter)
         g_string_append_printf(footer, "Filter '%s' (Esc clears it). ", pane->filter);
     if (pane->options.hiding != HIDE_NOTHING)

@@ -38,9 +38,9 @@ static void draw_details(const struct pane *pane, struct area area) {
 
 static void draw(struct page *page, struct area area) {
     struct pane *pane = prepared(page);
-    bool has_attributes = pane->request.view->needs & (NEED_GC | NEED_LONGEST);
+    bool has_long_rows = pane->request.view->traits & VIEW_HAS_LONG_ROWS;
     struct area details = area_take_bottom(
-        &area, area.height < LEAST_HEIGHT_FOR_DETAILS ? 0 : DETAIL_LINES + has_attributes);
+        &area, area.height < LEAST_HEIGHT_FOR_DETAILS ? 0 : DETAIL_LINES + has_long_rows);
     pane_draw(pane, area);
     draw_details(pane, details);
 }
@@ -56,7 +56,7 @@ static bool go(struct page *page, const struct row *row) {
 static bool act(struct page *page, enum action action, const char *text) {
     struct pane *pane = prepared(page);
     const struct row *row = pane_selected(pane);
-    bool opens_method = pane->request.view->build == view_methods && row && row->subject;
+    bool opens_method = pane->request.view->traits & VIEW_OPENS_ROWS && row && row->subject;
     if (action == ACTION_GO || (action == ACTION_ENTER && opens_method))
         return go(page, row);
     return pane_act(pane, action, text) || (action == ACTION_ENTER && go(page, row));
@@ -82,10 +82,7 @@ struct page *table_page_new(struct desk *desk, const struct view *view) {
     struct table_page *self = g_new(struct table_page, 1);
     self->page = (struct page){&kind, desk, view->name};
     pane_init(&self->pane, desk, view);
-    view_builder *build = view->build;
-    self->pane.has_history =
-        build == view_counters || build == view_gauges || build == view_typedops;
-    self->pane.unfolded_depth =
-        build == view_phases ? UINT32_MAX : build == view_exits || build == view_histograms;
+    self->pane.has_history = view->traits & VIEW_PLOTS_ROWS;
+    self->pane.unfolded_depth = view->unfolded_depth;
     return &self->page;
 }

@@ -10,12 +10,13 @@ static const struct column site_columns[] = {
     {"method", COLUMN_NAME},
     {"count", COLUMN_COUNT},
     {"share", COLUMN_DERIVED},
-    {"bcIndex", COLUMN_KEY},
+    BC_INDEX_COLUMN,
     {"bytecode", COLUMN_NAME},
     {"line", COLUMN_PLACE},
     {"unit", COLUMN_NAME | COLUMN_WIDE},
+    {"column", COLUMN_LABEL | COLUMN_OPTIONAL},
 };
-enum { INDEX = 3, BYTECODE, LINE, UNIT };
+enum { INDEX = 3, BYTECODE, LINE, UNIT, COLUMN };
 
 static const struct column stack_columns[] = {
     {"stack", COLUMN_NAME},
@@ -68,6 +69,7 @@ static void add_exits(struct table *table, const struct cell *cell, const char *
     row->values[INDEX] = value_bc_index(site);
     row->values[BYTECODE] = value_unless_empty(site->bytecode);
     row->values[LINE] = value_line(site->line);
+    row->values[COLUMN] = value_line(site->column);
     row->values[UNIT] = value_text(site->method ? site->method->unit : NULL);
     row->serial = site->method ? site->method->index : 0;
     row_add(row, COUNT, count);

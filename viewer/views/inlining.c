@@ -8,7 +8,7 @@ enum { ALL_DECISIONS = METHOD_COLUMN_COUNT, REFUSED };
 
 static const struct column decision_columns[] = {
     {"callee", COLUMN_NAME},
-    {"bcIndex", COLUMN_KEY},
+    BC_INDEX_COLUMN,
     {"inlined", COLUMN_NAME},
     {"decisions", COLUMN_COUNT},
     {"size", 0},

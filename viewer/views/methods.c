@@ -1,5 +1,6 @@
 /* methods and topN: method > site. */
 #include "viewer/table/diff.h"
+#include "viewer/views/cause_facts.h"
 #include "viewer/views/rows.h"
 #include "viewer/views/site_facts.h"
 
@@ -9,17 +10,29 @@ static const struct column method_columns[] = {
     HIT_COLUMNS,
     {"exits", COLUMN_COUNT | COLUMN_OPTIONAL},
     {"calls", COLUMN_COUNT | COLUMN_OPTIONAL},
+    {"self", COLUMN_SUM | COLUMN_OPTIONAL},
 };
-enum { ID = METHOD_COLUMN_COUNT, HITS, EXITS = HITS + HIT_COLUMN_COUNT, CALLS };
+enum { ID = METHOD_COLUMN_COUNT, HITS, EXITS = HITS + HIT_COLUMN_COUNT, CALLS, SELF };
 
 static const struct column site_columns[] = {
-    SITE_COLUMNS(COLUMN_DETAIL),
+    SITE_COLUMNS(COLUMN_OPTIONAL | COLUMN_WIDE),
     HIT_COLUMNS,
     {"exits", COLUMN_COUNT | COLUMN_OPTIONAL},
+    {"self", COLUMN_SUM | COLUMN_OPTIONAL},
+    {"cause", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_WIDE},
     {"types", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_WIDE},
     {"inlining", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_WIDE},
+    {"operand", COLUMN_TEXT | COLUMN_DETAIL},
 };
-enum { SITE_HITS = SITE_COLUMN_COUNT, SITE_EXITS = SITE_HITS + HIT_COLUMN_COUNT, TYPES, INLINING };
+enum {
+    SITE_HITS = SITE_COLUMN_COUNT,
+    SITE_EXITS = SITE_HITS + HIT_COLUMN_COUNT,
+    SITE_SELF,
+    CAUSE,
+    TYPES,
+    INLINING,
+    OPERAND
+};
 
 struct totals {
     const struct method *method;
@@ -27,11 +40,13 @@ struct totals {
     uint64_t slow;
     uint64_t exits;
     uint64_t calls;
+    uint64_t weight;
     bool counts_hits;
 };
 
-static struct totals totals_of(const struct method *method, uint64_t *hottest_site) {
-    struct totals totals = {.method = method};
+static struct totals totals_of(const struct model *model, const struct method *method,
+                               uint64_t *hottest_site) {
+    struct totals totals = {.method = method, .weight = method_weight(model, method)};
     for (const struct site *site = method->sites; site; site = site->next) {
         uint64_t exits = site_exit_count(site);
         totals.fast = saturating_add(totals.fast, site_fast(site));
@@ -51,6 +66,7 @@ static int by_rank(gconstpointer left, gconstpointer right) {
     const struct totals *a = left;
     const struct totals *b = right;
     int order = COMPARE(saturating_add(b->fast, b->slow), saturating_add(a->fast, a->slow));
+    order = order ? order : COMPARE(b->weight, a->weight);
     order = order ? order : COMPARE(b->exits, a->exits);
     order = order ? order : COMPARE(b->calls, a->calls);
     order = order ? order : strcmp(a->method->name, b->method->name);
@@ -74,8 +90,13 @@ static void add_site(struct table *table, struct row *parent, const struct model
         row_add_hits(row, SITE_HITS, site_fast(site), site_slow(site));
     if (model->contents & HAS_EXITS && (site->cells || model->contents & HAS_HITS))
         row->values[SITE_EXITS] = value_count(site_exit_count(site));
+    row->values[OPERAND] = value_text(site->operand);
     if (!site->cells)
         return;
+    const struct cause *cause = site_cause(model, site, NULL);
+    row->values[CAUSE] = value_text(cause ? cause->name : NULL);
+    uint64_t weight = site_weight(model, site);
+    row->values[SITE_SELF] = weight > 0 ? value_of_weight(model, weight) : NO_VALUE;
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GArray) feedback = site_feedback(site, NULL);
     if (feedback->len > 0)
@@ -99,6 +120,7 @@ static struct row *add_method(struct table *table, const struct model *model,
         row_add_hits(row, HITS, totals->fast, totals->slow);
     if (model->contents & HAS_EXITS)
         row->values[EXITS] = value_count(totals->exits);
+    row->values[SELF] = value_of_weight(model, totals->weight);
     if (model->contents & HAS_CALLS)
         row->values[CALLS] = value_count(totals->calls);
     for (const struct cell *cell = method->cells; cell; cell = cell->next)
@@ -133,7 +155,7 @@ struct table *view_methods(const struct model *model, const struct view_options 
     struct totals last_kept = {0};
     for (guint i = 0; i < count; i++) {
         struct totals totals =
-            totals_of(only ? only : model->methods->pdata[i], &table->hottest_site);
+            totals_of(model, only ? only : model->methods->pdata[i], &table->hottest_site);
         if (!last_kept.method || by_rank(&totals, &last_kept) < 0)
             g_array_append_val(ranked, totals);
         if (options->first_rows > 0 && ranked->len / 2 >= options->first_rows) {
@@ -152,6 +174,7 @@ struct table *view_methods(const struct model *model, const struct view_options 
         for (const struct site *site = totals->method->sites; site && has_sites; site = site->next)
             add_site(table, row, model, site);
     }
+    table_note_sampled_hits(table, model);
     view_methods_retotal(table_finish(table));
     return table;
 }

@@ -23,5 +23,6 @@ struct table *view_opcodes(const struct model *model, const struct view_options 
         row->values[HITS + HIT_TYPERATE] = value_typerate(fast, slow);
         row_add_hits(table->root, HITS, fast, slow);
     }
+    table_note_sampled_hits(table, model);
     return table_finish(table);
 }

@@ -4,42 +4,57 @@
 #include "viewer/base/pairing.h"
 #include "viewer/table/diff.h"
 #include "viewer/table/filter.h"
-
-enum { MOST_FINDINGS = 20 };
+#include "viewer/views/twins.h"
 
 static char *list_views(const struct model *model) {
     GString *names = g_string_new(NULL);
     for (const struct view *view = all_views; view->name; view++)
-        if (!model || (view->contents != 0 && view_has_data(view, model)))
+        if (!model ||
+            (view->contents != 0 && view->contents != ANY_CONTENTS && view_has_data(view, model)))
             g_string_append_printf(names, "%s%s%s", names->len ? ", " : "",
-                                   view->build == view_methods ? "topN, " : "", view->name);
+                                   view->retotal ? "topN, " : "", view->name);
     return g_string_free(names, FALSE);
+}
+
+static const struct view *view_with_top(void) {
+    const struct view *view = all_views;
+    while (!view->retotal)
+        view++;
+    return view;
 }
 
 bool request_parse(const char *name, struct request *request, GError **error) {
     guint64 top = 0;
     bool is_top = g_ascii_strncasecmp(name, "top", 3) == 0 &&
                   g_ascii_string_to_unsigned(name + 3, 10, 1, G_MAXINT, &top, NULL);
-    *request = (struct request){name, view_named(is_top ? "methods" : name), top};
+    *request = (struct request){name, is_top ? view_with_top() : view_named(name), top};
     g_autofree char *names = request->view ? NULL : list_views(NULL);
     return request->view || FAIL(error, "there is no view '%s'; the views are %s", name, names);
 }
 
 static void say_why_empty(struct table *table, const struct view *view, const struct model *model) {
     g_autofree char *filled = list_views(model);
-    table_note(table, arena_printf(&table->arena, "This trace has no data for %s. %s%s.",
-                                   view->name, *filled ? "It fills " : "It fills no view", filled));
+    table_note(table,
+               arena_printf(&table->arena, "This trace has no data for %s. %s%s.%s%s", view->name,
+                            *filled ? "It fills " : "It fills no view", filled,
+                            view->how_to_get ? " " : "", view->how_to_get ? view->how_to_get : ""));
 }
 
-static void keep_list_short(struct table *table) {
-    size_t count = 0;
-    FOR_EACH_SHOWN_ROW (row, table)
-        count++;
-    if (count <= MOST_FINDINGS)
+static void use_labels(struct table *table, const struct model *model) {
+    if (!model || g_hash_table_size(model->labels) == 0)
         return;
-    table_keep_first(table, MOST_FINDINGS);
-    table_note(table, arena_printf(&table->arena, "%zu more are in JSON, CSV and the dashboard.",
-                                   count - MOST_FINDINGS));
+    FOR_EACH_ROW (row, table)
+        for (unsigned i = 0; i < table_level(table, row->depth)->size; i++)
+            if (row->values[i].type == VALUE_TEXT)
+                row->values[i].text = model_label(model, row->values[i].text);
+}
+
+static struct table *compare(struct table *old, const struct model *baseline, struct table *new,
+                             const struct model *model) {
+    struct twins *twins = twins_new(baseline, model);
+    struct table *diff = table_diff(old, new, twins_position, twins);
+    twins_free(twins);
+    return diff;
 }
 
 static GArray *namesakes_of(const struct model *model, const struct method *method) {
@@ -75,6 +90,7 @@ static struct table *build_baseline(const struct view *view, const struct model 
 static GHashTable *names_at_top(struct request request, const struct model *model,
                                 const struct model *baseline, struct report_options options) {
     options.view.top_rows_only = true;
+    options.view.is_for_people = false;
     struct table *table = report_build(request, model, baseline, &options);
     GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH_CHILD (row, table->root)
@@ -96,7 +112,12 @@ struct table *report_build(struct request request, const struct model *model,
     if (request.top > 0)
         table->layout = LAYOUT_SECTIONS;
     if (baseline)
-        table = table_diff(build_baseline(request.view, model, baseline, view), table);
+        table =
+            compare(build_baseline(request.view, model, baseline, view), baseline, table, model);
+    if (view.is_for_people) {
+        use_labels(table, model);
+        use_labels(table, baseline);
+    }
     if (options->filter)
         table_filter(table, options->filter);
     if (options->sort)
@@ -107,17 +128,34 @@ struct table *report_build(struct request request, const struct model *model,
                                          : options->min_count);
     if (request.top > 0) {
         table_keep_first(table, request.top);
-        view_methods_retotal(table);
+        request.view->retotal(table);
     }
-    if (request.view->build == view_findings && options->hiding == HIDE_BY_DEFAULT)
-        keep_list_short(table);
+    if (request.view->shorten && options->hiding == HIDE_BY_DEFAULT)
+        request.view->shorten(table);
     if (options->depth > 0)
         table_hide_deeper_than(table, options->depth);
     if (!view_has_data(request.view, model))
         say_why_empty(table, request.view, model);
     else if (!row_next_shown(table->root, true))
-        table_note(table, request.view->build == view_findings && !table->root->first_child
-                              ? "No findings."
+        table_note(table, request.view->when_empty && !table->root->first_child
+                              ? request.view->when_empty
                               : "No row is left to show.");
     return table;
+}
+
+/* What a VM gives only when it happens, such as exits, may rightly be absent from one of two runs.
+ */
+bool report_has_data(const struct view *view, const struct model *model,
+                     const struct model *baseline) {
+    const unsigned no_measure = HAS_METHODS | HAS_MARKS | HAS_CPU | HAS_CAUSES | HAS_SAMPLED_HITS |
+                                HAS_HIDDEN_UNITS | HAS_FIGURES_BY_LINE;
+    unsigned wanted = view->contents != 0 ? view->contents : ~no_measure;
+    bool has_flush = model->is_recent->len > 1;
+    bool leaves_no_unit = model->contents & HAS_HIDDEN_UNITS && model->methods->len == 0;
+    unsigned measured = has_flush && !leaves_no_unit
+                            ? model->contents
+                            : model->contents & (HAS_ANY_SPANS | HAS_MARKS);
+    if (baseline && has_flush && measured & ~no_measure)
+        measured |= baseline->contents;
+    return measured & wanted;
 }

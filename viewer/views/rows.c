@@ -1,8 +1,12 @@
 #include "viewer/views/rows.h"
 
 void row_link(struct row *row, enum subject kind, const void *subject) {
-    row->subject = subject;
-    row->subject_kind = subject ? kind : SUBJECT_NONE;
+    bool is_hidden =
+        subject && (kind == SUBJECT_METHOD
+                        ? ((const struct method *)subject)->is_hidden
+                        : kind == SUBJECT_SITE && ((const struct site *)subject)->is_hidden);
+    row->subject = is_hidden ? NULL : subject;
+    row->subject_kind = row->subject ? kind : SUBJECT_NONE;
 }
 
 static bool has_moved_lately(const struct model *model, const struct tally *tally) {
@@ -30,7 +34,7 @@ const char *method_name(const struct method *method) {
 
 void row_set_method(struct row *row, const struct model *model, const struct method *method) {
     row->values[METHOD_NAME] = value_text(method_name(method));
-    row->values[METHOD_SAMPLED] = value_boolean(false);
+    row->values[METHOD_SAMPLED] = value_boolean(model->contents & HAS_SAMPLED_HITS);
     row_link(row, SUBJECT_METHOD, method);
     if (method) {
         row->serial = method->index;
@@ -92,15 +96,62 @@ const char *unit_name(enum value_type type) {
     return type == VALUE_TIME ? "nanoseconds" : type == VALUE_BYTES ? "bytes" : "count";
 }
 
-void site_describe(GString *out, const struct site *site) {
-    if (site->method && site->line > 0) {
-        const char *slash = strrchr(site->method->unit, '/');
-        g_string_append_printf(out, "%s:%u in ", slash ? slash + 1 : site->method->unit,
-                               site->line);
+static void describe_place(GString *out, const struct model *model, const struct method *method,
+                           uint32_t line, uint32_t column) {
+    if (method && line > 0) {
+        const char *slash = strrchr(method->unit, '/');
+        g_string_append_printf(out, column > 0 ? "%s:%u:%u in " : "%s:%u in ",
+                               slash ? slash + 1 : method->unit, line, column);
     }
-    g_string_append(out, method_name(site->method));
+    g_string_append(out, model_label(model, method_name(method)));
+}
+
+void method_describe(GString *out, const struct model *model, const struct method *method) {
+    describe_place(out, model, method, method->line, 0);
+}
+
+void site_describe(GString *out, const struct model *model, const struct site *site) {
+    describe_place(out, model, site->method, site->line, site->column);
     if (*site->bytecode)
         g_string_append_printf(out, ", %s", site->bytecode);
     if (site->bc_index != NO_BC_INDEX)
         g_string_append_printf(out, " at %" G_GUINT64_FORMAT, site->bc_index);
+}
+
+struct value value_of_weight(const struct model *model, uint64_t weight) {
+    return model->contents & HAS_SAMPLED_TIME ? value_time(weight) : NO_VALUE;
+}
+
+void table_note_samples(struct table *table, const struct model *model) {
+    if (!(model->contents & HAS_SAMPLES))
+        return;
+    GString *note = g_string_new(NULL);
+    uint64_t lost = model_sum(model, TRACE_CELL_LOST_SAMPLES);
+    g_string_printf(note, "%s from %s samples",
+                    model->contents & HAS_SAMPLED_TIME ? "Times are" : "Shares are",
+                    words_for_count(model_sum(model, TRACE_CELL_SAMPLES), true).text);
+    if (lost > 0)
+        g_string_append_printf(note, "; %s more were lost", words_for_count(lost, true).text);
+    g_string_append_c(note, '.');
+    if (!(model->contents & HAS_SAMPLED_TIME))
+        g_string_append(note, " This VM drops samples without saying so, so they are not times.");
+    if (!(model->contents & HAS_SAMPLED_TIME) && model->contents & HAS_CPU)
+        g_string_append_printf(note, " The process took %s of CPU time.",
+                               words_for_time(model_sum(model, TRACE_CELL_CPU_TIME)).text);
+    table_note(table, arena_take(&table->arena, note));
+}
+
+void table_note_sampled_hits(struct table *table, const struct model *model) {
+    if (model->contents & HAS_SAMPLED_HITS)
+        table_note(
+            table,
+            "Hits are samples: they were counted only part of the time, and are not scaled up.");
+}
+
+void row_set_frame(struct row *row, const struct method *method) {
+    row->values[METHOD_NAME] = value_text(method->name);
+    row->values[METHOD_UNIT] = method->is_hidden ? NO_VALUE : value_text(method->unit);
+    row->values[METHOD_LINE] = value_line(method->line);
+    row->serial = method->index;
+    row_link(row, SUBJECT_METHOD, method);
 }

@@ -2,6 +2,7 @@
 #ifndef VIEWER_VIEWS_ROWS_H
 #define VIEWER_VIEWS_ROWS_H
 
+#include "viewer/model/samples.h"
 #include "viewer/views/view.h"
 
 /* clang-format off */
@@ -13,8 +14,13 @@
     {"stale", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_WIDE}, {"sampled", COLUMN_TEXT | COLUMN_DETAIL}
 enum { METHOD_NAME, METHOD_UNIT, METHOD_LINE, METHOD_STALE, METHOD_SAMPLED, METHOD_COLUMN_COUNT };
 
+#define BC_INDEX_COLUMN {"bcIndex", COLUMN_KEY | COLUMN_MOVES}
+
+/* For a level whose rows are the lines of one method or file. */
+#define LINE_KEY_COLUMN {"line", COLUMN_KEY | COLUMN_PLACE | COLUMN_MOVES}
+
 #define SITE_COLUMNS(line_flags)                                                                   \
-    {"bcIndex", COLUMN_KEY}, {"bytecode", COLUMN_NAME}, {"line", COLUMN_PLACE | (line_flags)}
+    BC_INDEX_COLUMN, {"bytecode", COLUMN_NAME}, {"line", COLUMN_PLACE | (line_flags)}
 enum { SITE_INDEX, SITE_BYTECODE, SITE_LINE, SITE_COLUMN_COUNT };
 
 #define HIT_COLUMNS                                                                                \
@@ -23,16 +29,6 @@ enum { SITE_INDEX, SITE_BYTECODE, SITE_LINE, SITE_COLUMN_COUNT };
 enum { HIT_COUNT, HIT_FAST, HIT_SLOW, HIT_TYPERATE, HIT_COLUMN_COUNT };
 
 /* clang-format on */
-
-static inline const struct cell *cell_at(const struct model *model, uint32_t kind, guint index) {
-    return index < model->cells[kind]->len ? model->cells[kind]->pdata[index] : NULL;
-}
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its first argument */
-#define FOR_EACH_CELL(name, model, kind)                                                           \
-    for (guint index_ = 0, once_ = 1; once_; once_ = 0)                                            \
-        for (const struct cell *name; (name = cell_at(model, kind, index_)); index_++)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 void row_link(struct row *row, enum subject kind, const void *subject);
 
@@ -57,6 +53,24 @@ enum value_type type_of_unit(enum trace_unit unit);
 const char *unit_name(enum value_type type);
 
 /* As "walk.py:12 in visit, LOAD_ATTR at 6", leaving out what is not known. */
-void site_describe(GString *out, const struct site *site);
+void site_describe(GString *out, const struct model *model, const struct site *site);
+void method_describe(GString *out, const struct model *model, const struct method *method);
+
+/* A weight of samples.h as a time: null where the VM's samples have none. */
+struct value value_of_weight(const struct model *model, uint64_t weight);
+
+/* Says that the figures are samples, and how many were lost. */
+void table_note_samples(struct table *table, const struct model *model);
+
+/* Says so if hits were counted only part of the time. */
+void table_note_sampled_hits(struct table *table, const struct model *model);
+
+/* Sets the columns name, unit and line, which start the row, for a method or a stand-in. */
+void row_set_frame(struct row *row, const struct method *method);
+#define FRAME_COLUMNS                                                                              \
+    {"name", COLUMN_NAME}, {"unit", COLUMN_NAME | COLUMN_WIDE}, {                                  \
+        "line", COLUMN_PLACE | COLUMN_DETAIL                                                       \
+    }
+enum { FRAME_COLUMN_COUNT = 3 };
 
 #endif

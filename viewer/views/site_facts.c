@@ -6,23 +6,12 @@
 
 enum { MOST_POLYMORPHIC = 4, MOST_DESCRIBED = 4 };
 
-/* In order of how much each says about a site. */
-static const struct {
-    enum trace_cell_kind kind;
-    const char *name;
-} kinds[] = {{TRACE_CELL_SEEN_TYPE, "type"},           {TRACE_CELL_SEEN_CALLEE, "callee"},
-             {TRACE_CELL_SEEN_DISPATCH, "dispatch"},   {TRACE_CELL_SEEN_VALUE, "value"},
-             {TRACE_CELL_SEEN_ARGUMENTS, "arguments"}, {TRACE_CELL_EXIT, "exit"}};
-
-static size_t rank_of(enum trace_cell_kind kind) {
-    size_t rank = 0;
-    while (kinds[rank].kind != kind)
-        rank++;
-    return rank;
+static const struct trace_cell_schema *schema_of(const struct seen *seen) {
+    return &trace_cell_schemas[seen->kind];
 }
 
 const char *seen_kind(const struct seen *seen) {
-    return kinds[rank_of(seen->kind)].name;
+    return schema_of(seen)->noun;
 }
 
 static bool is_other(const struct seen *seen) {
@@ -33,19 +22,19 @@ const char *seen_name(const struct seen *seen, char buffer[static 24]) {
     const struct cell_key *key = &seen->cell->key;
     if (is_other(seen))
         return "(other)";
-    if (seen->kind == TRACE_CELL_SEEN_VALUE || seen->kind == TRACE_CELL_EXIT)
+    if (schema_of(seen)->uses_name)
         return key->name;
-    if (seen->kind == TRACE_CELL_SEEN_DISPATCH) {
+    if (!schema_of(seen)->subject) {
         snprintf(buffer, 24, "%" G_GUINT64_FORMAT, key->subject.number);
         return buffer;
     }
     if (!key->subject.text)
         return "(unknown)";
-    return seen->kind == TRACE_CELL_SEEN_CALLEE ? key->subject.callee->name : key->subject.text;
+    return schema_of(seen)->subject == TRACE_METHOD ? key->subject.callee->name : key->subject.text;
 }
 
 static uintptr_t identity_of(const struct seen *seen) {
-    bool by_name = seen->kind == TRACE_CELL_SEEN_VALUE || seen->kind == TRACE_CELL_EXIT;
+    bool by_name = schema_of(seen)->uses_name;
     return is_other(seen) ? UINTPTR_MAX
            : by_name      ? (uintptr_t)seen->cell->key.name
                           : (uintptr_t)seen->cell->key.subject.number;
@@ -54,7 +43,7 @@ static uintptr_t identity_of(const struct seen *seen) {
 static int by_identity(gconstpointer left, gconstpointer right) {
     const struct seen *a = left;
     const struct seen *b = right;
-    return a->kind != b->kind ? COMPARE(rank_of(a->kind), rank_of(b->kind))
+    return a->kind != b->kind ? COMPARE(schema_of(a)->rank, schema_of(b)->rank)
                               : COMPARE(identity_of(a), identity_of(b));
 }
 
@@ -92,7 +81,7 @@ GArray *site_feedback(const struct site *site, const char *tuple) {
     GArray *array = g_array_new(FALSE, FALSE, sizeof(struct seen));
     for (const struct cell *cell = site->cells; cell; cell = cell->next) {
         enum trace_cell_kind kind = cell->key.kind;
-        if (kind < TRACE_CELL_SEEN_TYPE || kind > TRACE_CELL_SEEN_VALUE || cell->tally.value == 0 ||
+        if (!cell_feeds(cell, TRACE_TOPIC_TYPES) || cell->tally.value == 0 ||
             (tuple && !text_matches(tuple, cell->key.tuple ? cell->key.tuple : "(no tuple)")))
             continue;
         struct seen seen = {.cell = cell, .kind = kind, .count = cell->tally.value};
@@ -103,15 +92,11 @@ GArray *site_feedback(const struct site *site, const char *tuple) {
     return combine(array);
 }
 
-static bool is_exit(const struct cell *cell) {
-    return cell->key.kind == TRACE_CELL_EXIT || cell->key.kind == TRACE_CELL_EXIT_SKIPPED;
-}
-
 GArray *site_exits(const struct site *site) {
     GArray *array = g_array_new(FALSE, FALSE, sizeof(struct seen));
     for (const struct cell *cell = site->cells; cell; cell = cell->next) {
         struct seen seen = {.cell = cell, .kind = TRACE_CELL_EXIT, .count = cell->tally.value};
-        if (is_exit(cell) && seen.count > 0)
+        if (cell_feeds(cell, TRACE_TOPIC_EXITS) && seen.count > 0)
             g_array_append_val(array, seen);
     }
     return combine(array);
@@ -120,7 +105,7 @@ GArray *site_exits(const struct site *site) {
 uint64_t site_exit_count(const struct site *site) {
     uint64_t count = 0;
     for (const struct cell *cell = site->cells; cell; cell = cell->next)
-        if (is_exit(cell))
+        if (cell_feeds(cell, TRACE_TOPIC_EXITS))
             count = saturating_add(count, cell->tally.value);
     return count;
 }
@@ -169,6 +154,30 @@ const struct cell *inlining_figure(const struct model *model, const struct cell 
     struct cell_key key = decisions->key;
     key.kind = kind;
     return model_find_cell(model, &key);
+}
+
+/* The runs of a call site if they were counted, or else the frequency that the compiler saw. */
+static uint64_t inlining_heat(const struct model *model, const struct cell *decisions) {
+    const struct cell *runs = inlining_figure(model, decisions, TRACE_CELL_INLINE_RUNS);
+    const struct cell *frequency = inlining_figure(model, decisions, TRACE_CELL_INLINE_FREQUENCY);
+    if (runs || decisions->tally.value == 0)
+        return runs ? runs->tally.value : 0;
+    return frequency ? (uint64_t)MAX((int64_t)frequency->tally.value, 0) : 0;
+}
+
+const struct cell *inlining_outcome(const struct model *model, const struct site *site,
+                                    uint64_t *heat) {
+    const struct cell *outcome = NULL;
+    *heat = 0;
+    for (const struct cell *cell = site->cells; cell; cell = cell->next) {
+        if (cell->key.kind != TRACE_CELL_INLINE_DECISIONS)
+            continue;
+        uint64_t own = inlining_heat(model, cell);
+        if (!outcome || (!outcome->key.context && (cell->key.context || own > *heat)))
+            outcome = cell;
+        *heat = MAX(*heat, own);
+    }
+    return outcome;
 }
 
 void site_describe_inlining(GString *out, const struct site *site) {

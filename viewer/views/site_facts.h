@@ -35,6 +35,11 @@ uint64_t site_exit_count(const struct site *site);
 const struct cell *inlining_figure(const struct model *model, const struct cell *decisions,
                                    enum trace_cell_kind kind);
 
+/* The hottest decision about a site, preferring any that inlined: a later tier often does. `heat`
+ * is how often the call ran. NULL if there was no decision. */
+const struct cell *inlining_outcome(const struct model *model, const struct site *site,
+                                    uint64_t *heat);
+
 /* As "inlined f; not g: too big". Nothing if the site has no decisions. */
 void site_describe_inlining(GString *out, const struct site *site);
 

@@ -15,5 +15,6 @@ struct table *view_typedops(const struct model *model, const struct view_options
         row_link(row, SUBJECT_CELL, cell);
     }
     table_share_out(table);
+    table_note_sampled_hits(table, model);
     return table_finish(table);
 }

@@ -5,9 +5,12 @@
 static const struct column method_columns[] = {METHOD_COLUMNS, {"count", COLUMN_COUNT}};
 enum { METHOD_COUNT = METHOD_COLUMN_COUNT };
 
-static const struct column site_columns[] = {
-    SITE_COLUMNS(0), {"shape", COLUMN_TEXT}, {"count", COLUMN_COUNT}};
-enum { SHAPE = SITE_COLUMN_COUNT, SITE_COUNT };
+static const struct column site_columns[] = {SITE_COLUMNS(0),
+                                             {"column", COLUMN_LABEL | COLUMN_OPTIONAL},
+                                             {"operand", COLUMN_TEXT | COLUMN_OPTIONAL},
+                                             {"shape", COLUMN_TEXT},
+                                             {"count", COLUMN_COUNT}};
+enum { COLUMN = SITE_COLUMN_COUNT, OPERAND, SHAPE, SITE_COUNT };
 
 static const struct column seen_columns[] = {
     {"name", COLUMN_NAME},
@@ -47,6 +50,8 @@ struct table *view_types(const struct model *model, const struct view_options *o
         struct row *method = method_row(table, model, site->method);
         struct row *row = table_add(table, method);
         row_set_site(row, site);
+        row->values[COLUMN] = value_line(site->column);
+        row->values[OPERAND] = value_text(site->operand);
         row->values[SHAPE] = value_text(feedback_shape(feedback));
         row->values[SITE_COUNT] = value_count(all->kind_total);
         row_add(method, METHOD_COUNT, row->values[SITE_COUNT]);

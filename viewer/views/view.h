@@ -7,6 +7,8 @@
 
 enum { MOST_MMU_WINDOWS = 100 };
 
+#define HOW_TO_SAMPLE "To get samples, run: jitview --profile -- COMMAND"
+
 /* Zero it for the whole of any view. */
 struct view_options {
     const char *reason; /* these two are patterns, as text_matches has them */
@@ -14,7 +16,10 @@ struct view_options {
     uint64_t min_duration;
     const GArray *mmu_windows;
 
-    /* Permission to leave out what would be dropped anyway. */
+    char *const *source_roots;
+    bool is_for_people; /* so methods go by their labels, and tabs in source are spaces */
+
+    /* Hints: a view may skip building rows that the caller will not show. */
     size_t first_rows;
     bool top_rows_only;
     GHashTable *methods_with_sites; /* their names */
@@ -29,18 +34,43 @@ enum subject {
     SUBJECT_CELL,
     SUBJECT_PHASE,
     SUBJECT_SPAN,
-    SUBJECT_MARK
+    SUBJECT_MARK,
+    SUBJECT_CODE_EVENT,
 };
 
 /* The table borrows texts from the model. */
 typedef struct table *view_builder(const struct model *model, const struct view_options *options);
 
+enum view_trait {
+    VIEW_OPENS_ROWS = 1 << 0,  /* Enter goes to a row's subject, even if it could unfold the row */
+    VIEW_PLOTS_ROWS = 1 << 1,  /* each row has a chart of its history */
+    VIEW_HAS_NO_BARS = 1 << 2, /* its rows are not to be compared by size */
+    VIEW_BARS_BY_SHARE = 1 << 3, /* its rows are in different units, so only shares compare */
+    VIEW_HAS_LONG_ROWS = 1 << 4, /* the selected row needs more lines to be read in full */
+    VIEW_HAS_EARLY_TAB = 1 << 5, /* its tab comes before the others */
+};
+
+/* How the dashboard shows it. */
+enum view_page { PAGE_TABLE, PAGE_TIMELINE, PAGE_FLAME_AND_TABLE };
+
+enum { ALL_LEVELS = INT32_MAX, ANY_CONTENTS = INT32_MAX };
+
+/* All that differs between views. No other code tells one from another. */
 struct view {
     const char *name;
     view_builder *build;
     unsigned contents; /* it has data if the model has any of these */
     unsigned needs;
     const char *summary;
+
+    /* The rest may be left out. */
+    unsigned traits;
+    enum view_page page;
+    uint32_t unfolded_depth;              /* on screen, rows down to this depth start unfolded */
+    const char *how_to_get;               /* said when the trace has no data for it */
+    const char *when_empty;               /* said when it has data, but no row */
+    void (*shorten)(struct table *table); /* hides what people need not read, and says so */
+    void (*retotal)(struct table *table); /* for topN, after the other rows are dropped */
 };
 
 /* Ends with one whose name is NULL. */
@@ -52,10 +82,16 @@ static inline bool view_has_data(const struct view *view, const struct model *mo
     return view->contents == 0 || model->contents & view->contents;
 }
 
-view_builder view_findings, view_methods, view_opcodes, view_typedops, view_counters, view_gauges,
-    view_ratios, view_histograms, view_exits, view_types, view_calls, view_inlining,
+view_builder view_findings, view_summary, view_time, view_stacks, view_callers, view_tiers,
+    view_causes, view_code, view_source, view_methods, view_opcodes, view_typedops, view_counters,
+    view_gauges, view_ratios, view_histograms, view_exits, view_types, view_calls, view_inlining,
     view_inlining_reasons, view_phases, view_phases_flat, view_spans, view_marks, view_timeline,
     view_gc, view_gc_reasons, view_gc_pauses;
+
+void shorten_findings(struct table *table);
+void shorten_by_share(struct table *table);
+void shorten_source(struct table *table);
+void shorten_counters(struct table *table);
 
 /* Makes the total of `methods`, or of its diff, that of the rows that are left. */
 void view_methods_retotal(struct table *table);

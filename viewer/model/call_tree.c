@@ -1,0 +1,205 @@
+#include "viewer/model/call_tree.h"
+
+/* The samples that end at `leaf`, on their way outwards: they have got as far as `at`. */
+struct walker {
+    const struct call_node *leaf;
+    const struct call_node *at;
+};
+
+struct builder {
+    struct call_tree *tree;
+    GHashTable *nodes;      /* by parent and method */
+    GPtrArray *in_order;    /* parents first */
+    GPtrArray *by_stack[2]; /* of whole stacks and of cut ones; NULL until one is needed */
+    GPtrArray *pending;
+};
+
+static guint hash_node(gconstpointer data) {
+    const struct call_node *node = data;
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    return (guint)(((uintptr_t)node->parent * odd + (uintptr_t)node->method) * odd >> 32);
+}
+
+static gboolean same_node(gconstpointer left, gconstpointer right) {
+    const struct call_node *a = left;
+    const struct call_node *b = right;
+    return a->parent == b->parent && a->method == b->method;
+}
+
+static struct call_node *new_node(struct call_tree *tree, struct call_node *parent,
+                                  const struct method *method) {
+    struct call_node *node = arena_allocate(&tree->arena, sizeof *node);
+    *node = (struct call_node){.method = method, .parent = parent, .depth = parent->depth + 1};
+    parent->child_count++;
+    tree->size++;
+    return node;
+}
+
+static struct call_node *child_of(struct builder *builder, struct call_node *parent,
+                                  const struct method *method) {
+    if (parent->depth == TRACE_MAX_DEPTH)
+        parent = child_of(builder, &builder->tree->root, stand_in(STAND_IN_CUT));
+    struct call_node *node =
+        g_hash_table_lookup(builder->nodes, &(struct call_node){method, parent});
+    if (!node) {
+        node = new_node(builder->tree, parent, method);
+        g_hash_table_add(builder->nodes, node);
+        g_ptr_array_add(builder->in_order, node);
+    }
+    return node;
+}
+
+static struct call_node *node_of_callers(struct builder *builder, const struct stack *stack,
+                                         bool is_cut) {
+    gpointer *known = builder->by_stack[is_cut]->pdata;
+    for (; stack && !known[stack->index]; stack = stack->caller)
+        g_ptr_array_add(builder->pending, (gpointer)stack);
+    struct call_node *node = stack ? known[stack->index]
+                             : is_cut
+                                 ? child_of(builder, &builder->tree->root, stand_in(STAND_IN_CUT))
+                                 : &builder->tree->root;
+    while (builder->pending->len > 0) {
+        stack = g_ptr_array_remove_index(builder->pending, builder->pending->len - 1);
+        known[stack->index] = node = child_of(builder, node, frame_method(stack->site));
+    }
+    return node;
+}
+
+static void add_sample(struct builder *builder, const struct cell *sample) {
+    const struct cell_key *key = &sample->key;
+    struct call_node *callers =
+        node_of_callers(builder, key->subject.stack, key->flags & TRACE_OTHER);
+    struct call_node *node = child_of(builder, callers, sample_method(sample));
+    node->self = saturating_add(node->self, sample->tally.value);
+    node->by_kind[sample_tier_kind(sample)] += (float)sample->tally.value;
+    if (key->site && !(key->flags & CELL_INHERITED))
+        node->slow += (float)((double)sample->tally.value * site_slow_share(key->site));
+}
+
+static int heaviest_first(const void *left, const void *right) {
+    const struct call_node *a = *(struct call_node *const *)left;
+    const struct call_node *b = *(struct call_node *const *)right;
+    int order = COMPARE(b->total, a->total);
+    order = order ? order : strcmp(a->method->name, b->method->name);
+    return order ? order : COMPARE(a->method->index, b->method->index);
+}
+
+static void make_room_for_children(struct call_tree *tree, struct call_node *node) {
+    node->children = arena_allocate(&tree->arena, node->child_count * sizeof(struct call_node *));
+    node->child_count = 0;
+}
+
+static void sort_children(struct call_node *node) {
+    if (node->child_count > 1)
+        qsort(node->children, node->child_count, sizeof(struct call_node *), heaviest_first);
+}
+
+static void finish(struct call_tree *tree, const GPtrArray *in_order) {
+    for (guint i = 0; i < in_order->len; i++)
+        make_room_for_children(tree, in_order->pdata[i]);
+    for (guint i = in_order->len; i-- > 0;) {
+        struct call_node *node = in_order->pdata[i];
+        node->total = saturating_add(node->total, node->self);
+        sort_children(node);
+        if (node->parent) {
+            node->parent->total = saturating_add(node->parent->total, node->total);
+            node->parent->children[node->parent->child_count++] = node;
+        }
+    }
+}
+
+struct call_tree *call_tree_new(const struct model *model) {
+    struct call_tree *tree = g_new0(struct call_tree, 1);
+    g_autoptr(GHashTable) nodes = g_hash_table_new(hash_node, same_node);
+    g_autoptr(GPtrArray) in_order = g_ptr_array_new();
+    g_autoptr(GPtrArray) whole = g_ptr_array_new();
+    g_autoptr(GPtrArray) cut = g_ptr_array_new();
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    struct builder builder = {tree, nodes, in_order, {whole, cut}, pending};
+    g_ptr_array_set_size(whole, (gint)model->stacks->len);
+    g_ptr_array_set_size(cut, (gint)model->stacks->len);
+    g_ptr_array_add(in_order, &tree->root);
+    FOR_EACH_CELL (sample, model, weight_kind(model))
+        if (sample->tally.value > 0)
+            add_sample(&builder, sample);
+    if (lost_weight(model) > 0)
+        child_of(&builder, &tree->root, stand_in(STAND_IN_LOST))->self = lost_weight(model);
+    finish(tree, in_order);
+    return tree;
+}
+
+void call_tree_free(struct call_tree *tree) {
+    if (tree)
+        arena_clear(&tree->arena);
+    g_free(tree);
+}
+
+void call_tree_walk(const struct call_node *node, call_node_visitor *enter,
+                    call_node_visitor *leave, void *context) {
+    for (uint32_t i = 0; i < node->child_count; i++) {
+        enter(node->children[i], context);
+        call_tree_walk(node->children[i], enter, leave, context);
+        if (leave)
+            leave(node->children[i], context);
+    }
+}
+
+static void start_walker(const struct call_node *node, void *context) {
+    struct call_node *root = context;
+    if (node->self > 0)
+        root->walkers[root->walker_count++] = (struct walker){node, node};
+}
+
+struct call_tree *call_tree_invert(const struct call_tree *tree) {
+    struct call_tree *inverted = g_new0(struct call_tree, 1);
+    inverted->root.total = tree->root.total;
+    inverted->root.walkers = arena_allocate(&inverted->arena, tree->size * sizeof(struct walker));
+    call_tree_walk(&tree->root, start_walker, NULL, &inverted->root);
+    return inverted;
+}
+
+static void add_walker(struct call_node *node, const struct call_node *leaf) {
+    node->total = saturating_add(node->total, leaf->self);
+    node->self = node->depth == 1 ? node->total : 0;
+    node->slow += leaf->slow;
+    for (int kind = 0; kind <= TRACE_TIER_KINDS; kind++)
+        node->by_kind[kind] += leaf->by_kind[kind];
+    node->walker_count++;
+}
+
+/* Each walker moves one caller outwards, to the child of its method. The children share out the
+ * node's own array of walkers, so expanding takes no more memory for them. */
+void call_node_expand(struct call_tree *tree, struct call_node *node) {
+    uint32_t count = node->walker_count;
+    if (count == 0)
+        return;
+    g_autofree struct walker *walkers = g_memdup2(node->walkers, count * sizeof *walkers);
+    struct call_node **child_of_walker = g_new0(struct call_node *, count);
+    g_autoptr(GHashTable) by_method = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct method *method = walkers[i].at->method;
+        if (!method)
+            continue;
+        struct call_node *child = g_hash_table_lookup(by_method, method);
+        if (!child)
+            g_hash_table_insert(by_method, (gpointer)method, child = new_node(tree, node, method));
+        add_walker(child_of_walker[i] = child, walkers[i].leaf);
+        walkers[i].at = walkers[i].at->parent;
+    }
+    make_room_for_children(tree, node);
+    struct walker *unshared = node->walkers;
+    for (uint32_t i = 0; i < count; i++) {
+        struct call_node *child = child_of_walker[i];
+        if (child && !child->walkers) {
+            node->children[node->child_count++] = child;
+            child->walkers = unshared;
+            unshared += child->walker_count;
+            child->walker_count = 0;
+        }
+        if (child)
+            child->walkers[child->walker_count++] = walkers[i];
+    }
+    g_free(child_of_walker);
+    node->walker_count = 0;
+    sort_children(node);
+}

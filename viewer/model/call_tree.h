@@ -1,0 +1,45 @@
+/* Samples gathered by their chain of methods: from the outermost inwards or, inverted, from the
+ * innermost outwards. Weights are those of samples.h. */
+#ifndef VIEWER_MODEL_CALL_TREE_H
+#define VIEWER_MODEL_CALL_TREE_H
+
+#include "viewer/model/samples.h"
+
+struct call_node {
+    const struct method *method; /* may be a stand-in; NULL for the root */
+    struct call_node *parent;
+    struct call_node **children; /* heaviest first; see call_node_expand */
+    uint32_t child_count;
+    uint32_t depth;
+    uint64_t total;
+    uint64_t self;
+    /* Of `self` or, in an inverted tree, of `total`. They colour the node, so need not be exact. */
+    float by_kind[TRACE_TIER_KINDS + 1];
+    float slow;
+    struct walker *walkers; /* of an inverted node that is yet to be expanded */
+    uint32_t walker_count;
+};
+
+struct call_tree {
+    struct arena arena;
+    struct call_node root;
+    size_t size;
+};
+
+/* Chains deeper than TRACE_MAX_DEPTH start again under the stand-in for a cut. */
+struct call_tree *call_tree_new(const struct model *model);
+
+/* It borrows from `tree`. */
+struct call_tree *call_tree_invert(const struct call_tree *tree);
+void call_tree_free(struct call_tree *tree);
+
+/* An inverted tree can be as large as all stacks laid end to end, so a node has children only once
+ * this has been called. It does nothing to other nodes. */
+void call_node_expand(struct call_tree *tree, struct call_node *node);
+
+/* For a tree that is not inverted. `leave` may be NULL. */
+typedef void call_node_visitor(const struct call_node *node, void *context);
+void call_tree_walk(const struct call_node *node, call_node_visitor *enter,
+                    call_node_visitor *leave, void *context);
+
+#endif

@@ -1,0 +1,28 @@
+/* What a cause explains: its misses, and whatever else has the cause's name as its reason. */
+#ifndef VIEWER_VIEWS_CAUSE_FACTS_H
+#define VIEWER_VIEWS_CAUSE_FACTS_H
+
+#include "viewer/model/model.h"
+
+struct explained_kind {
+    enum trace_cell_kind kind;
+    const char *noun; /* what it counts, in the plural */
+};
+
+/* Ends with one whose noun is NULL. */
+extern const struct explained_kind explained_kinds[];
+
+/* The cause of a cell of one of those kinds, or NULL. */
+const struct cause *cause_of(const struct model *model, const struct cell *cell);
+
+/* The site that a cell blames, or NULL. */
+const struct site *blamed_site(const struct cell *cell);
+
+/* The cause that explains most at a site, or NULL. `count` may be NULL. */
+const struct cause *site_cause(const struct model *model, const struct site *site, uint64_t *count);
+
+static inline bool cause_is_curable(const struct cause *cause) {
+    return *cause->advice;
+}
+
+#endif

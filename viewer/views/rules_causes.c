@@ -1,0 +1,210 @@
+/* The rule for causes: one finding is one curable cause, with all the sites that it slows. The VM
+ * can part a cause into groups, such as one for each class. Otherwise the user's own sites are
+ * one finding and those in libraries another. */
+#include "viewer/views/cause_facts.h"
+#include "viewer/views/claims.h"
+#include "viewer/views/site_facts.h"
+
+enum { MOST_DETAILS = 3 };
+
+/* Some of a cause, at one site or, for a counter, at none. */
+struct part {
+    const struct cause *cause;
+    const struct cell *cell;
+    const struct site *site;
+    const char *noun;
+    uint64_t count;
+    bool is_in_library;
+};
+
+/* How often a cell's cause struck, or 0 where that is too seldom for its time to be blamed on it.
+ * A method that is invalidated a few times is the business of the rule for recompilations. */
+static uint64_t count_of(const struct model *model, const struct cause *cause,
+                         const struct cell *cell) {
+    uint64_t count = cell->tally.value;
+    bool goes_by_count = cause->reach & TRACE_REACH_COUNTED;
+    switch (cell->key.kind) {
+    case TRACE_CELL_EXIT:
+    case TRACE_CELL_EXIT_SKIPPED:
+        return goes_by_count || site_exit_count(cell->key.site) >= HOT ? count : 0;
+    case TRACE_CELL_INVALIDATIONS:
+        return goes_by_count ? count : 0;
+    case TRACE_CELL_INLINE_DECISIONS:
+        return inlining_outcome(model, cell->key.site, &count) == cell && count >= HOT ? count : 0;
+    default:
+        return count;
+    }
+}
+
+static int compare_groups(const struct part *a, const struct part *b) {
+    int order = strcmp(a->cause->name, b->cause->name);
+    order = order ? order : g_strcmp0(a->cell->key.group, b->cell->key.group);
+    return order || a->cell->key.group ? order : COMPARE(a->is_in_library, b->is_in_library);
+}
+
+static int by_group_and_site(gconstpointer left, gconstpointer right) {
+    const struct part *a = left;
+    const struct part *b = right;
+    int order = compare_groups(a, b);
+    return order ? order : COMPARE((uintptr_t)a->site, (uintptr_t)b->site);
+}
+
+static GArray *gather_parts(const struct model *model) {
+    GArray *parts = g_array_new(FALSE, FALSE, sizeof(struct part));
+    g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
+    for (const struct explained_kind *row = explained_kinds; row->noun; row++) {
+        FOR_EACH_CELL (cell, model, row->kind) {
+            const struct cause *cause = cell->tally.value > 0 ? cause_of(model, cell) : NULL;
+            if (!cause || !cause_is_curable(cause))
+                continue;
+            const struct site *site = blamed_site(cell);
+            /* A counter repeats the total of what has been placed. It comes last in the table. */
+            if (cell->key.kind != TRACE_CELL_COUNTER)
+                g_hash_table_add(placed, (gpointer)cause);
+            else if (g_hash_table_contains(placed, cause))
+                continue;
+            struct part part = {
+                cause,
+                cell,
+                site,
+                row->noun,
+                count_of(model, cause, cell),
+                method_is_in_library(model, site ? site->method : cell->key.method)};
+            if (part.count > 0)
+                g_array_append_val(parts, part);
+        }
+    }
+    g_array_sort(parts, by_group_and_site);
+    return parts;
+}
+
+struct detail {
+    const char *text;
+    uint64_t count;
+};
+
+static int commonest_first(gconstpointer left, gconstpointer right) {
+    const struct detail *a = left;
+    const struct detail *b = right;
+    return a->count != b->count ? COMPARE(b->count, a->count) : strcmp(a->text, b->text);
+}
+
+static void describe_details(GString *out, const struct part *parts, guint size) {
+    g_autoptr(GArray) details = g_array_new(FALSE, FALSE, sizeof(struct detail));
+    for (guint i = 0; i < size; i++)
+        if (parts[i].cell->key.kind == TRACE_CELL_MISS && *parts[i].cell->key.name)
+            g_array_append_vals(details, &(struct detail){parts[i].cell->key.name, parts[i].count},
+                                1);
+    g_array_sort(details, commonest_first);
+    g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < details->len; i++) {
+        const char *detail = g_array_index(details, struct detail, i).text;
+        if (g_hash_table_add(said, (gpointer)detail) && g_hash_table_size(said) <= MOST_DETAILS)
+            g_string_append_printf(text, "%s%s", text->len > 0 ? "; " : "", detail);
+    }
+    if (g_hash_table_size(said) > MOST_DETAILS)
+        g_string_append_printf(text, "; and %u more", g_hash_table_size(said) - MOST_DETAILS);
+    append_sentence(out, text->str);
+}
+
+static void describe_extent(GString *out, const struct model *model, const struct finding *finding,
+                            const struct part *largest) {
+    bool is_miss = largest->cell->key.kind == TRACE_CELL_MISS;
+    bool is_sampled =
+        largest->cell->key.flags & TRACE_SAMPLED || (is_miss && model->contents & HAS_SAMPLED_HITS);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "Seen %s time%s%s", COUNTED(finding->count),
+                    finding->count == 1 ? "" : "s", is_sampled ? " in samples" : "");
+    if (!is_miss && largest->site)
+        g_string_append_printf(text, ", as %s", largest->noun);
+    if (finding->sites->len > 1)
+        g_string_append_printf(text, ", at %s sites", COUNTED(finding->sites->len));
+    append_sentence(out, text->str);
+}
+
+/* The share of a site's time that a cause is to blame for, were it cured entirely. */
+static double slowed_share(const struct finding_site *place) {
+    return site_slow(place->site) > 0
+               ? MIN((double)place->count / (double)site_hits(place->site), 1)
+               : 1;
+}
+
+static void claim_time(struct finder *finder, struct finding *finding) {
+    const struct cause *cause = finding->cause;
+    double saving = cause->saving / 100.0;
+    if (cause->reach & TRACE_REACH_COUNTED)
+        return;
+    for (guint i = 0; i < finding->sites->len; i++)
+        claim_at_site(finder, finding, i, cause->reach,
+                      saving *
+                          slowed_share(&g_array_index(finding->sites, struct finding_site, i)));
+    if (finding->sites->len == 0 && cause->reach & TRACE_REACH_UNCOMPILED)
+        claim_method(finder, finding, NULL, cause->reach, saving);
+}
+
+static void add_part(struct finding *finding, const struct part *part) {
+    bool is_miss = part->cell->key.kind == TRACE_CELL_MISS;
+    uint64_t each =
+        is_miss && part->cell->ns_per_hit ? part->cell->ns_per_hit : part->cause->ns_per_hit;
+    GArray *sites = finding->sites;
+    finding->count = saturating_add(finding->count, part->count);
+    finding->nanoseconds += (double)part->count * (double)each;
+    finding->is_in_library &= part->is_in_library;
+    if (!part->site)
+        return;
+    if (sites->len == 0 ||
+        g_array_index(sites, struct finding_site, sites->len - 1).site != part->site)
+        g_array_append_vals(sites, &(struct finding_site){part->site}, 1);
+    struct finding_site *last = &g_array_index(sites, struct finding_site, sites->len - 1);
+    last->count = saturating_add(last->count, part->count);
+}
+
+static void add_finding(struct finder *finder, const struct part *parts, guint size) {
+    const struct model *model = finder->model;
+    struct finding *finding = finding_new(finder, parts->cause->name);
+    const struct part *largest = parts;
+    const struct part *blaming = NULL;
+    finding->cause = parts->cause;
+    finding->advice = parts->cause->advice;
+    finding->is_in_library = true;
+    for (const struct part *part = parts; part < parts + size; part++) {
+        add_part(finding, part);
+        largest = part->count > largest->count ? part : largest;
+        if (part->cell->key.kind == TRACE_CELL_MISS && part->cell->key.subject.site &&
+            (!blaming || part->count > blaming->count))
+            blaming = part;
+    }
+    if (blaming) {
+        finding->site = blaming->cell->key.subject.site;
+        finding->is_in_library = method_is_in_library(model, finding->site->method);
+    } else if (finding->sites->len == 0) {
+        finding->method = largest->cell->key.method;
+        finding->where = "sites not recorded";
+        finding->subject_kind = SUBJECT_CELL;
+        finding->subject = largest->cell;
+    }
+    /* With neither time nor a cost to go by, a few slow hits are nothing; a few of anything else
+     * may be much. */
+    finding->counts_hits =
+        largest->site && site_hits(largest->site) > 0 && largest->cell->key.kind == TRACE_CELL_MISS;
+    finding->is_certain = !(model->contents & HAS_SAMPLES && finding->sites->len > 0) &&
+                          finding->nanoseconds == 0 &&
+                          (!finding->counts_hits ||
+                           (finding->count >= HOT &&
+                            part_matters((double)finding->count, (double)model_hits(model))));
+    describe_details(finding->evidence, parts, size);
+    append_sentence(finding->evidence, parts->cause->explanation);
+    describe_extent(finding->evidence, model, finding, largest);
+    claim_time(finder, finding);
+}
+
+void find_causes(struct finder *finder) {
+    g_autoptr(GArray) array = gather_parts(finder->model);
+    const struct part *parts = (const struct part *)(void *)array->data;
+    for (guint first = 0, end = 1; first < array->len; first = end++) {
+        while (end < array->len && compare_groups(&parts[first], &parts[end]) == 0)
+            end++;
+        add_finding(finder, &parts[first], end - first);
+    }
+}

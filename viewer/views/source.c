@@ -1,0 +1,126 @@
+/* source: unit > line, with the text of each. */
+#include "viewer/model/listing.h"
+#include "viewer/views/cause_facts.h"
+#include "viewer/views/rows.h"
+#include "viewer/views/site_facts.h"
+
+#define FIGURE_COLUMNS                                                                             \
+    {"self", COLUMN_COUNT | COLUMN_OPTIONAL}, {"native", COLUMN_SUM | COLUMN_OPTIONAL},            \
+        {"samples", COLUMN_COUNT | COLUMN_OPTIONAL}, {"count", COLUMN_COUNT | COLUMN_OPTIONAL},    \
+        {"slow", COLUMN_SUM | COLUMN_OPTIONAL}, {                                                  \
+        "exits", COLUMN_COUNT | COLUMN_OPTIONAL                                                    \
+    }
+enum { KEY, SELF, NATIVE, SAMPLES, COUNT, SLOW, EXITS, CAUSE, TEXT };
+
+static const struct column unit_columns[] = {
+    {"unit", COLUMN_NAME}, FIGURE_COLUMNS, {"problem", COLUMN_TEXT | COLUMN_DETAIL}};
+enum { PROBLEM = EXITS + 1 };
+
+static const struct column line_columns[] = {LINE_KEY_COLUMN,
+                                             FIGURE_COLUMNS,
+                                             {"cause", COLUMN_TEXT | COLUMN_OPTIONAL},
+                                             {"text", COLUMN_TEXT | COLUMN_WIDE}};
+
+static struct row *line_row(struct table *table, struct row *unit, uint32_t line) {
+    struct row *row = table_group(table, unit, NULL, line);
+    row->values[KEY] = value_count(line);
+    return row;
+}
+
+/* NULL if the site has no line. Until it has its text, a unit's subject is one of its methods. */
+static struct row *row_of(struct table *table, const struct site *site) {
+    if (!site->method || site->line == 0)
+        return NULL;
+    struct row *unit = table_group(table, table->root, site->method->unit, 0);
+    struct row *row = line_row(table, unit, site->line);
+    unit->values[KEY] = value_text(site->method->unit);
+    row_link(unit, SUBJECT_METHOD, site->method);
+    if (!row->subject)
+        row_link(row, SUBJECT_SITE, site);
+    return row;
+}
+
+/* Adds to the site's line, which it returns, and to its unit; unless the amount is 0. */
+static struct row *add(struct table *table, const struct site *site, unsigned column,
+                       struct value amount) {
+    struct row *row = amount.magnitude > 0 ? row_of(table, site) : NULL;
+    if (row) {
+        row_add(row->parent, column, amount);
+        row_add(row, column, amount);
+    }
+    return row;
+}
+
+static void add_site(struct table *table, const struct model *model, const struct site *site) {
+    uint64_t weight = site_weight(model, site);
+    bool is_time = model->contents & HAS_SAMPLED_TIME;
+    add(table, site, is_time ? SELF : SAMPLES, is_time ? value_time(weight) : value_count(weight));
+    add(table, site, EXITS, value_count(site_exit_count(site)));
+    add(table, site, SLOW, value_count(site_slow(site)));
+    struct row *row = add(table, site, COUNT, value_count(site_hits(site)));
+    if (row)
+        row_add(row, SLOW, value_count(0));
+}
+
+/* A line's cause is that of its site at which one explains most. */
+static void add_cause(struct table *table, const struct model *model, const struct site *site) {
+    uint64_t count = 0;
+    uint64_t most = 0;
+    const struct cause *cause = site_cause(model, site, &count);
+    struct row *row = cause ? row_of(table, site) : NULL;
+    if (!row)
+        return;
+    if (row->values[CAUSE].type != VALUE_NULL)
+        site_cause(model, row->subject, &most);
+    if (count > most) {
+        row->values[CAUSE] = value_text(cause->name);
+        row_link(row, SUBJECT_SITE, site);
+    }
+}
+
+/* A C function has no source, so its time is shown at the line that called it. */
+static void add_native(struct table *table, const struct cell *sample) {
+    const struct stack *callers = sample->key.subject.stack;
+    while (callers && method_is_native(frame_method(callers->site)))
+        callers = callers->caller;
+    if (callers && method_is_native(sample_method(sample)))
+        add(table, callers->site, NATIVE, value_time(sample->tally.value));
+}
+
+static void add_text(struct table *table, struct row *unit, const struct model *model,
+                     const struct view_options *options) {
+    struct listing *listing = listing_open(unit_of(model, unit->subject), options->source_roots);
+    const char *problem = listing_problem(listing);
+    row_link(unit, SUBJECT_NONE, NULL);
+    unit->values[PROBLEM] = value_text(problem);
+    if (problem && listing->state != LISTING_MISSING)
+        table_note(table, arena_printf(&table->arena, "%s %s, so its text is left out.",
+                                       unit->values[KEY].text, problem));
+    else if (problem)
+        table_note(table, "Some source files were not found; see --source-root.");
+    for (uint32_t line = 1; listing_line(listing, line); line++) {
+        GString *text = g_string_new(listing_line(listing, line));
+        if (options->is_for_people)
+            g_string_replace(text, "\t", "    ", 0);
+        line_row(table, unit, line)->values[TEXT] = value_text(arena_take(&table->arena, text));
+    }
+    listing_free(listing);
+}
+
+struct table *view_source(const struct model *model, const struct view_options *options) {
+    struct table *table =
+        table_new((struct level[]){LEVEL(unit_columns, .order = {"self", "samples", "count"}),
+                                   LEVEL(line_columns, .order = {"line"})},
+                  2);
+    for (guint i = 0; i < model->sites->len; i++) {
+        add_site(table, model, model->sites->pdata[i]);
+        add_cause(table, model, model->sites->pdata[i]);
+    }
+    FOR_EACH_CELL (sample, model, TRACE_CELL_TIME)
+        add_native(table, sample);
+    FOR_EACH_CHILD (unit, table->root)
+        add_text(table, unit, model, options);
+    table_note_samples(table, model);
+    table_note_sampled_hits(table, model);
+    return table_finish(table);
+}
