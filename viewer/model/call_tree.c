@@ -10,7 +10,7 @@ struct builder {
     struct call_tree *tree;
     GHashTable *nodes;      /* by parent and method */
     GPtrArray *in_order;    /* parents first */
-    GPtrArray *by_stack[2]; /* of whole stacks and of cut ones; NULL until one is needed */
+    GPtrArray *by_stack[2]; /* the node of each stack, when whole and when cut, once it is known */
     GPtrArray *pending;
 };
 
@@ -72,8 +72,6 @@ static void add_sample(struct builder *builder, const struct cell *sample) {
     struct call_node *node = child_of(builder, callers, sample_method(sample));
     node->self = saturating_add(node->self, sample->tally.value);
     node->by_kind[sample_tier_kind(sample)] += (float)sample->tally.value;
-    if (key->site && !(key->flags & CELL_INHERITED))
-        node->slow += (float)((double)sample->tally.value * site_slow_share(key->site));
 }
 
 static int heaviest_first(const void *left, const void *right) {
@@ -144,6 +142,57 @@ void call_tree_walk(const struct call_node *node, call_node_visitor *enter,
     }
 }
 
+struct sum {
+    struct method_weight weight;
+    const struct call_node *outermost; /* on the path that is being walked */
+};
+
+struct adding {
+    call_node_key *key_of;
+    const void *context;
+    GHashTable *sums; /* by method */
+};
+
+static void enter_sum(const struct call_node *node, void *context) {
+    const struct adding *adding = context;
+    const struct method *method = adding->key_of(node, adding->context);
+    struct sum *sum = g_hash_table_lookup(adding->sums, method);
+    if (!method)
+        return;
+    if (!sum)
+        g_hash_table_insert(adding->sums, (gpointer)method, sum = g_memdup2(&(struct sum){{method}}, sizeof *sum));
+    sum->weight.self = saturating_add(sum->weight.self, node->self);
+    if (!sum->outermost) {
+        sum->outermost = node;
+        sum->weight.total = saturating_add(sum->weight.total, node->total);
+    }
+}
+
+static void leave_sum(const struct call_node *node, void *context) {
+    const struct adding *adding = context;
+    struct sum *sum = g_hash_table_lookup(adding->sums, adding->key_of(node, adding->context));
+    if (sum && sum->outermost == node)
+        sum->outermost = NULL;
+}
+
+static int heaviest_method_first(gconstpointer left, gconstpointer right) {
+    const struct method_weight *a = left;
+    const struct method_weight *b = right;
+    return a->total != b->total ? COMPARE(b->total, a->total) : COMPARE(a->method->index, b->method->index);
+}
+
+GArray *call_tree_add_up(const struct call_tree *tree, call_node_key *key_of, const void *context) {
+    g_autoptr(GHashTable) sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    call_tree_walk(&tree->root, enter_sum, leave_sum, &(struct adding){key_of, context, sums});
+    GArray *weights = g_array_new(FALSE, FALSE, sizeof(struct method_weight));
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, sums);
+    for (gpointer sum; g_hash_table_iter_next(&iterator, NULL, &sum);)
+        g_array_append_vals(weights, &((struct sum *)sum)->weight, 1);
+    g_array_sort(weights, heaviest_method_first);
+    return weights;
+}
+
 static void start_walker(const struct call_node *node, void *context) {
     struct call_node *root = context;
     if (node->self > 0)
@@ -161,7 +210,6 @@ struct call_tree *call_tree_invert(const struct call_tree *tree) {
 static void add_walker(struct call_node *node, const struct call_node *leaf) {
     node->total = saturating_add(node->total, leaf->self);
     node->self = node->depth == 1 ? node->total : 0;
-    node->slow += leaf->slow;
     for (int kind = 0; kind <= TRACE_TIER_KINDS; kind++)
         node->by_kind[kind] += leaf->by_kind[kind];
     node->walker_count++;

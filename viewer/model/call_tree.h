@@ -13,9 +13,8 @@ struct call_node {
     uint32_t depth;
     uint64_t total;
     uint64_t self;
-    /* Of `self` or, in an inverted tree, of `total`. They colour the node, so need not be exact. */
+    /* Of `self` or, in an inverted tree, of `total`. It colours the node, so need not be exact. */
     float by_kind[TRACE_TIER_KINDS + 1];
-    float slow;
     struct walker *walkers; /* of an inverted node that is yet to be expanded */
     uint32_t walker_count;
 };
@@ -41,5 +40,15 @@ void call_node_expand(struct call_tree *tree, struct call_node *node);
 typedef void call_node_visitor(const struct call_node *node, void *context);
 void call_tree_walk(const struct call_node *node, call_node_visitor *enter,
                     call_node_visitor *leave, void *context);
+
+/* Adds the nodes up by a method that `key_of` picks for each, or NULL for none. A sample counts once
+ * for a method, however often it is on the stack. Gives struct method_weight, heaviest first. */
+struct method_weight {
+    const struct method *method;
+    uint64_t self;
+    uint64_t total;
+};
+typedef const struct method *call_node_key(const struct call_node *node, const void *context);
+GArray *call_tree_add_up(const struct call_tree *tree, call_node_key *key_of, const void *context);
 
 #endif

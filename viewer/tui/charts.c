@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "viewer/model/history.h"
 #include "viewer/model/zoom.h"
+#include "viewer/views/plots.h"
 
 void chart_bar(struct pen *pen, double fraction, double slow, int width) {
     int length = fraction > 0 ? MAX((int)lround(fmin(fraction, 1) * width), 1) : 0;
@@ -14,60 +14,47 @@ void chart_bar(struct pen *pen, double fraction, double slow, int width) {
     pen_repeat(pen, INK_PLAIN, " ", width - length);
 }
 
-static double *new_columns(int width) {
-    double *columns = g_new(double, MAX(width, 1));
+double chart_values(struct pen *pen, unsigned ink, double *values, int width) {
+    double highest = plot_scale(values, width);
     for (int i = 0; i < width; i++)
-        columns[i] = NAN;
-    return columns;
-}
-
-double chart_values(struct pen *pen, unsigned ink, const double *values, int width) {
-    double lowest = 0;
-    double highest = NAN;
-    for (int i = 0; i < width; i++) {
-        lowest = fmin(lowest, values[i]);
-        highest = fmax(highest, values[i]);
-    }
-    for (int i = 0; i < width; i++)
-        pen_repeat(pen, ink,
-                   isnan(values[i]) ? " "
-                                    : glyph_for_height((values[i] - lowest) / (highest - lowest)),
-                   1);
+        pen_repeat(pen, ink, isnan(values[i]) ? " " : glyph_for_height(values[i]), 1);
     return highest;
 }
 
 double chart_tally(struct pen *pen, unsigned ink, const struct model *model,
                    const struct tally *tally, struct window window, int width) {
-    g_autofree double *values = new_columns(width);
-    history_plot(model->history, tally, window, values, width);
+    g_autofree double *values = plot_tally(model, tally, window, width);
     return chart_values(pen, ink, values, width);
 }
 
 void chart_typerate(struct pen *pen, const struct model *model, const struct tally hits[2],
                     struct window window, int width) {
-    g_autofree double *fast = new_columns(width);
-    g_autofree double *slow = new_columns(width);
-    history_plot(model->history, &hits[TALLY_FAST], window, fast, width);
-    history_plot(model->history, &hits[TALLY_SLOW], window, slow, width);
-    for (int i = 0; i < width; i++) {
-        double count = fmax(fast[i], 0) + fmax(slow[i], 0);
-        double rate = count > 0 ? fmax(fast[i], 0) / count : 0;
-        pen_repeat(pen, ink_for_typerate(100 * rate) & INK_COLOUR,
-                   count > 0 ? glyph_for_height(rate) : " ", 1);
-    }
+    g_autofree double *rates = plot_typerate(model, hits, window, width);
+    for (int i = 0; i < width; i++)
+        pen_repeat(pen, ink_for_typerate(100 * rates[i]) & INK_COLOUR,
+                   isnan(rates[i]) ? " " : glyph_for_height(rates[i]), 1);
 }
 
 void chart_site(struct pen *pen, const struct model *model, const struct site *site, int width) {
-    if (site_fast(site) > 0 || site_slow(site) > 0) {
+    if (site_hits(site) > 0) {
         chart_typerate(pen, model, site->hits, model_extent(model), width);
         return;
     }
-    double *exits = new_columns(width);
-    for (const struct cell *cell = site->cells; cell; cell = cell->next)
-        if (cell->key.kind == TRACE_CELL_EXIT || cell->key.kind == TRACE_CELL_EXIT_SKIPPED)
-            history_plot(model->history, &cell->tally, model_extent(model), exits, width);
+    g_autofree double *exits = plot_exits(model, site, model_extent(model), width);
     chart_values(pen, INK_BAD, exits, width);
-    g_free(exits);
+}
+
+unsigned ink_for_tier(enum trace_tier_kind kind) {
+    static const unsigned inks[TRACE_TIER_KINDS + 1] = {
+        [TRACE_TIER_INTERPRETED] = INK_FAIR, [TRACE_TIER_COMPILED] = INK_GOOD, [TRACE_TIER_NATIVE] = INK_ACCENT,
+        [TRACE_TIER_GC] = INK_BAD, [TRACE_TIER_COMPILER] = INK_FIRST_PHASE + 1};
+    return inks[kind];
+}
+
+void chart_tier(struct pen *pen, const struct model *model, const struct tier *tier, struct window window, int width) {
+    g_autofree double *shares = plot_tier(model, tier, window, width);
+    for (int i = 0; i < width; i++)
+        pen_repeat(pen, ink_for_tier(tier->kind), shares[i] > 0 ? glyph_for_height(shares[i]) : " ", 1);
 }
 
 static void draw_span(struct pen *pen, const struct slot *slot, int width, unsigned emphasis) {

@@ -8,9 +8,8 @@
 /* `slow` is the part of the bar itself that stands for slow hits, or below 0 if it has no hits. */
 void chart_bar(struct pen *pen, double fraction, double slow, int width);
 
-/* Heights from 0, or from a negative lowest value, to the highest, which is returned. NAN is blank.
- */
-double chart_values(struct pen *pen, unsigned ink, const double *values, int width);
+/* Scales the values as plot_scale does, and returns the highest. NAN is blank. */
+double chart_values(struct pen *pen, unsigned ink, double *values, int width);
 double chart_tally(struct pen *pen, unsigned ink, const struct model *model,
                    const struct tally *tally, struct window window, int width);
 
@@ -20,6 +19,11 @@ void chart_typerate(struct pen *pen, const struct model *model, const struct tal
 
 /* Its typerate or, where it has no hits, its exits. */
 void chart_site(struct pen *pen, const struct model *model, const struct site *site, int width);
+
+unsigned ink_for_tier(enum trace_tier_kind kind);
+
+/* As high as the tier's share of the samples. */
+void chart_tier(struct pen *pen, const struct model *model, const struct tier *tier, struct window window, int width);
 
 /* One lane of the timeline. The span that starts at `chosen` stands out. */
 struct slot;

@@ -44,6 +44,7 @@ static void forget(void *context, bool whole_too) {
                 page->kind->forget(page);
         }
     }
+    g_clear_pointer(&self->desk.calls, call_tree_free);
     self->is_stale = true;
 }
 
@@ -86,7 +87,7 @@ static void list_tabs(struct dashboard *self) {
     g_ptr_array_set_size(self->tabs, 0);
     for (guint i = 0; whole && i < self->pages->len; i++) {
         struct page *page = self->pages->pdata[i];
-        const struct view *view = view_named(page->title);
+        const struct view *view = page->view;
         bool can_be_plotted =
             page == self->timeline && (whole->is_recent->len > 1 || whole->marks->len > 0);
         const struct model *baseline = loader_baseline(self->desk.loader);
@@ -271,6 +272,14 @@ static bool run(struct dashboard *self, GError **error) {
     return true;
 }
 
+static void add_pages_of(struct dashboard *self, const struct view *view) {
+    if (view->page == PAGE_FLAME_AND_TABLE)
+        g_ptr_array_add(self->pages, flame_page_new(&self->desk, view));
+    if (view->page == PAGE_TIMELINE)
+        self->timeline->view = view;
+    g_ptr_array_add(self->pages, view->page == PAGE_TIMELINE ? self->timeline : table_page_new(&self->desk, view));
+}
+
 static void add_pages(struct dashboard *self) {
     g_ptr_array_add(self->pages, overview_page_new(&self->desk));
     g_ptr_array_add(self->trail, self->pages->pdata[0]);
@@ -278,9 +287,7 @@ static void add_pages(struct dashboard *self) {
     for (int is_early = true; is_early >= 0; is_early--)
         for (const struct view *view = all_views; view->name; view++)
             if (!!(view->traits & VIEW_HAS_EARLY_TAB) == is_early)
-                g_ptr_array_add(self->pages, view->page == PAGE_TIMELINE
-                                                 ? self->timeline
-                                                 : table_page_new(&self->desk, view));
+                add_pages_of(self, view);
 }
 
 static void free_page(gpointer page) {
@@ -308,6 +315,7 @@ bool dashboard_run(const struct dashboard_options *options, GError **error) {
     self.desk.loader = loader_new(options, forget, &self);
     bool succeeded = run(&self, error);
     terminal_close();
+    forget(&self, true);
     go_back_to(&self, 0);
     loader_free(self.desk.loader);
     return succeeded;

@@ -51,6 +51,9 @@ enum action {
     ACTION_WINDOW_VISIBLE,
     ACTION_WINDOW_MARKS,
     ACTION_PLOT,
+    ACTION_INVERT_GRAPH,
+    ACTION_COLOURING,
+    ACTION_FOCUS,
 };
 
 enum context {
@@ -59,8 +62,9 @@ enum context {
     CONTEXT_METHOD = 1 << 2,
     CONTEXT_TIMELINE = 1 << 3,
     CONTEXT_HELP = 1 << 4,
+    CONTEXT_FLAME = 1 << 5,
     CONTEXT_TABLES = CONTEXT_TABLE | CONTEXT_METHOD,
-    CONTEXT_ALL = 0x1f,
+    CONTEXT_ALL = 0x3f,
 };
 
 enum { MOST_KEYS = 9 };

@@ -1,10 +1,11 @@
 /* The first page: what ran, how it went over time, and what to look at. */
-#include "viewer/model/zoom.h"
+#include "viewer/model/samples.h"
 #include "viewer/tui/charts.h"
+#include "viewer/tui/overview_head.h"
 #include "viewer/tui/page.h"
 
-enum { LABEL = 9, FIGURE = 12, EVIDENCE_INDENT = 7, WIDE_SCREEN = 140, MOST_METHODS = 60 };
-enum part { FINDINGS, METHODS, EXITS, PHASES, PAUSES, PARTS };
+enum { EVIDENCE_INDENT = 7, WIDE_SCREEN = 140, MOST_METHODS = 60 };
+enum part { FINDINGS, TIME, METHODS, EXITS, PHASES, PAUSES, PARTS };
 
 /* Something on the page that can be selected. */
 struct item {
@@ -24,13 +25,12 @@ struct overview_page {
 static void prepare(struct overview_page *self, const struct model *model) {
     if (self->tables[FINDINGS])
         return;
-    const struct view_options options = {.first_rows = MOST_METHODS, .top_rows_only = true};
+    struct report_options options = {.view = self->page.desk->options->report.view};
+    options.view.top_rows_only = true;
     bool has_exits = model->contents & HAS_EXITS;
-    view_builder *builders[PARTS] = {view_findings, view_methods,
-                                     has_exits ? view_exits : view_counters, view_phases_flat,
-                                     view_gc_pauses};
+    const char *const names[PARTS] = {"findings", "time", "methods", has_exits ? "exits" : "counters", "phases-flat", "gc-pauses"};
     for (int part = 0; part < PARTS; part++)
-        self->tables[part] = builders[part](model, &options);
+        self->tables[part] = report_build((struct request){names[part], view_named(names[part]), part == METHODS ? MOST_METHODS : 0}, model, NULL, &options);
     self->exits = has_exits ? self->tables[EXITS]->root : NULL;
     FOR_EACH_CHILD (row, self->tables[EXITS]->root)
         if (!has_exits && strcmp(row->values[0].text, "exit") == 0)
@@ -45,67 +45,6 @@ static struct pen add_item(struct overview_page *self, struct area area, enum pa
         g_array_append_vals(self->items, &(struct item){area, part, row}, 1);
     }
     return pen;
-}
-
-static void write_value(struct pen *pen, unsigned ink, struct value value, int width) {
-    struct words buffer;
-    pen_right(pen, ink, value_words(value, STYLE_GROUPED, &buffer), width);
-}
-
-/* Draws the label and the figure, and leaves the pen where the chart goes. */
-static struct pen start_chart(struct area *area, const char *label, unsigned ink,
-                              struct value figure) {
-    struct pen pen = pen_in(area_take_top(area, 1), 0);
-    struct words buffer;
-    pen_left(&pen, INK_BOLD, label, LABEL);
-    const char *words = value_words(figure, STYLE_GROUPED, &buffer);
-    pen_right(&pen, ink, words, MAX(FIGURE, text_columns(words)));
-    pen_write(&pen, INK_PLAIN, " ");
-    return pen;
-}
-
-static void draw_strip(struct pen *pen, const struct model *whole, const struct track *track,
-                       struct window extent) {
-    int width = pen_room(pen);
-    if (width == 0 || !track || track->lanes->len == 0)
-        return;
-    g_autofree struct slot *slots = g_new(struct slot, width);
-    struct canvas canvas = {
-        extent.from, (extent.to - extent.from) / (uint64_t)width + 1, width, 0, 1, slots};
-    zoom_paint(whole, track, &canvas);
-    chart_lane(pen, slots, canvas.step, width, NULL);
-}
-
-static const struct track *first_thread(const struct model *whole) {
-    for (guint i = 0; i < whole->tracks->len; i++) {
-        const struct track *track = whole->tracks->pdata[i];
-        if (track->lanes->len > 0 && !track->loose)
-            return track;
-    }
-    return NULL;
-}
-
-static void draw_charts(struct overview_page *self, struct area *area, const struct model *model) {
-    const struct model *whole = loader_whole(self->page.desk->loader);
-    struct window extent = model_extent(model);
-    if (model->contents & HAS_HITS) {
-        struct value rate =
-            value_typerate(model->all_hits[TALLY_FAST].value, model->all_hits[TALLY_SLOW].value);
-        struct pen pen = start_chart(area, "typerate", ink_for_typerate(rate.real), rate);
-        chart_typerate(&pen, model, model->all_hits, extent, pen_room(&pen));
-        pen = start_chart(area, "slow hits", INK_PLAIN,
-                          value_count(model->all_hits[TALLY_SLOW].value));
-        chart_tally(&pen, INK_ACCENT, model, &model->all_hits[TALLY_SLOW], extent, pen_room(&pen));
-    }
-    if (model->contents & HAS_EXITS) {
-        struct pen pen = start_chart(area, "exits", INK_PLAIN, value_count(model->all_exits.value));
-        chart_tally(&pen, INK_BAD, model, &model->all_exits, extent, pen_room(&pen));
-    }
-    if (first_thread(whole)) {
-        struct pen pen =
-            start_chart(area, "timeline", INK_PLAIN, value_time(extent.to - extent.from));
-        draw_strip(&pen, whole, first_thread(whole), extent);
-    }
 }
 
 static void draw_gc(struct overview_page *self, struct area area, const struct model *model) {
@@ -134,7 +73,34 @@ static int count_children(const struct row *parent) {
     return count;
 }
 
-static void draw_findings(struct overview_page *self, struct area *area, int height) {
+static int lines_for(const char *text, int width, int most) {
+    g_auto(GStrv) lines = text_wrap(text, (size_t)MAX(width, 1));
+    return MIN((int)g_strv_length(lines), most);
+}
+
+/* On a short page, advice takes the place of the evidence. */
+static void draw_finding(struct overview_page *self, struct area *area, const struct row *row, bool is_tall) {
+    const struct table *table = self->tables[FINDINGS];
+    struct value advice = row_value(table, row, "advice");
+    struct value gain = row_value(table, row, "gain");
+    bool has_advice = advice.type != VALUE_NULL;
+    g_autofree char *text = g_strjoin("", !has_advice || is_tall ? row_value(table, row, "evidence").text : "", has_advice && is_tall ? " " : "", has_advice ? advice.text : "", NULL);
+    int count = lines_for(text, area->width - EVIDENCE_INDENT, MIN(area->height - 1, is_tall ? 4 : has_advice ? 1 : 2));
+    struct area lines = area_take_top(area, 1 + count);
+    struct pen pen = add_item(self, lines, FINDINGS, row);
+    struct words cost;
+    pen_right(&pen, INK_PLAIN, value_words(row_value(table, row, "cost"), 0, &cost), EVIDENCE_INDENT - 1);
+    if (gain.type != VALUE_NULL)
+        pen_printf(&pen, INK_BOLD, " about %s:", words_for_time(gain.magnitude).text);
+    pen_printf(&pen, INK_BAD | INK_BOLD, " %s ", row->values[0].text);
+    pen_write(&pen, INK_DIM, row_value(table, row, "library").magnitude ? "(library) " : "");
+    pen_finish(&pen, INK_PLAIN, row_value(table, row, "where").text);
+    area_take_left(&lines, EVIDENCE_INDENT);
+    area_take_top(&lines, 1);
+    area_write_wrapped(&lines, INK_PLAIN, text, count);
+}
+
+static void draw_findings(struct overview_page *self, struct area *area, int height, bool is_tall) {
     const struct table *table = self->tables[FINDINGS];
     struct area own = *area;
     own.height = MIN(height, area->height);
@@ -142,59 +108,63 @@ static void draw_findings(struct overview_page *self, struct area *area, int hei
     g_autofree char *title = g_strdup_printf("Findings (%" G_GUINT64_FORMAT ")",
                                              row_value(table, table->root, "count").magnitude);
     pen_heading(&pen, title);
+    if (table->lead)
+        area_write_wrapped(&own, INK_FAIR, table->lead, is_tall ? 3 : 1);
     if (!table->root->first_child)
         area_write_wrapped(&own, INK_GOOD, "No findings.", 1);
-    for (const struct row *row = table->root->first_child; row && own.height >= 2;
-         row = row->next) {
-        const char *evidence = row_value(table, row, "evidence").text;
-        bool wraps = own.height > 2 && text_columns(evidence) > own.width - EVIDENCE_INDENT;
-        struct area lines = area_take_top(&own, 2 + wraps);
-        pen = add_item(self, lines, FINDINGS, row);
-        write_value(&pen, INK_PLAIN, row_value(table, row, "cost"), 6);
-        pen_printf(&pen, INK_BAD | INK_BOLD, " %s ", row->values[0].text);
-        pen_finish(&pen, INK_PLAIN, row_value(table, row, "where").text);
-        area_take_left(&lines, EVIDENCE_INDENT);
-        area_take_top(&lines, 1);
-        pen = pen_in(lines, 0);
-        if (wraps)
-            area_write_wrapped(&lines, INK_PLAIN, evidence, 2);
-        else
-            pen_finish(&pen, INK_PLAIN, evidence);
-    }
+    for (const struct row *row = table->root->first_child; row && own.height >= 2; row = row->next)
+        draw_finding(self, &own, row, is_tall);
     area_take_top(area, own.y - area->y);
 }
 
-/* The first of these columns that the row has a count in. */
-static const char *measure_of(const struct table *table, const struct row *row) {
-    static const char *const names[] = {"self", "count", "exits", "calls"};
-    for (size_t i = 0; row && i < G_N_ELEMENTS(names); i++)
-        if (row_value(table, row, names[i]).magnitude > 0)
-            return names[i];
+/* The lists of a name, a figure, a percentage and a bar. */
+static const struct ranking {
+    const char *title;       /* %s is the measure */
+    const char *measures[4]; /* the figure is the first of these that the top row has */
+    const char *percentage;
+} rankings[PARTS] = {
+    [TIME] = {"Where the time goes, by %s", {"self", "samples"}, "self_share"},
+    [METHODS] = {"Hottest methods, by %s", {"count", "exits", "calls"}, "typerate"},
+    [EXITS] = {"Top exit reasons", {"count"}, "share"},
+    [PHASES] = {"Phases, by %s time", {"self"}, ""},
+};
+
+static const struct row *first_of(const struct overview_page *self, enum part part) {
+    const struct row *parent = part == EXITS ? self->exits : self->tables[part]->root;
+    return parent ? parent->first_child : NULL;
+}
+
+/* NULL if there is nothing to rank. */
+static const char *measure_of(const struct overview_page *self, enum part part) {
+    const struct row *row = first_of(self, part);
+    for (const char *const *name = rankings[part].measures; row && *name; name++)
+        if (row_value(self->tables[part], row, *name).magnitude > 0)
+            return *name;
     return NULL;
 }
 
-static void draw_ranking(struct overview_page *self, struct area area, enum part part,
-                         const struct row *parent, const char *title) {
+static void draw_ranking(struct overview_page *self, struct area *whole, int height, enum part part) {
     const struct table *table = self->tables[part];
-    const char *measure = measure_of(table, parent->first_child);
-    double most = (double)row_value(table, parent->first_child, measure).magnitude;
+    const char *measure = measure_of(self, part);
+    const struct row *first = first_of(self, part);
+    struct area area = area_take_top(whole, MIN(height, 1 + count_children(first->parent)));
+    double most = (double)row_value(table, first, measure).magnitude;
     struct pen pen = pen_in(area_take_top(&area, 1), 0);
-    g_autofree char *heading =
-        g_strdup_printf(part == METHODS ? "%s, by %s" : "%s", title, measure);
-    pen_heading(&pen, heading);
-    for (const struct row *row = parent->first_child; row && area.height > 0; row = row->next) {
+    g_autoptr(GString) heading = g_string_new(rankings[part].title);
+    g_string_replace(heading, "%s", measure, 1);
+    pen_heading(&pen, heading->str);
+    for (const struct row *row = first; row && area.height > 0; row = row->next) {
         struct value figure = row_value(table, row, measure);
         struct value rate = row_value(table, row, "typerate");
+        struct value percentage = row_value(table, row, rankings[part].percentage);
         if (figure.magnitude == 0)
             break;
         pen = add_item(self, area_take_top(&area, 1), part, row);
         int bar = area.width >= 60 ? area.width / 5 : 0;
         pen_left(&pen, INK_PLAIN, row->values[0].text, area.width - 22 - bar);
-        write_value(&pen, INK_PLAIN, figure, 14);
-        if (rate.type == VALUE_PERCENT)
-            write_value(&pen, ink_for_typerate(rate.real), rate, 7);
-        else if (part == EXITS)
-            write_value(&pen, INK_PLAIN, row_value(table, row, "share"), 7);
+        pen_figure(&pen, INK_PLAIN, figure, 14);
+        if (percentage.type == VALUE_PERCENT)
+            pen_figure(&pen, rate.type == VALUE_PERCENT ? ink_for_typerate(rate.real) : INK_PLAIN, percentage, 7);
         pen_repeat(&pen, INK_PLAIN, " ", pen_room(&pen) - bar);
         pen.selected = false;
         chart_bar(&pen, (double)figure.magnitude / most,
@@ -203,41 +173,18 @@ static void draw_ranking(struct overview_page *self, struct area area, enum part
 }
 
 /* Phases are shown only where the other rankings leave room. */
-static void draw_rankings(struct overview_page *self, struct area area) {
-    const struct row *parents[] = {[METHODS] = self->tables[METHODS]->root,
-                                   [EXITS] = self->exits,
-                                   [PHASES] = self->tables[PHASES]->root};
-    static const char *const titles[] = {[METHODS] = "Hottest methods",
-                                         [EXITS] = "Top exit reasons",
-                                         [PHASES] = "Phases, by self time"};
+static void draw_rankings(struct overview_page *self, struct area area, enum part first) {
+    bool is_shown[PARTS] = {0};
     int left = 0;
-    for (enum part part = METHODS; part <= PHASES; part++) {
-        if (parents[part] && (!measure_of(self->tables[part], parents[part]->first_child) ||
-                              (part == PHASES && left > 0 && area.height < 6 * (left + 1))))
-            parents[part] = NULL;
-        left += parents[part] != NULL;
+    for (enum part part = first; part <= PHASES; part++) {
+        is_shown[part] = measure_of(self, part) && area.height > 1 && !(part == PHASES && left > 0 && area.height < 6 * (left + 1));
+        left += is_shown[part];
     }
-    for (enum part part = METHODS; part <= PHASES; part++) {
-        if (!parents[part])
-            continue;
-        int height = MIN((area.height + left - 1) / left, 1 + count_children(parents[part]));
-        draw_ranking(self, area_take_top(&area, height), part, parents[part], titles[part]);
-        left--;
+    for (enum part part = first; part <= PHASES; part++) {
+        if (is_shown[part])
+            draw_ranking(self, &area, (area.height + left - 1) / left, part);
+        left -= is_shown[part];
     }
-}
-
-static void draw_introduction(struct area *area, const struct model *model) {
-    const struct process *first = model->processes->pdata[0];
-    struct pen pen = pen_in(area_take_top(area, 1), 0);
-    if (model->processes->len > 1)
-        pen_printf(&pen, INK_BOLD, "%u processes, first ", model->processes->len);
-    pen_left(&pen, INK_BOLD, first->command, pen_room(&pen));
-    if (model->meaning)
-        area_write_wrapped(area, INK_DIM, model->meaning, area->height > 30 ? 3 : 2);
-    g_autofree char *warning = model_warning(model);
-    g_autofree char *valid = warning ? g_utf8_make_valid(warning, -1) : NULL;
-    if (valid)
-        area_write_wrapped(area, INK_FAIR | INK_BOLD, valid, 2);
 }
 
 static void draw(struct page *page, struct area area) {
@@ -245,19 +192,24 @@ static void draw(struct page *page, struct area area) {
     const struct model *model = loader_model(page->desk->loader);
     prepare(self, model);
     g_array_set_size(self->items, 0);
-    draw_introduction(&area, model);
-    area_take_top(&area, area.height > 30);
-    draw_charts(self, &area, model);
+    bool is_tall = area.height > TALL;
+    bool is_wide = area.width >= WIDE_SCREEN;
+    bool has_time = measure_of(self, TIME);
+    overview_draw_introduction(&area, model);
+    area_take_top(&area, is_tall);
+    if (has_time && !is_wide)
+        draw_ranking(self, &area, area.height / 3, TIME);
+    overview_draw_charts(&area, model, loader_whole(page->desk->loader));
     struct area gc = area_take_top(&area, self->tables[PAUSES]->root->subject != NULL);
-    area_take_top(&area, area.height > 30);
-    if (area.width >= WIDE_SCREEN) {
+    area_take_top(&area, is_tall);
+    if (is_wide) {
         struct area left = area_take_left(&area, area.width / 2 + 5);
         area_take_left(&area, 3);
-        draw_findings(self, &left, left.height);
+        draw_findings(self, &left, left.height, is_tall);
     } else {
-        draw_findings(self, &area, area.height / 2 | 1);
+        draw_findings(self, &area, has_time ? area.height : area.height / 2 | 1, is_tall);
     }
-    draw_rankings(self, area);
+    draw_rankings(self, area, is_wide ? TIME : METHODS);
     draw_gc(self, gc, model);
     self->selected = MAX(MIN(self->selected, (int)self->items->len - 1), 0);
 }
@@ -269,7 +221,7 @@ static void go(struct overview_page *self, const struct item *item) {
     if (row->subject)
         self->page.desk->wanted = (struct place){row->subject_kind, row->subject};
     else
-        self->page.desk->wanted_tab = "counters";
+        self->page.desk->wanted_tab = item->part == TIME ? "flame" : item->part == FINDINGS ? "timeline" : "counters";
 }
 
 static bool act(struct page *page, enum action action, const char *text) {

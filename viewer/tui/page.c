@@ -7,6 +7,12 @@ void desk_say(struct desk *desk, const char *format, ...) {
     va_end(arguments);
 }
 
+struct call_tree *desk_calls(struct desk *desk) {
+    if (!desk->calls)
+        desk->calls = call_tree_new(loader_model(desk->loader));
+    return desk->calls;
+}
+
 void desk_select(struct desk *desk, struct selection selection) {
     g_autoptr(GError) error = NULL;
     if (!loader_select(desk->loader, selection, &error))

@@ -2,6 +2,7 @@
 #ifndef VIEWER_TUI_PAGE_H
 #define VIEWER_TUI_PAGE_H
 
+#include "viewer/model/call_tree.h"
 #include "viewer/tui/keys.h"
 #include "viewer/tui/loader.h"
 #include "viewer/tui/pen.h"
@@ -20,7 +21,11 @@ struct desk {
     GString *message;    /* shown in the status line until the next key */
     struct place wanted; /* set by a page, to go there */
     const char *wanted_tab;
+    struct call_tree *calls; /* see desk_calls */
 };
+
+/* The call tree of the window, built when it is first asked for. */
+struct call_tree *desk_calls(struct desk *desk);
 
 void desk_say(struct desk *desk, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -43,15 +48,17 @@ struct page {
     const struct page_kind *kind;
     struct desk *desk;
     const char *title;
+    const struct view *view; /* it has a tab while this has data; NULL for one that always has */
 };
 
 struct page *overview_page_new(struct desk *desk);
 struct page *table_page_new(struct desk *desk, const struct view *view);
+struct page *flame_page_new(struct desk *desk, const struct view *view);
 struct page *help_page_new(struct desk *desk, enum context first);
 struct page *timeline_page_new(struct desk *desk);
 void timeline_page_show(struct page *page, struct place place);
 
-/* `site` may be NULL, for the site with the most slow hits. */
+/* `site` may be NULL, for the site with the most time, or else the most slow hits. */
 struct page *method_page_new(struct desk *desk, const struct method *method,
                              const struct site *site);
 

@@ -170,6 +170,21 @@ void pen_right(struct pen *pen, unsigned ink, const char *text, int width) {
     put_fitted(pen, ink, fits ? text : "", MIN(width, pen_room(pen)), false);
 }
 
+void pen_figure(struct pen *pen, unsigned ink, struct value value, int width) {
+    struct words buffer;
+    const char *words = value_words(value, STYLE_GROUPED, &buffer);
+    if (value.type == VALUE_COUNT && text_columns(words) >= width) {
+        g_ascii_formatd(buffer.text, sizeof buffer.text, "%.2e", (double)value_number(value));
+        words = buffer.text;
+    }
+    pen_write(pen, ink, " ");
+    pen_right(pen, ink, words, width - 1);
+}
+
+bool pen_has_colour(void) {
+    return has_colour;
+}
+
 void pen_heading(struct pen *pen, const char *title) {
     pen_left(pen, INK_HEADING, title, text_columns(title));
     pen_write(pen, INK_PLAIN, " ");

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "viewer/table/value.h"
+
 /* Sizes may be 0 or less, and then nothing is drawn. */
 struct area {
     int x;
@@ -90,6 +92,11 @@ void pen_repeat(struct pen *pen, unsigned ink, const char *text, int count);
 /* Exactly `width` columns: padded, or shortened in the middle. */
 void pen_left(struct pen *pen, unsigned ink, const char *text, int width);
 void pen_right(struct pen *pen, unsigned ink, const char *text, int width);
+
+/* As pen_right, with a space before it. A count that is too wide is written as 1.2e15. */
+void pen_figure(struct pen *pen, unsigned ink, struct value value, int width);
+
+bool pen_has_colour(void);
 
 /* A heading, and a rule to the end of the line. */
 void pen_heading(struct pen *pen, const char *title);

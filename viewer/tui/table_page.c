@@ -40,7 +40,7 @@ static void draw(struct page *page, struct area area) {
     struct pane *pane = prepared(page);
     bool has_long_rows = pane->request.view->traits & VIEW_HAS_LONG_ROWS;
     struct area details = area_take_bottom(
-        &area, area.height < LEAST_HEIGHT_FOR_DETAILS ? 0 : DETAIL_LINES + has_long_rows);
+        &area, area.height < LEAST_HEIGHT_FOR_DETAILS ? 0 : DETAIL_LINES + (has_long_rows ? area.height / 7 : 0));
     pane_draw(pane, area);
     draw_details(pane, details);
 }
@@ -80,7 +80,7 @@ struct page *table_page_new(struct desk *desk, const struct view *view) {
     static const struct page_kind kind = {CONTEXT_TABLE, false,  draw,     act,
                                           click,         forget, free_page};
     struct table_page *self = g_new(struct table_page, 1);
-    self->page = (struct page){&kind, desk, view->name};
+    self->page = (struct page){&kind, desk, view->name, view};
     pane_init(&self->pane, desk, view);
     self->pane.has_history = view->traits & VIEW_PLOTS_ROWS;
     self->pane.unfolded_depth = view->unfolded_depth;

@@ -1,5 +1,6 @@
 /* The timeline's answers to keys and the mouse. */
 #include "viewer/base/text.h"
+#include "viewer/model/code.h"
 #include "viewer/model/zoom.h"
 #include "viewer/tui/timeline.h"
 
@@ -324,6 +325,11 @@ void timeline_page_show(struct page *page, struct place place) {
         toggle_plot(self, place.subject, false);
     } else if (place.kind == SUBJECT_MARK) {
         move_cursor(self, ((const struct mark *)place.subject)->time);
+    } else if (place.kind == SUBJECT_CODE_EVENT) {
+        const struct code_event *event = place.subject;
+        move_cursor(self, event->time);
+        desk_say(page->desk, "At %s, %s was %s%s%s", words_for_time(event->time).text, model_label(timeline_model(self), event->method->name),
+                 code_change_name(event->change), *event->reason ? ": " : "", event->reason);
     } else if (place.kind == SUBJECT_SPAN) {
         select_span(self, place.subject);
         zoom_to(self, place.subject);

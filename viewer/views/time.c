@@ -18,11 +18,6 @@ static const struct column line_columns[] = {LINE_KEY_COLUMN,
                                              {"samples", COLUMN_COUNT}};
 enum { LINE, LINE_SELF, LINE_SHARE, LINE_SAMPLES };
 
-struct walk {
-    struct table *table;
-    GHashTable *outermost; /* by method: its outermost node on the path that is being walked */
-};
-
 static struct row *row_of(struct table *table, const struct method *method) {
     struct row *row = table_group(table, table->root, method, 0);
     if (row->values[SAMPLES].type == VALUE_NULL) {
@@ -32,21 +27,24 @@ static struct row *row_of(struct table *table, const struct method *method) {
     return row;
 }
 
-/* A method that recurses has the whole of a sample once, at its outermost frame. */
-static void enter(const struct call_node *node, void *context) {
-    struct walk *walk = context;
-    struct row *row = row_of(walk->table, node->method);
-    row_add(row, SELF, value_time(node->self));
-    if (!g_hash_table_contains(walk->outermost, node->method)) {
-        g_hash_table_insert(walk->outermost, (gpointer)node->method, (gpointer)node);
-        row_add(row, TOTAL, value_time(node->total));
-    }
+static const struct method *method_of(const struct call_node *node, const void *context) {
+    (void)context;
+    return node->method;
 }
 
-static void leave(const struct call_node *node, void *context) {
-    struct walk *walk = context;
-    if (g_hash_table_lookup(walk->outermost, node->method) == node)
-        g_hash_table_remove(walk->outermost, node->method);
+/* Returns the weight of all samples. */
+static uint64_t add_methods(struct table *table, const struct model *model) {
+    struct call_tree *tree = call_tree_new(model);
+    g_autoptr(GArray) weights = call_tree_add_up(tree, method_of, NULL);
+    uint64_t whole = tree->root.total;
+    call_tree_free(tree);
+    for (guint i = 0; i < weights->len; i++) {
+        const struct method_weight *weight = &g_array_index(weights, struct method_weight, i);
+        struct row *row = row_of(table, weight->method);
+        row->values[SELF] = value_time(weight->self);
+        row->values[TOTAL] = value_time(weight->total);
+    }
+    return whole;
 }
 
 static void add_sample(struct table *table, const struct model *model, const struct cell *cell) {
@@ -81,11 +79,7 @@ struct table *view_time(const struct model *model, const struct view_options *op
     (void)options;
     if (!(model->contents & HAS_SAMPLES))
         return table;
-    struct call_tree *tree = call_tree_new(model);
-    g_autoptr(GHashTable) outermost = g_hash_table_new(NULL, NULL);
-    call_tree_walk(&tree->root, enter, leave, &(struct walk){table, outermost});
-    uint64_t whole = tree->root.total;
-    call_tree_free(tree);
+    uint64_t whole = add_methods(table, model);
     for (int kind = TRACE_CELL_TIME; kind <= TRACE_CELL_SAMPLES; kind++)
         FOR_EACH_CELL (cell, model, kind)
             if (cell->tally.value > 0)
