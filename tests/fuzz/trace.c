@@ -5,6 +5,7 @@
 
 #include "tests/fuzz/scratch.h"
 #include "viewer/model/selection.h"
+#include "viewer/model/validation.h"
 #include "viewer/print/export.h"
 #include "viewer/print/print.h"
 #include "viewer/views/report.h"
@@ -69,14 +70,16 @@ static void export_all(GPtrArray *sources, struct selection selection) {
         return;
     export_folded_exits(capture_begin(&capture), model);
     export_folded_phases(capture.out, model);
+    export_folded_time(capture.out, model);
     capture_check(&capture, false);
     model_free(model);
 }
 
-static struct model *load(GPtrArray *sources, struct selection selection) {
+static struct model *load(GPtrArray *sources, struct selection selection, char **hide) {
     g_autoptr(GError) error = NULL;
     struct model *model =
-        selection_load(selection, sources, (struct replay_options){.needs = ALL_NEEDS}, &error);
+        selection_load(selection, sources,
+                       (struct replay_options){.needs = ALL_NEEDS, .units.hide = hide}, &error);
     g_assert_true((model == NULL) == (error != NULL));
     g_free(model ? model_warning(model) : NULL);
     return model;
@@ -87,15 +90,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const struct selection windows[] = {
         {"1us", "5us"}, {"warm", NULL}, {NULL, "warm"}, {"2us", "2us"}, {"1ms", "1000s"}};
     static const struct report_options options[] = {
-        {.hiding = HIDE_BY_DEFAULT},
+        {.hiding = HIDE_BY_DEFAULT, .view.is_for_people = true},
         {.sort = "count", .depth = 2, .view = {.reason = "g*", .min_duration = 100}},
         {.filter = "a", .sort = "name", .view.tuple = "*Int*"}};
     struct selection window = windows[size % G_N_ELEMENTS(windows)];
     g_autofree char *path = scratch_file("trace.mp", bytes, size);
     g_autoptr(GPtrArray) sources = scratch_sources(path);
-    struct model *whole = load(sources, (struct selection){0});
+    validate_source(sources->pdata[0], &(struct validation){0}, NULL);
+    struct model *whole = load(sources, (struct selection){0}, NULL);
     if (whole) {
-        struct model *part = load(sources, window);
+        struct model *part = load(sources, window, size % 7 == 0 ? (char *[]){"lib", NULL} : NULL);
         print_views(whole, NULL, &(struct report_options){0});
         if (part)
             print_views(part, size % 2 ? whole : NULL, &options[size % G_N_ELEMENTS(options)]);

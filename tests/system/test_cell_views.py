@@ -169,3 +169,21 @@ def test_inlining_by_caller_and_by_reason(trace, shown):
         ("too big", False, 3, 75), ("hot", True, 1, 25)]
     assert [site["inlining"] for site in by("name", shown("methods", {}))["caller"]["rows"]] == [
         "inlined small", "not big: too big"]
+
+
+def test_a_merged_gauge_is_the_latest_reading_in_either_order_of_files(tmp_path):
+    for name, start, time, reading in [("late", 5, 1, 7), ("early", 1, 3, 9)]:
+        trace = Producer(start=start * 10**9)
+        trace.flush(time * MS, cells={trace.cell("gauge", "level"): reading}).save(tmp_path / name)
+    for order in (["late", "early"], ["early", "late"]):
+        row, = view("gauges", *(tmp_path / name for name in order))["rows"]
+        assert pick(row, "last min max") == (7, 7, 9)
+
+
+def test_text_hides_counters_of_zero_and_says_how_many(trace, tmp_path):
+    cells = {trace.cell("counter", f"exit/{name}"): count
+             for name, count in [("seen", 2), ("never", 0), ("nor", 0)]}
+    path = trace.flush(MS, cells=cells).save(tmp_path / "t.mp")
+    text = jitview("--print", "counters", path).stdout
+    assert "seen" in text and "never" not in text and "2 rows of zero hidden" in text
+    assert len(view("counters", path)["rows"][0]["rows"]) == 3

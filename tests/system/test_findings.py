@@ -88,3 +88,9 @@ def test_only_people_get_the_short_list(trace, findings, tmp_path):
     text = jitview("--print", "findings", tmp_path / "t.mp").stdout
     assert text.count("low typerate") == 20 and "3 more" in text
     assert "m22" in jitview("--print", "findings", "--filter", "m22", tmp_path / "t.mp").stdout
+
+
+@pytest.mark.parametrize("fast, count", [(89_999, 1), (90_000, 0)])
+def test_a_typerate_is_low_below_90_percent(trace, findings, fast, count):
+    trace.flush(MS, {trace.site(trace.method("f"), 0): (fast, 10_000)})
+    assert len(findings()) == count

@@ -163,3 +163,18 @@ def test_overlapping_spans_get_lanes_up_to_a_limit_that_is_owned_up_to(trace, sa
                 + [(2000, [7, n]) for n in range(1, 1031)])
     table = view("timeline", saved())
     assert len(table["rows"]) == 1024 and table["notes"][0].startswith("6 spans")
+
+
+def test_percentiles_leave_out_suspended_time(trace, saved):
+    work, pause = trace.phase("work"), trace.phase("", SUSPENSION)
+    for start in (0, 1000, 2000):
+        trace.steps([(start, work), (start + 10, pause), (start + 510, None), (start + 520, None)])
+    assert paths(view("phases", saved()), "p50 p99 max") == {"work": (20, 20, 20)}
+
+
+@pytest.mark.parametrize("pattern", ["small", "helper", "needle"])
+def test_spans_are_filtered_before_the_longest_are_chosen(trace, saved, pattern):
+    for n in range(150):
+        trace.span("big", n * 2000, n * 2000 + 1000)
+    trace.steps([(0, trace.phase("small")), (0, [3, 0, "of", "needle"]), (5, None)], "helper")
+    assert [row["name"] for row in view("spans", "--filter", pattern, saved())["rows"]] == ["small"]

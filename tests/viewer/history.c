@@ -23,3 +23,19 @@ Test(history, merging_moments_keeps_every_amount_near_its_time) {
     }
     history_free(history);
 }
+
+Test(history, a_steady_load_is_flat_however_coarse_its_moments) {
+    enum { TALLIES = 4000, FLUSHES = 3000, STEP = 100 * 1000 * 1000, COLUMNS = 57 };
+    struct history *history = history_new();
+    g_autofree struct tally *tallies = g_new0(struct tally, TALLIES);
+    for (uint64_t flush = 1; flush <= FLUSHES; flush++) {
+        history_add_flush(history, (struct window){(flush - 1) * STEP, flush * STEP});
+        for (uint64_t i = 0; i < TALLIES; i++)
+            history_add(history, &tallies[i], flush * STEP, COLUMNS);
+    }
+    double columns[COLUMNS] = {0};
+    history_plot(history, tallies, (struct window){0, (uint64_t)FLUSHES * STEP}, columns, COLUMNS);
+    for (int i = 0; i < COLUMNS; i++)
+        cr_assert_float_eq(columns[i], FLUSHES, 0.01, "column %d", i);
+    history_free(history);
+}

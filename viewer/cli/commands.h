@@ -7,6 +7,8 @@
 
 int command_report(const struct options *options, GError **error);
 int command_export(const struct options *options, GError **error);
+int command_gate(const struct options *options, GError **error);
+int command_validate(const struct options *options, GError **error);
 int command_record(const struct options *options, GError **error);
 
 /* Prints the summary and the first findings of a trace on stderr, if it can be read again. */

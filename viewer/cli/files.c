@@ -41,6 +41,14 @@ struct model *load_traces(const struct options *options, GPtrArray *sources, uns
     return model;
 }
 
+GPtrArray *all_inputs(GPtrArray *traces, GPtrArray *baselines) {
+    GPtrArray *inputs = g_ptr_array_new();
+    g_ptr_array_extend(inputs, traces, NULL, NULL);
+    if (baselines)
+        g_ptr_array_extend(inputs, baselines, NULL, NULL);
+    return inputs;
+}
+
 static bool is_input(const char *path, const GPtrArray *inputs) {
     struct stat status;
     for (guint i = 0; inputs && i < inputs->len && stat(path, &status) == 0; i++) {

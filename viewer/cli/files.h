@@ -14,6 +14,9 @@ GPtrArray *open_traces(char *const *paths, GError **error);
 struct model *load_traces(const struct options *options, GPtrArray *sources, unsigned needs,
                           const struct observer *observer, GError **error);
 
+/* Both lists in one, which borrows their sources. `baselines` may be NULL. */
+GPtrArray *all_inputs(GPtrArray *traces, GPtrArray *baselines);
+
 /* Standard output for NULL or "-". Otherwise a temporary file, which output_close puts in place,
  * so a failure leaves the old file as it was. `inputs` may be NULL; none may be the output. */
 FILE *output_open(const char *path, const GPtrArray *inputs, GError **error);

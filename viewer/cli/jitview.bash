@@ -20,7 +20,7 @@ _jitview() {
     --import) choices=$("$1" --help | sed -n 's/,//g;s/^Log types: //p') ;;
     --vm) choices=$("$1" --help | sed -n 's/,//g;s/^VMs: //p') ;;
     --export) choices='chrome folded' ;;
-    --stacks) choices='exits phases' ;;
+    --stacks) choices='time exits phases' ;;
     *) [[ $word != -* ]] || choices=$("$1" --help | grep -o -- '--[a-z][a-z-]*' | sort -u) ;;
     esac
     mapfile -t COMPREPLY < <(compgen -P "$prefix" -W "$choices" -- "${word#"$prefix"}")

@@ -59,6 +59,10 @@ static int run(const struct options *options, GError **error) {
         return command_report(options, error);
     case COMMAND_IMPORT:
         return command_import(options, error);
+    case COMMAND_GATE:
+        return command_gate(options, error);
+    case COMMAND_VALIDATE:
+        return command_validate(options, error);
     case COMMAND_EXPORT:
         return command_export(options, error);
     default:

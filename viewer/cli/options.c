@@ -6,13 +6,15 @@
 #include "viewer/table/check.h"
 #include "viewer/vms/vms.h"
 
+enum { DEFAULT_TOLERANCE = 5 };
+
 static struct options options;
 
 /* Options as they were typed, before they are checked. */
 static struct {
     char **views, **checks, **check_files, **mmu_windows, **source_roots;
-    char *format, *sort, *min_count, *depth, *min_duration, *attach, *duration;
-    gboolean record, version;
+    char *format, *sort, *min_count, *depth, *min_duration, *attach, *duration, *tolerance;
+    gboolean record, gate, validate, version;
 } typed;
 
 /* Every text is taken as a file name is: as bytes, whatever the locale. */
@@ -43,6 +45,8 @@ static const GOptionEntry entries[] = {
     TEXTS("hide", 0, &options.units.hide, "PATTERN", "Hide these units; their time goes to their callers"),
     TEXTS("check", 0, &typed.checks, "CHECK", "Test 'VIEW[ROW].COLUMN OP VALUE'"),
     TEXTS("check-file", 0, &typed.check_files, "FILE", "Test each line of a file"),
+    FLAG("gate", 0, &typed.gate, "Fail if the run is slower than each --baseline"),
+    TEXT("tolerance", 0, &typed.tolerance, "PERCENT", "How much slower --gate lets it be; 5 by default"),
     FLAG("allow-incomplete", 0, &options.allow_incomplete, "Let checks pass on an incomplete trace"),
     FLAG("follow", 'f', &options.follow, "Track a trace that is still being written"),
     TEXTS("source-root", 0, &typed.source_roots, "FOLDER", "Look for source files here"),
@@ -54,6 +58,7 @@ static const GOptionEntry entries[] = {
     TEXT("import", 0, &options.import, "LOGTYPE", "Turn a VM's own logs into a trace"),
     TEXT("export", 0, &options.export, "FORMAT", "Write chrome (for Perfetto) or folded stacks"),
     TEXT("stacks", 0, &options.stacks, "WHAT", "Fold time, exits or phases: the first that there is"),
+    FLAG("validate", 0, &typed.validate, "Say which rule of the format a trace breaks"),
     TEXT("output", 'o', &options.output, "FILE", "Where to write; - is standard output"),
     FLAG("version", 0, &typed.version, "Print the version"),
     {0},
@@ -68,6 +73,7 @@ static GOptionContext *new_context(void) {
                  "  jitview [TRACE...]                          open the dashboard\n"
                  "  jitview --print top10 [TRACE...]            print tables\n"
                  "  jitview --check 'opcodes.typerate >= 95'    test a figure\n"
+                 "  jitview --gate --baseline OLD NEW           fail if NEW is slower\n"
                  "  jitview --record [-o TRACE] -- COMMAND...   record a program\n"
                  "  jitview --profile [-o TRACE] -- COMMAND...  find where its time goes\n"
                  "  jitview --attach PID [--duration TIME]      profile a running process\n"
@@ -83,8 +89,9 @@ static GOptionContext *new_context(void) {
     g_autofree char *vms = vm_names();
     g_autofree char *importers = importer_names();
     g_string_append_printf(views, "\nVMs: %s\nLog types: %s\n", vms, importers);
-    g_string_append(views, "\nExit status: 0 done, 1 a check failed, 2 wrong usage, unreadable "
-                           "input or a failed write.");
+    g_string_append(
+        views, "\nExit status: 0 done, 1 a check or the gate failed, 2 wrong usage, unreadable "
+               "input or a failed write.");
     g_option_context_set_description(context, views->str);
     return context;
 }
@@ -209,41 +216,84 @@ static bool take_attachment(GError **error) {
     return true;
 }
 
+/* Options that only some commands take. */
+enum option_group { FOR_TABLES = 1, FOR_COMPARING = 2, FOR_READING = 4, FOR_FORMATS = 8 };
+
+static bool check_groups(unsigned taken, const char *command, GError **error) {
+    const struct {
+        unsigned group;
+        bool is_given;
+        const char *names;
+    } groups[] = {
+        {FOR_COMPARING, options.baselines, "--baseline is"},
+        {FOR_FORMATS, typed.format, "--format is"},
+        {FOR_TABLES,
+         typed.sort || typed.min_count || typed.depth || typed.min_duration || typed.mmu_windows ||
+             options.report.filter || options.report.view.reason || options.report.view.tuple,
+         "the options that sort or narrow tables are"},
+        {FOR_READING,
+         options.selection.from || options.selection.to || options.units.strip_prefixes ||
+             options.units.only || options.units.hide,
+         "--from, --to, --only, --hide and --strip-prefix are"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
+        if (groups[i].is_given && !(taken & groups[i].group))
+            return FAIL(error, "%s not for %s, but for the dashboard, --print and --check",
+                        groups[i].names, command);
+    return true;
+}
+
 static bool choose_command(GError **error) {
-    bool reports = typed.views || options.checks->len > 0;
-    int records = !!typed.record + (options.profile || options.attach);
-    if (reports + records + !!options.import + !!options.export > 1)
-        return FAIL(error, "give only one of --print or --check, --record, --profile or --attach, "
-                           "--import and --export");
-    options.command = typed.version    ? COMMAND_VERSION
-                      : records        ? COMMAND_RECORD
-                      : options.import ? COMMAND_IMPORT
-                      : options.export ? COMMAND_EXPORT
-                                       : COMMAND_REPORT;
-    if (options.command == COMMAND_REPORT && !reports) {
-        if (isatty(STDOUT_FILENO) && !typed.format && !options.output)
-            options.command = COMMAND_DASHBOARD;
-        else
-            add_request("top10", NULL);
+    const struct {
+        bool is_given;
+        const char *name;
+        enum command command;
+        unsigned groups;
+    } commands[] = {
+        {typed.views || options.checks->len > 0, "--print or --check", COMMAND_REPORT, ~0U},
+        {typed.record, "--record", COMMAND_RECORD},
+        {options.profile || options.attach, "--profile or --attach", COMMAND_RECORD},
+        {options.import, "--import", COMMAND_IMPORT},
+        {options.export, "--export", COMMAND_EXPORT, FOR_READING},
+        {typed.gate, "--gate", COMMAND_GATE, FOR_COMPARING | FOR_READING | FOR_FORMATS},
+        {typed.validate, "--validate", COMMAND_VALIDATE},
+    };
+    const char *chosen = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (!commands[i].is_given)
+            continue;
+        if (chosen)
+            return FAIL(error, "give only one of %s and %s", chosen, commands[i].name);
+        if (!check_groups(commands[i].groups, chosen = commands[i].name, error))
+            return false;
+        options.command = commands[i].command;
     }
+    if (!chosen && (!isatty(STDOUT_FILENO) || typed.format || options.output)) {
+        options.command = COMMAND_REPORT;
+        add_request("top10", NULL);
+    }
+    options.command = typed.version ? COMMAND_VERSION : options.command;
     if (options.follow && options.command != COMMAND_DASHBOARD)
         return FAIL(error, "--follow is for the dashboard, which needs a terminal");
-    if (options.vm && !records)
+    if (options.vm && options.command != COMMAND_RECORD)
         return FAIL(error, "--vm is for --record, --profile and --attach");
-    if (options.stacks && g_strcmp0(options.export, "folded") != 0)
-        return FAIL(error, "--stacks is for --export folded");
-    bool shapes_tables = options.baselines || typed.format || typed.sort || typed.min_count ||
-                         typed.depth || typed.min_duration || typed.mmu_windows ||
-                         options.report.filter || options.report.view.reason ||
-                         options.report.view.tuple;
-    bool reads_traces = options.selection.from || options.selection.to ||
-                        options.units.strip_prefixes || options.units.only || options.units.hide;
-    if (shapes_tables && (records || options.import || options.export))
-        return FAIL(error, "--baseline, --format and the options that sort or narrow tables are "
-                           "for the dashboard, --print and --check");
-    return !reads_traces || !(records || options.import) ||
-           FAIL(error,
-                "--from, --to, --only, --hide and --strip-prefix are not for --record or --import");
+    return !options.stacks || g_strcmp0(options.export, "folded") == 0 ||
+           FAIL(error, "--stacks is for --export folded");
+}
+
+static bool take_gate(GError **error) {
+    long double percent = DEFAULT_TOLERANCE;
+    enum quantity_unit unit = QUANTITY_PERCENT;
+    if (typed.tolerance && !typed.gate)
+        return FAIL(error, "--tolerance is for --gate");
+    if (typed.tolerance && (!quantity_parse(typed.tolerance, &percent, &unit) || percent < 0 ||
+                            (unit != QUANTITY_PLAIN && unit != QUANTITY_PERCENT)))
+        return FAIL(error, "--tolerance %s: not a percentage such as 5%%", typed.tolerance);
+    options.tolerance = (double)percent;
+    if (typed.gate && !options.baselines)
+        return FAIL(error, "usage: jitview --gate --baseline OLD [--baseline OLD...] NEW");
+    return !typed.gate || options.report.view.is_for_people ||
+           FAIL(error, "--gate writes text or markdown; for figures, use --print with --baseline");
 }
 
 const struct options *options_parse(int count, char **arguments, GError **error) {
@@ -267,7 +317,8 @@ const struct options *options_parse(int count, char **arguments, GError **error)
     g_ptr_array_add(operands, NULL);
     options.operands = (char **)g_ptr_array_free(operands, FALSE);
     return take_views(error) && take_checks(error) && take_format(error) && take_sort(error) &&
-                   take_numbers(error) && take_attachment(error) && choose_command(error)
+                   take_numbers(error) && take_attachment(error) && choose_command(error) &&
+                   take_gate(error)
                ? &options
                : NULL;
 }

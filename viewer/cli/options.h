@@ -14,6 +14,8 @@ enum command {
     COMMAND_IMPORT,
     COMMAND_EXPORT,
     COMMAND_RECORD,
+    COMMAND_GATE,
+    COMMAND_VALIDATE,
     COMMAND_VERSION
 };
 
@@ -31,6 +33,7 @@ struct options {
     char **baselines;
     struct unit_rules units;
     gboolean allow_incomplete;
+    double tolerance; /* of --gate, in percent */
 
     gboolean follow;
 

@@ -123,9 +123,7 @@ static int report(struct run *run, GPtrArray *traces, GPtrArray *baselines, GErr
         run->baseline = load_traces(options, baselines, needs_of(options), NULL, error);
         g_prefix_error(error, "baseline: ");
     }
-    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
-    g_ptr_array_extend(inputs, traces, NULL, NULL);
-    g_ptr_array_extend(inputs, baselines ? baselines : traces, NULL, NULL);
+    g_autoptr(GPtrArray) inputs = all_inputs(traces, baselines);
     FILE *out = !*error && build_views(run, error) && apply_checks(run, error)
                     ? output_open(options->output, inputs, error)
                     : NULL;

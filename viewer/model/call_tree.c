@@ -160,7 +160,8 @@ static void enter_sum(const struct call_node *node, void *context) {
     if (!method)
         return;
     if (!sum)
-        g_hash_table_insert(adding->sums, (gpointer)method, sum = g_memdup2(&(struct sum){{method}}, sizeof *sum));
+        g_hash_table_insert(adding->sums, (gpointer)method,
+                            sum = g_memdup2(&(struct sum){{method}}, sizeof *sum));
     sum->weight.self = saturating_add(sum->weight.self, node->self);
     if (!sum->outermost) {
         sum->outermost = node;
@@ -178,7 +179,8 @@ static void leave_sum(const struct call_node *node, void *context) {
 static int heaviest_method_first(gconstpointer left, gconstpointer right) {
     const struct method_weight *a = left;
     const struct method_weight *b = right;
-    return a->total != b->total ? COMPARE(b->total, a->total) : COMPARE(a->method->index, b->method->index);
+    return a->total != b->total ? COMPARE(b->total, a->total)
+                                : COMPARE(a->method->index, b->method->index);
 }
 
 GArray *call_tree_add_up(const struct call_tree *tree, call_node_key *key_of, const void *context) {

@@ -41,8 +41,9 @@ typedef void call_node_visitor(const struct call_node *node, void *context);
 void call_tree_walk(const struct call_node *node, call_node_visitor *enter,
                     call_node_visitor *leave, void *context);
 
-/* Adds the nodes up by a method that `key_of` picks for each, or NULL for none. A sample counts once
- * for a method, however often it is on the stack. Gives struct method_weight, heaviest first. */
+/* Adds the nodes up by a method that `key_of` picks for each, or NULL for none. A sample counts
+ * once for a method, however often it is on the stack. Gives struct method_weight, heaviest first.
+ */
 struct method_weight {
     const struct method *method;
     uint64_t self;

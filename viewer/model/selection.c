@@ -69,12 +69,18 @@ bool selection_resolve(struct selection selection, const struct model *outline,
     return true;
 }
 
-struct model *selection_load(struct selection selection, GPtrArray *sources,
-                             struct replay_options options, GError **error) {
+bool sources_drain(GPtrArray *sources, GError **error) {
     for (guint i = 0; i < sources->len; i++)
         for (struct source *source = sources->pdata[i]; source->pipe >= 0;)
             if (!source_pump(source, error))
-                return NULL;
+                return false;
+    return true;
+}
+
+struct model *selection_load(struct selection selection, GPtrArray *sources,
+                             struct replay_options options, GError **error) {
+    if (!sources_drain(sources, error))
+        return NULL;
     g_autoptr(GArray) process_windows = g_array_new(FALSE, FALSE, sizeof(struct window));
     options.window = WHOLE_RUN;
     /* An observer cannot be made to start over, so for one the origin must be known beforehand. */

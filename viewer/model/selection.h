@@ -15,6 +15,9 @@ struct selection {
 bool selection_resolve(struct selection selection, const struct model *outline,
                        struct window *window, GArray *process_windows, GError **error);
 
+/* Waits for every pipe among the sources to end. */
+bool sources_drain(GPtrArray *sources, GError **error);
+
 /* Reads the sources to their ends, and replays the selected part. NULL on failure. */
 struct model *selection_load(struct selection selection, GPtrArray *sources,
                              struct replay_options options, GError **error);

@@ -5,7 +5,7 @@
 
 enum { MOST_LISTED = 50, WIDEST = 600 };
 
-static void say(struct verdict_style style, bool is_row, GString *sentence) {
+void print_verdict_line(struct verdict_style style, bool is_row, GString *sentence) {
     g_autoptr(GString) line = g_string_new(style.markdown ? is_row ? "  - " : "- "
                                            : is_row       ? "      "
                                                           : "");
@@ -63,16 +63,16 @@ bool print_verdict(struct verdict_style style, const struct check *check, const 
     append_finding(sentence, verdict);
     if (style.obstacle)
         g_string_append_printf(sentence, ", but %s", style.obstacle);
-    say(style, false, sentence);
+    print_verdict_line(style, false, sentence);
     for (guint i = 0; check->globs->len > 0 && i < MIN(at_fault->len, MOST_LISTED); i++) {
         append_path(sentence, table, at_fault->pdata[i]);
         append_value(g_string_append(sentence, ": "),
                      row_value(table, at_fault->pdata[i], check->column));
-        say(style, true, sentence);
+        print_verdict_line(style, true, sentence);
     }
     if (at_fault->len > MOST_LISTED) {
         g_string_printf(sentence, "and %u more", at_fault->len - MOST_LISTED);
-        say(style, true, sentence);
+        print_verdict_line(style, true, sentence);
     }
     return passed;
 }

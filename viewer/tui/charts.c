@@ -45,16 +45,21 @@ void chart_site(struct pen *pen, const struct model *model, const struct site *s
 }
 
 unsigned ink_for_tier(enum trace_tier_kind kind) {
-    static const unsigned inks[TRACE_TIER_KINDS + 1] = {
-        [TRACE_TIER_INTERPRETED] = INK_FAIR, [TRACE_TIER_COMPILED] = INK_GOOD, [TRACE_TIER_NATIVE] = INK_ACCENT,
-        [TRACE_TIER_GC] = INK_BAD, [TRACE_TIER_COMPILER] = INK_FIRST_PHASE + 1};
+    static const unsigned inks[TRACE_TIER_KINDS + 1] = {[TRACE_TIER_INTERPRETED] = INK_FAIR,
+                                                        [TRACE_TIER_COMPILED] = INK_GOOD,
+                                                        [TRACE_TIER_NATIVE] = INK_ACCENT,
+                                                        [TRACE_TIER_GC] = INK_BAD,
+                                                        [TRACE_TIER_COMPILER] =
+                                                            INK_FIRST_PHASE + 1};
     return inks[kind];
 }
 
-void chart_tier(struct pen *pen, const struct model *model, const struct tier *tier, struct window window, int width) {
+void chart_tier(struct pen *pen, const struct model *model, const struct tier *tier,
+                struct window window, int width) {
     g_autofree double *shares = plot_tier(model, tier, window, width);
     for (int i = 0; i < width; i++)
-        pen_repeat(pen, ink_for_tier(tier->kind), shares[i] > 0 ? glyph_for_height(shares[i]) : " ", 1);
+        pen_repeat(pen, ink_for_tier(tier->kind), shares[i] > 0 ? glyph_for_height(shares[i]) : " ",
+                   1);
 }
 
 static void draw_span(struct pen *pen, const struct slot *slot, int width, unsigned emphasis) {

@@ -23,7 +23,8 @@ void chart_site(struct pen *pen, const struct model *model, const struct site *s
 unsigned ink_for_tier(enum trace_tier_kind kind);
 
 /* As high as the tier's share of the samples. */
-void chart_tier(struct pen *pen, const struct model *model, const struct tier *tier, struct window window, int width);
+void chart_tier(struct pen *pen, const struct model *model, const struct tier *tier,
+                struct window window, int width);
 
 /* One lane of the timeline. The span that starts at `chosen` stands out. */
 struct slot;

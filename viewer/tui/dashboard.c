@@ -277,7 +277,8 @@ static void add_pages_of(struct dashboard *self, const struct view *view) {
         g_ptr_array_add(self->pages, flame_page_new(&self->desk, view));
     if (view->page == PAGE_TIMELINE)
         self->timeline->view = view;
-    g_ptr_array_add(self->pages, view->page == PAGE_TIMELINE ? self->timeline : table_page_new(&self->desk, view));
+    g_ptr_array_add(self->pages, view->page == PAGE_TIMELINE ? self->timeline
+                                                             : table_page_new(&self->desk, view));
 }
 
 static void add_pages(struct dashboard *self) {

@@ -12,10 +12,14 @@ struct style {
 
 enum { MOST_STYLES = TRACE_TIER_KINDS + 1 };
 
-static const struct style slow_styles[MOST_STYLES] = {
-    {INK_GOOD, ".", "under 1% slow"}, {INK_FAIR, ":", "to 10%"}, {INK_BAD, "x", "more"}, {INK_PLAIN, " ", NULL}};
-static const struct style change_styles[MOST_STYLES] = {
-    {INK_BAD, "+", "slower"}, {INK_GOOD, "-", "faster"}, {INK_FAIR, "*", "new"}, {INK_PLAIN, ".", "within 10%"}};
+static const struct style slow_styles[MOST_STYLES] = {{INK_GOOD, ".", "under 1% slow"},
+                                                      {INK_FAIR, ":", "to 10%"},
+                                                      {INK_BAD, "x", "more"},
+                                                      {INK_PLAIN, " ", NULL}};
+static const struct style change_styles[MOST_STYLES] = {{INK_BAD, "+", "slower"},
+                                                        {INK_GOOD, "-", "faster"},
+                                                        {INK_FAIR, "*", "new"},
+                                                        {INK_PLAIN, ".", "within 10%"}};
 
 static struct style style_at(enum colouring colouring, int index) {
     static const char *const marks[MOST_STYLES] = {".", "#", "=", "%", "~", " "};
@@ -55,12 +59,16 @@ static const char *name_of(const struct model *model, const struct call_node *no
     return node->method ? model_label(model, node->method->name) : "all";
 }
 
-static void draw_box(const struct flame_page *self, const struct model *model, const struct flame_box *box) {
+static void draw_box(const struct flame_page *self, const struct model *model,
+                     const struct flame_box *box) {
     const struct call_node *node = box->node;
     struct style style = style_of(self, box);
     bool is_selected = node == self->selected;
-    bool is_match = self->search && node->method && flame_matches(model, node->method, self->search);
-    unsigned ink = pen_has_colour() ? style.ink | INK_REVERSE : is_selected ? INK_REVERSE : INK_PLAIN;
+    bool is_match =
+        self->search && node->method && flame_matches(model, node->method, self->search);
+    unsigned ink = pen_has_colour() ? style.ink | INK_REVERSE
+                   : is_selected    ? INK_REVERSE
+                                    : INK_PLAIN;
     if (is_selected || is_match)
         ink |= INK_BOLD | INK_UNDERLINE;
     else if (self->search || style.ink == INK_PLAIN)
@@ -72,7 +80,8 @@ static void draw_box(const struct flame_page *self, const struct model *model, c
     pen_write(&pen, ink, is_selected ? ">" : is_match ? "*" : glyph(GLYPH_EDGE));
     const char *name = name_of(model, node);
     /* The end of a qualified name says most. */
-    for (const char *dot; text_columns(name) > pen_room(&pen) && (dot = strpbrk(name, ".#")) && dot[1] && dot < strchrnul(name, '(');)
+    for (const char *dot; text_columns(name) > pen_room(&pen) && (dot = strpbrk(name, ".#")) &&
+                          dot[1] && dot < strchrnul(name, '(');)
         name = dot + 1;
     pen_write(&pen, ink, box->width > 2 ? name : "");
     pen_write(&pen, ink, box->width > 2 ? " " : "");
@@ -81,17 +90,20 @@ static void draw_box(const struct flame_page *self, const struct model *model, c
 
 static void draw_legend(const struct flame_page *self, struct pen pen) {
     static const char *const titles[COLOURINGS] = {"Own time", "Hits", "Against the baseline"};
-    pen_printf(&pen, INK_HEADING, "%s%s ", self->is_inverted ? "Inverted. " : "", titles[self->colouring]);
+    pen_printf(&pen, INK_HEADING, "%s%s ", self->is_inverted ? "Inverted. " : "",
+               titles[self->colouring]);
     for (int i = 0; i < MOST_STYLES; i++) {
         struct style style = style_at(self->colouring, i);
         if (!style.meaning)
             continue;
-        pen_repeat(&pen, pen_has_colour() ? style.ink | INK_REVERSE : INK_PLAIN, pen_has_colour() ? " " : style.mark, 2);
+        pen_repeat(&pen, pen_has_colour() ? style.ink | INK_REVERSE : INK_PLAIN,
+                   pen_has_colour() ? " " : style.mark, 2);
         pen_printf(&pen, INK_PLAIN, " %s  ", style.meaning);
     }
 }
 
-static void append_weight(GString *out, const char *label, const struct model *model, uint64_t weight, uint64_t whole) {
+static void append_weight(GString *out, const char *label, const struct model *model,
+                          uint64_t weight, uint64_t whole) {
     struct words buffer;
     g_string_append(out, label);
     if (model->contents & HAS_SAMPLED_TIME)
@@ -99,25 +111,30 @@ static void append_weight(GString *out, const char *label, const struct model *m
     g_string_append(out, value_words(value_share(weight, whole), 0, &buffer));
 }
 
-static void draw_selection(const struct flame_page *self, const struct model *model, const struct flame_box *box, struct area area) {
+static void draw_selection(const struct flame_page *self, const struct model *model,
+                           const struct flame_box *box, struct area area) {
     const struct flame *flame = flame_of(self);
     const struct call_node *node = box->node;
     struct pen pen = pen_in(area, 0);
     g_autoptr(GString) text = g_string_new(node->method ? node->method->unit : "");
     if (node->method && node->method->line > 0)
         g_string_append_printf(text, ":%u", node->method->line);
-    pen_left(&pen, INK_HEADING, name_of(model, node), MIN(text_columns(name_of(model, node)), area.width * 2 / 3));
+    pen_left(&pen, INK_HEADING, name_of(model, node),
+             MIN(text_columns(name_of(model, node)), area.width * 2 / 3));
     pen_write(&pen, INK_PLAIN, "  ");
     pen_left(&pen, INK_DIM, text->str, pen_room(&pen));
-    append_weight(g_string_truncate(text, 0), "total ", model, node->total, flame->tree->root.total);
+    append_weight(g_string_truncate(text, 0), "total ", model, node->total,
+                  flame->tree->root.total);
     if (node->self > 0 && !self->is_inverted)
         append_weight(text, "  self ", model, node->self, flame->tree->root.total);
     if (flame->baseline && box->old)
-        append_weight(text, "  was ", loader_baseline(self->page.desk->loader), box->old->total, flame->baseline->root.total);
+        append_weight(text, "  was ", loader_baseline(self->page.desk->loader), box->old->total,
+                      flame->baseline->root.total);
     else if (flame->baseline)
         g_string_append(text, "  new");
     if (slow_share_of(self, node->method) >= 0)
-        g_string_append_printf(text, "  %.1f%% of hits slow", 100 * slow_share_of(self, node->method));
+        g_string_append_printf(text, "  %.1f%% of hits slow",
+                               100 * slow_share_of(self, node->method));
     pen = pen_in(area, 1);
     pen_finish(&pen, INK_PLAIN, text->str);
 }
@@ -128,7 +145,8 @@ static void draw_matches(const struct flame_page *self, const struct model *mode
         weight += ((const struct call_node *)self->matches->pdata[i])->total;
     g_autoptr(GString) text = g_string_new(NULL);
     append_weight(text, "", model, weight, flame_of(self)->tree->root.total);
-    pen_printf(&pen, INK_BOLD, "'%s' matches %u frame%s (*): %s", self->search, self->matches->len, self->matches->len == 1 ? "" : "s", text->str);
+    pen_printf(&pen, INK_BOLD, "'%s' matches %u frame%s (*): %s", self->search, self->matches->len,
+               self->matches->len == 1 ? "" : "s", text->str);
 }
 
 void flame_page_draw(struct page *page, struct area area) {
@@ -146,7 +164,8 @@ void flame_page_draw(struct page *page, struct area area) {
     self->graph = area;
     /* What the selection calls is the point of looking, so it is kept out of the lowest lines. */
     int lines = MAX(area.height * 2 / 3, 1);
-    self->top = CLAMP(self->top, MAX((int)self->selected->depth - lines + 1, 0), MAX((int)self->selected->depth - (lines > 1), 0));
+    self->top = CLAMP(self->top, MAX((int)self->selected->depth - lines + 1, 0),
+                      MAX((int)self->selected->depth - (lines > 1), 0));
     g_autoptr(GArray) boxes = flame_page_boxes(self);
     struct flame_box selected = {self->selected};
     for (guint i = 0; i < boxes->len; i++) {

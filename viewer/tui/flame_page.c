@@ -29,7 +29,8 @@ static void follow_path(struct flame_page *self) {
 
 static void search(struct flame_page *self) {
     g_clear_pointer(&self->matches, g_ptr_array_unref);
-    self->matches = self->search ? flame_search(flame_of(self), model_of(self), self->search) : NULL;
+    self->matches =
+        self->search ? flame_search(flame_of(self), model_of(self), self->search) : NULL;
 }
 
 void flame_page_prepare(struct flame_page *self) {
@@ -57,7 +58,8 @@ static int index_of(const GArray *boxes, const struct call_node *node) {
     return -1;
 }
 
-/* A node that has no box gets one: the zoom goes to the furthest caller that leaves it some room. */
+/* A node that has no box gets one: the zoom goes to the furthest caller that leaves it some room.
+ */
 static void select_node(struct flame_page *self, struct call_node *node) {
     self->selected = node;
     g_autoptr(GArray) boxes = flame_page_boxes(self);
@@ -105,7 +107,8 @@ static void step_to_match(struct flame_page *self, int step) {
     guint count = self->matches ? self->matches->len : 0;
     guint index = 0;
     if (count == 0)
-        desk_say(self->page.desk, "No frame with 0.01%% of the time or more matches '%s'", self->search ? self->search : "");
+        desk_say(self->page.desk, "No frame with 0.01%% of the time or more matches '%s'",
+                 self->search ? self->search : "");
     else if (step != 0 && g_ptr_array_find(self->matches, self->selected, &index))
         select_node(self, self->matches->pdata[(index + count + (guint)step) % count]);
     else
@@ -211,7 +214,8 @@ static void click(struct page *page, struct input input) {
     g_autoptr(GArray) boxes = flame_page_boxes(self);
     for (guint i = 0; i < boxes->len; i++) {
         const struct flame_box *box = &g_array_index(boxes, struct flame_box, i);
-        struct area area = {self->graph.x + box->x, self->graph.y + (int)box->node->depth - self->top, box->width, 1};
+        struct area area = {self->graph.x + box->x,
+                            self->graph.y + (int)box->node->depth - self->top, box->width, 1};
         if (!area_holds(area, input.x, input.y))
             continue;
         self->zoom = box->node == self->selected ? box->node : self->zoom;
@@ -245,10 +249,12 @@ static void free_page(struct page *page) {
 }
 
 struct page *flame_page_new(struct desk *desk, const struct view *view) {
-    static const struct page_kind kind = {CONTEXT_FLAME, false, flame_page_draw, act, click, forget, free_page};
+    static const struct page_kind kind = {CONTEXT_FLAME, false,  flame_page_draw, act,
+                                          click,         forget, free_page};
     struct flame_page *self = g_new(struct flame_page, 1);
     *self = (struct flame_page){.page = {&kind, desk, "flame", view},
-                                .colouring = desk->options->baselines ? COLOUR_BY_CHANGE : COLOUR_BY_TIER,
+                                .colouring =
+                                    desk->options->baselines ? COLOUR_BY_CHANGE : COLOUR_BY_TIER,
                                 .path = g_ptr_array_new_with_free_func(g_free)};
     return &self->page;
 }

@@ -37,19 +37,27 @@ static size_t margin_of(const struct listing *listing, int first, int count) {
 }
 
 static void draw_weight(struct pen *pen, const struct model *model, uint64_t weight) {
-    struct words words = model->contents & HAS_SAMPLED_TIME ? words_for_time(weight) : words_for_count(weight, true);
+    struct words words =
+        model->contents & HAS_SAMPLED_TIME ? words_for_time(weight) : words_for_count(weight, true);
     pen_right(pen, INK_ACCENT | INK_BOLD, weight > 0 ? words.text : "", WEIGHT_WIDTH);
     pen_write(pen, INK_PLAIN, " ");
 }
 
 static void draw_title(struct pen pen, const struct listing *listing, const struct model *model) {
     if (listing_problem(listing)) {
-        pen_printf(&pen, INK_BAD | INK_BOLD, "%s %s, so these lines may be wrong", listing->name, listing_problem(listing));
+        pen_printf(&pen, INK_BAD | INK_BOLD, "%s %s, so these lines may be wrong", listing->name,
+                   listing_problem(listing));
         return;
     }
-    const char *weights = model->contents & HAS_SAMPLED_TIME ? "time" : model->contents & HAS_SAMPLES ? "samples" : "";
-    const char *counts = model->contents & HAS_HITS ? "hits and typerate" : model->contents & HAS_EXITS ? "exits" : "";
-    g_autofree char *title = g_strdup_printf(*weights || *counts ? "%s: %s%s%s by line" : "%s%s%s%s", listing->name, weights, *weights && *counts ? ", " : "", counts);
+    const char *weights = model->contents & HAS_SAMPLED_TIME ? "time"
+                          : model->contents & HAS_SAMPLES    ? "samples"
+                                                             : "";
+    const char *counts = model->contents & HAS_HITS    ? "hits and typerate"
+                         : model->contents & HAS_EXITS ? "exits"
+                                                       : "";
+    g_autofree char *title =
+        g_strdup_printf(*weights || *counts ? "%s: %s%s%s by line" : "%s%s%s%s", listing->name,
+                        weights, *weights && *counts ? ", " : "", counts);
     pen_heading(&pen, title);
 }
 

@@ -68,7 +68,8 @@ static void describe_cause(GString *out, const struct model *model, const struct
     for (const struct cell *cell = site->cells; cell; cell = cell->next)
         if (cell->key.kind == TRACE_CELL_MISS && cell->key.cause == cause && *cell->key.name)
             g_string_append_printf(out, "; %s", cell->key.name);
-    g_string_append_printf(out, ". %s", cause_is_curable(cause) ? cause->advice : "The program cannot cure this.");
+    g_string_append_printf(
+        out, ". %s", cause_is_curable(cause) ? cause->advice : "The program cannot cure this.");
 }
 
 /* One line for each thing seen if they all fit, and else one sentence for each kind. */
@@ -126,7 +127,9 @@ static void draw_heading(const struct method_page *self, const struct method *me
 
 static const struct code_event *marked_event(const struct method_page *self) {
     const struct code *code = self->pane.options.view.only_method->code;
-    return code && self->events.selected < (int)code->events->len ? &g_array_index(code->events, struct code_event, self->events.selected) : NULL;
+    return code && self->events.selected < (int)code->events->len
+               ? &g_array_index(code->events, struct code_event, self->events.selected)
+               : NULL;
 }
 
 static void draw(struct page *page, struct area area) {
@@ -143,7 +146,9 @@ static void draw(struct page *page, struct area area) {
         draw_history(&area, model, method, &self->events);
     const struct row *row = pane_selected(&self->pane);
     const struct code_event *event = self->events.has_focus ? marked_event(self) : NULL;
-    const struct site *site = event && event->site && event->site->method == method ? event->site : row ? row->subject : NULL;
+    const struct site *site = event && event->site && event->site->method == method ? event->site
+                              : row                                                 ? row->subject
+                                                                                    : NULL;
     bool has_source = self->listing->lines->len > 0;
     struct area table;
     if (area.width >= WIDE_SCREEN) {
@@ -152,14 +157,17 @@ static void draw(struct page *page, struct area area) {
     } else {
         int needed = (int)self->pane.lines->len + 2 + (int)self->pane.table->notes->len +
                      !!self->pane.filter;
-        table = area_take_top(&area,
-                              MIN(MAX(needed, 3), area.height * (has_source ? 9 : 13) / 20 + 1));
+        table =
+            area_take_top(&area, MIN(MAX(needed, 3), area.height * (has_source ? 9 : 13) / 20 + 1));
     }
     pane_draw(&self->pane, table);
     if (has_source)
-        listing_draw(self->listing, area_take_top(&area, area.height - MAX(area.height / 4, MIN(4, area.height / 3))), model, method,
-                     site && site->line > 0 ? site->line : method->line);
-    struct pen hint = pen_in(area_take_bottom(&area, !has_source && method->line > 0 && area.height > 3), 0);
+        listing_draw(
+            self->listing,
+            area_take_top(&area, area.height - MAX(area.height / 4, MIN(4, area.height / 3))),
+            model, method, site && site->line > 0 ? site->line : method->line);
+    struct pen hint =
+        pen_in(area_take_bottom(&area, !has_source && method->line > 0 && area.height > 3), 0);
     if (listing_problem(self->listing))
         pen_printf(&hint, INK_DIM, "The source file %s.", listing_problem(self->listing));
     if (site)
@@ -177,7 +185,9 @@ static bool act(struct page *page, enum action action, const char *text) {
         page->desk->wanted = (struct place){SUBJECT_CODE_EVENT, event};
     else if (event && action == ACTION_FOCUS)
         list->has_focus = !list->has_focus;
-    else if (!event || !list->has_focus || !move_selection(&list->selected, action, (int)method->code->events->len, list->lines.height))
+    else if (!event || !list->has_focus ||
+             !move_selection(&list->selected, action, (int)method->code->events->len,
+                             list->lines.height))
         return pane_act(&self->pane, action, text);
     return true;
 }
@@ -214,7 +224,9 @@ static void free_page(struct page *page) {
 
 static bool is_worse(const struct model *model, const struct site *site, const struct site *than) {
     int order = COMPARE(site_weight(model, site), site_weight(model, than));
-    return order ? order > 0 : saturating_add(site_slow(site), site_exit_count(site)) > saturating_add(site_slow(than), site_exit_count(than));
+    return order ? order > 0
+                 : saturating_add(site_slow(site), site_exit_count(site)) >
+                       saturating_add(site_slow(than), site_exit_count(than));
 }
 
 struct page *method_page_new(struct desk *desk, const struct method *method,

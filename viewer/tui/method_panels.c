@@ -18,7 +18,9 @@ static const struct method *as_callee(const struct call_node *node, const void *
 }
 
 struct neighbours neighbours_of(const struct call_tree *tree, const struct method *method) {
-    return (struct neighbours){call_tree_add_up(tree, itself, method), call_tree_add_up(tree, as_caller, method), call_tree_add_up(tree, as_callee, method), tree->root.total};
+    return (struct neighbours){call_tree_add_up(tree, itself, method),
+                               call_tree_add_up(tree, as_caller, method),
+                               call_tree_add_up(tree, as_callee, method), tree->root.total};
 }
 
 void neighbours_clear(struct neighbours *neighbours) {
@@ -27,9 +29,11 @@ void neighbours_clear(struct neighbours *neighbours) {
     g_clear_pointer(&neighbours->callees, g_array_unref);
 }
 
-static void append_weight(GString *out, const struct model *model, uint64_t weight, uint64_t whole) {
+static void append_weight(GString *out, const struct model *model, uint64_t weight,
+                          uint64_t whole) {
     struct words buffer;
-    struct value value = model->contents & HAS_SAMPLED_TIME ? value_time(weight) : value_share(weight, whole);
+    struct value value =
+        model->contents & HAS_SAMPLED_TIME ? value_time(weight) : value_share(weight, whole);
     g_string_append(out, value_words(value, 0, &buffer));
 }
 
@@ -43,11 +47,13 @@ void draw_labelled(struct area *area, const char *label, const GString *text, in
     area_take_top(area, rest.y - area->y);
 }
 
-static void draw_methods(struct area *area, const char *label, const struct model *model, const GArray *weights, uint64_t whole) {
+static void draw_methods(struct area *area, const char *label, const struct model *model,
+                         const GArray *weights, uint64_t whole) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < MIN(weights->len, MOST_NEIGHBOURS); i++) {
         const struct method_weight *weight = &g_array_index(weights, struct method_weight, i);
-        g_string_append_printf(text, "%s%s ", i > 0 ? ", " : "", model_label(model, weight->method->name));
+        g_string_append_printf(text, "%s%s ", i > 0 ? ", " : "",
+                               model_label(model, weight->method->name));
         append_weight(text, model, weight->total, whole);
     }
     if (weights->len > MOST_NEIGHBOURS)
@@ -55,7 +61,8 @@ static void draw_methods(struct area *area, const char *label, const struct mode
     draw_labelled(area, label, text, area->height > 30 ? 2 : 1);
 }
 
-void draw_neighbours(struct area *area, const struct model *model, const struct neighbours *neighbours) {
+void draw_neighbours(struct area *area, const struct model *model,
+                     const struct neighbours *neighbours) {
     if (neighbours->itself->len == 0)
         return;
     const struct method_weight *own = &g_array_index(neighbours->itself, struct method_weight, 0);
@@ -65,7 +72,8 @@ void draw_neighbours(struct area *area, const struct model *model, const struct 
     append_weight(text, model, own->self, whole);
     append_weight(g_string_append(text, ", total "), model, own->total, whole);
     if (model->contents & HAS_SAMPLED_TIME)
-        g_string_append_printf(text, " (%s of all samples)", value_words(value_share(own->total, whole), 0, &share));
+        g_string_append_printf(text, " (%s of all samples)",
+                               value_words(value_share(own->total, whole), 0, &share));
     draw_labelled(area, "time", text, 1);
     draw_methods(area, "callers", model, neighbours->callers, whole);
     draw_methods(area, "callees", model, neighbours->callees, whole);
@@ -92,7 +100,8 @@ static const char *mark_of(const struct code_event *event) {
     return marks[event->change];
 }
 
-static void draw_strip(struct area *area, const struct model *model, const struct method *method, const struct code_event *selected) {
+static void draw_strip(struct area *area, const struct model *model, const struct method *method,
+                       const struct code_event *selected) {
     struct pen tiers = pen_in(area_take_top(area, 1), 0);
     struct pen marks = pen_in(area_take_top(area, 1), 0);
     pen_left(&tiers, INK_DIM, "tier", LABEL);
@@ -104,8 +113,10 @@ static void draw_strip(struct area *area, const struct model *model, const struc
         const struct code_column *column = &columns[i];
         bool is_selected = selected && plot_column_of(extent, width, selected->time) == i;
         const struct code_event *event = is_selected ? selected : column->event;
-        pen_write(&tiers, column->tier ? INK_GOOD : INK_FAIR, column->is_unknown ? "?" : glyph_for_height(height_of(model, column->tier)));
-        pen_write(&marks, event ? ink_of(event) | (is_selected ? INK_REVERSE : 0) : INK_PLAIN, event ? mark_of(event) : " ");
+        pen_write(&tiers, column->tier ? INK_GOOD : INK_FAIR,
+                  column->is_unknown ? "?" : glyph_for_height(height_of(model, column->tier)));
+        pen_write(&marks, event ? ink_of(event) | (is_selected ? INK_REVERSE : 0) : INK_PLAIN,
+                  event ? mark_of(event) : " ");
     }
     pen_write(&tiers, INK_PLAIN, " ");
     pen_left(&tiers, INK_BOLD, code_tier_name(model, method->code->tier), TIER_WIDTH);
@@ -126,23 +137,28 @@ static void draw_event(struct pen pen, const struct code_event *event, bool is_m
     pen_finish(&pen, INK_PLAIN, text->str);
 }
 
-void draw_history(struct area *area, const struct model *model, const struct method *method, struct event_list *list) {
+void draw_history(struct area *area, const struct model *model, const struct method *method,
+                  struct event_list *list) {
     const GArray *events = method->code->events;
     int count = (int)events->len;
     list->selected = MAX(MIN(list->selected, count - 1), 0);
     int height = MIN(count, area->height / (list->has_focus ? 4 : 7));
-    draw_strip(area, model, method, count > 0 ? &g_array_index(events, struct code_event, list->selected) : NULL);
+    draw_strip(area, model, method,
+               count > 0 ? &g_array_index(events, struct code_event, list->selected) : NULL);
     list->lines = area_take_top(area, height);
     keep_in_sight(&list->top, list->selected, count, height);
     for (int i = 0; i < list->lines.height; i++) {
         struct pen pen = pen_in(list->lines, i);
         pen.selected = list->has_focus && list->top + i == list->selected;
-        draw_event(pen, &g_array_index(events, struct code_event, list->top + i), list->top + i == list->selected);
+        draw_event(pen, &g_array_index(events, struct code_event, list->top + i),
+                   list->top + i == list->selected);
     }
     uint64_t all = code_event_count(code_totals_of(method));
     struct pen pen = pen_in(area_take_top(area, count > 0), 0);
     pen_printf(&pen, INK_DIM, "%*sevent %d of %d", LABEL, "", list->selected + 1, count);
     if (all > events->len)
-        pen_printf(&pen, INK_DIM, ", and %s left out", words_for_count(all - events->len, true).text);
-    pen_printf(&pen, INK_DIM, ". Enter goes there; e moves among %s.", list->has_focus ? "sites" : "events");
+        pen_printf(&pen, INK_DIM, ", and %s left out",
+                   words_for_count(all - events->len, true).text);
+    pen_printf(&pen, INK_DIM, ". Enter goes there; e moves among %s.",
+               list->has_focus ? "sites" : "events");
 }

@@ -18,7 +18,8 @@ struct neighbours {
 
 struct neighbours neighbours_of(const struct call_tree *tree, const struct method *method);
 void neighbours_clear(struct neighbours *neighbours);
-void draw_neighbours(struct area *area, const struct model *model, const struct neighbours *neighbours);
+void draw_neighbours(struct area *area, const struct model *model,
+                     const struct neighbours *neighbours);
 
 struct event_list {
     int selected;
@@ -28,6 +29,7 @@ struct event_list {
 };
 
 /* The tier that the method was in over time, and its events. */
-void draw_history(struct area *area, const struct model *model, const struct method *method, struct event_list *list);
+void draw_history(struct area *area, const struct model *model, const struct method *method,
+                  struct event_list *list);
 
 #endif

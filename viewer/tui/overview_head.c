@@ -9,9 +9,12 @@ enum { SHARE = 7 };
 static void draw_clocks(struct area *area, const struct model *model) {
     struct window extent = model_extent(model);
     struct pen pen = pen_in(area_take_top(area, 1), 0);
-    pen_printf(&pen, INK_PLAIN, "%s of CPU time in %s", words_for_time(model_sum(model, TRACE_CELL_CPU_TIME)).text, words_for_time(extent.to - extent.from).text);
+    pen_printf(&pen, INK_PLAIN, "%s of CPU time in %s",
+               words_for_time(model_sum(model, TRACE_CELL_CPU_TIME)).text,
+               words_for_time(extent.to - extent.from).text);
     if (model->contents & HAS_SAMPLES)
-        pen_printf(&pen, INK_PLAIN, ", %s samples", words_for_count(model_sum(model, TRACE_CELL_SAMPLES), true).text);
+        pen_printf(&pen, INK_PLAIN, ", %s samples",
+                   words_for_count(model_sum(model, TRACE_CELL_SAMPLES), true).text);
     else
         pen_write(&pen, INK_DIM, "; jitview --profile says where it goes");
     pen_write(&pen, INK_DIM, model->contents & HAS_SAMPLED_HITS ? "; hits are samples too" : "");
@@ -66,15 +69,18 @@ static const struct track *first_thread(const struct model *whole) {
 }
 
 static int heaviest_first(gconstpointer left, gconstpointer right, gpointer model) {
-    return COMPARE(tier_weight(model, *(struct tier *const *)right)->value, tier_weight(model, *(struct tier *const *)left)->value);
+    return COMPARE(tier_weight(model, *(struct tier *const *)right)->value,
+                   tier_weight(model, *(struct tier *const *)left)->value);
 }
 
 static void draw_tiers(struct area *area, const struct model *model, uint64_t whole, guint most) {
     g_autoptr(GPtrArray) tiers = g_ptr_array_copy(model->tiers, NULL, NULL);
     g_ptr_array_sort_with_data(tiers, heaviest_first, (gpointer)model);
-    for (guint i = 0; i < MIN(tiers->len, most) && tier_weight(model, tiers->pdata[i])->value > 0; i++) {
+    for (guint i = 0; i < MIN(tiers->len, most) && tier_weight(model, tiers->pdata[i])->value > 0;
+         i++) {
         const struct tier *tier = tiers->pdata[i];
-        struct pen pen = start_chart(area, tier->name, INK_PLAIN, value_share(tier_weight(model, tier)->value, whole));
+        struct pen pen = start_chart(area, tier->name, INK_PLAIN,
+                                     value_share(tier_weight(model, tier)->value, whole));
         chart_tier(&pen, model, tier, model_extent(model), pen_room(&pen));
     }
 }

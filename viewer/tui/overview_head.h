@@ -1,4 +1,5 @@
-/* The top of the overview: what ran, and how it went over time. Each takes its lines off the area. */
+/* The top of the overview: what ran, and how it went over time. Each takes its lines off the area.
+ */
 #ifndef VIEWER_TUI_OVERVIEW_HEAD_H
 #define VIEWER_TUI_OVERVIEW_HEAD_H
 

@@ -1,4 +1,5 @@
 /* The first page: what ran, how it went over time, and what to look at. */
+#include "viewer/base/text.h"
 #include "viewer/model/samples.h"
 #include "viewer/tui/charts.h"
 #include "viewer/tui/overview_head.h"
@@ -28,9 +29,13 @@ static void prepare(struct overview_page *self, const struct model *model) {
     struct report_options options = {.view = self->page.desk->options->report.view};
     options.view.top_rows_only = true;
     bool has_exits = model->contents & HAS_EXITS;
-    const char *const names[PARTS] = {"findings", "time", "methods", has_exits ? "exits" : "counters", "phases-flat", "gc-pauses"};
+    const char *const names[PARTS] = {"findings",    "time",
+                                      "methods",     has_exits ? "exits" : "counters",
+                                      "phases-flat", "gc-pauses"};
     for (int part = 0; part < PARTS; part++)
-        self->tables[part] = report_build((struct request){names[part], view_named(names[part]), part == METHODS ? MOST_METHODS : 0}, model, NULL, &options);
+        self->tables[part] = report_build((struct request){names[part], view_named(names[part]),
+                                                           part == METHODS ? MOST_METHODS : 0},
+                                          model, NULL, &options);
     self->exits = has_exits ? self->tables[EXITS]->root : NULL;
     FOR_EACH_CHILD (row, self->tables[EXITS]->root)
         if (!has_exits && strcmp(row->values[0].text, "exit") == 0)
@@ -79,17 +84,24 @@ static int lines_for(const char *text, int width, int most) {
 }
 
 /* On a short page, advice takes the place of the evidence. */
-static void draw_finding(struct overview_page *self, struct area *area, const struct row *row, bool is_tall) {
+static void draw_finding(struct overview_page *self, struct area *area, const struct row *row,
+                         bool is_tall) {
     const struct table *table = self->tables[FINDINGS];
     struct value advice = row_value(table, row, "advice");
     struct value gain = row_value(table, row, "gain");
     bool has_advice = advice.type != VALUE_NULL;
-    g_autofree char *text = g_strjoin("", !has_advice || is_tall ? row_value(table, row, "evidence").text : "", has_advice && is_tall ? " " : "", has_advice ? advice.text : "", NULL);
-    int count = lines_for(text, area->width - EVIDENCE_INDENT, MIN(area->height - 1, is_tall ? 4 : has_advice ? 1 : 2));
+    g_autofree char *text =
+        g_strjoin("", !has_advice || is_tall ? row_value(table, row, "evidence").text : "",
+                  has_advice && is_tall ? " " : "", has_advice ? advice.text : "", NULL);
+    int count = lines_for(text, area->width - EVIDENCE_INDENT,
+                          MIN(area->height - 1, is_tall      ? 4
+                                                : has_advice ? 1
+                                                             : 2));
     struct area lines = area_take_top(area, 1 + count);
     struct pen pen = add_item(self, lines, FINDINGS, row);
     struct words cost;
-    pen_right(&pen, INK_PLAIN, value_words(row_value(table, row, "cost"), 0, &cost), EVIDENCE_INDENT - 1);
+    pen_right(&pen, INK_PLAIN, value_words(row_value(table, row, "cost"), 0, &cost),
+              EVIDENCE_INDENT - 1);
     if (gain.type != VALUE_NULL)
         pen_printf(&pen, INK_BOLD, " about %s:", words_for_time(gain.magnitude).text);
     pen_printf(&pen, INK_BAD | INK_BOLD, " %s ", row->values[0].text);
@@ -143,7 +155,8 @@ static const char *measure_of(const struct overview_page *self, enum part part) 
     return NULL;
 }
 
-static void draw_ranking(struct overview_page *self, struct area *whole, int height, enum part part) {
+static void draw_ranking(struct overview_page *self, struct area *whole, int height,
+                         enum part part) {
     const struct table *table = self->tables[part];
     const char *measure = measure_of(self, part);
     const struct row *first = first_of(self, part);
@@ -164,7 +177,8 @@ static void draw_ranking(struct overview_page *self, struct area *whole, int hei
         pen_left(&pen, INK_PLAIN, row->values[0].text, area.width - 22 - bar);
         pen_figure(&pen, INK_PLAIN, figure, 14);
         if (percentage.type == VALUE_PERCENT)
-            pen_figure(&pen, rate.type == VALUE_PERCENT ? ink_for_typerate(rate.real) : INK_PLAIN, percentage, 7);
+            pen_figure(&pen, rate.type == VALUE_PERCENT ? ink_for_typerate(rate.real) : INK_PLAIN,
+                       percentage, 7);
         pen_repeat(&pen, INK_PLAIN, " ", pen_room(&pen) - bar);
         pen.selected = false;
         chart_bar(&pen, (double)figure.magnitude / most,
@@ -177,7 +191,8 @@ static void draw_rankings(struct overview_page *self, struct area area, enum par
     bool is_shown[PARTS] = {0};
     int left = 0;
     for (enum part part = first; part <= PHASES; part++) {
-        is_shown[part] = measure_of(self, part) && area.height > 1 && !(part == PHASES && left > 0 && area.height < 6 * (left + 1));
+        is_shown[part] = measure_of(self, part) && area.height > 1 &&
+                         !(part == PHASES && left > 0 && area.height < 6 * (left + 1));
         left += is_shown[part];
     }
     for (enum part part = first; part <= PHASES; part++) {
@@ -221,7 +236,9 @@ static void go(struct overview_page *self, const struct item *item) {
     if (row->subject)
         self->page.desk->wanted = (struct place){row->subject_kind, row->subject};
     else
-        self->page.desk->wanted_tab = item->part == TIME ? "flame" : item->part == FINDINGS ? "timeline" : "counters";
+        self->page.desk->wanted_tab = item->part == TIME       ? "flame"
+                                      : item->part == FINDINGS ? "timeline"
+                                                               : "counters";
 }
 
 static bool act(struct page *page, enum action action, const char *text) {

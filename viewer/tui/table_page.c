@@ -39,8 +39,10 @@ static void draw_details(const struct pane *pane, struct area area) {
 static void draw(struct page *page, struct area area) {
     struct pane *pane = prepared(page);
     bool has_long_rows = pane->request.view->traits & VIEW_HAS_LONG_ROWS;
-    struct area details = area_take_bottom(
-        &area, area.height < LEAST_HEIGHT_FOR_DETAILS ? 0 : DETAIL_LINES + (has_long_rows ? area.height / 7 : 0));
+    struct area details =
+        area_take_bottom(&area, area.height < LEAST_HEIGHT_FOR_DETAILS
+                                    ? 0
+                                    : DETAIL_LINES + (has_long_rows ? area.height / 7 : 0));
     pane_draw(pane, area);
     draw_details(pane, details);
 }

@@ -328,7 +328,8 @@ void timeline_page_show(struct page *page, struct place place) {
     } else if (place.kind == SUBJECT_CODE_EVENT) {
         const struct code_event *event = place.subject;
         move_cursor(self, event->time);
-        desk_say(page->desk, "At %s, %s was %s%s%s", words_for_time(event->time).text, model_label(timeline_model(self), event->method->name),
+        desk_say(page->desk, "At %s, %s was %s%s%s", words_for_time(event->time).text,
+                 model_label(timeline_model(self), event->method->name),
                  code_change_name(event->change), *event->reason ? ": " : "", event->reason);
     } else if (place.kind == SUBJECT_SPAN) {
         select_span(self, place.subject);

@@ -168,6 +168,13 @@ static int by_rank(gconstpointer left, gconstpointer right, gpointer context) {
     return order || !have_no_cost ? order : COMPARE(b->serial, a->serial);
 }
 
+static struct words words_for_percent(double percent) {
+    struct words words;
+    value_words(value_percent(percent), 0, &words);
+    return words;
+}
+
+/* Without causes nothing is known to be curable, so all slow paths count. */
 static void say_if_little(struct table *table, const struct model *model,
                           const struct scale *scale) {
     double curable = 0;
@@ -175,32 +182,23 @@ static void say_if_little(struct table *table, const struct model *model,
         curable += scale->has_times ? (double)value_number(row->values[COST]) : 0;
     double slow = MAX(curable, 100 * (double)slow_path_weight(model) / scale->weight);
     bool has_samples = whole_weight(model) > 0;
-    if (slow >= little || !(has_samples || scale->has_times))
+    if ((model->contents & HAS_CAUSES ? curable : slow) >= little ||
+        !(has_samples || scale->has_times))
         return;
-    struct words share;
     GString *lead = g_string_new(NULL);
-    g_string_printf(lead,
-                    has_samples ? "Slow paths hold little of this run: about %s."
-                                : "These cures are worth little: about %s of this run.",
-                    value_words(value_percent(slow), 0, &share));
-    size_t before = lead->len;
-    if (has_samples)
-        describe_hottest(g_string_append(lead, " The time is in "), model);
+    if (!has_samples)
+        g_string_printf(lead, "These cures are worth little: about %s of this run. " HOW_TO_SAMPLE,
+                        words_for_percent(curable).text);
+    else if (slow >= little)
+        g_string_printf(lead,
+                        "Slow paths hold about %s of this run, but little of it has a cure: %s.",
+                        words_for_percent(slow).text, words_for_percent(curable).text);
+    else if (slow > 0)
+        g_string_printf(lead, "Slow paths hold little of this run: about %s.",
+                        words_for_percent(slow).text);
     else
-        g_string_append(lead, " To see where the time is, run: jitview --profile -- COMMAND");
-    if (g_str_has_suffix(lead->str, " in "))
-        g_string_truncate(lead, before);
-    else if (has_samples)
-        g_string_append_c(lead, '.');
-    for (int kind = TRACE_TIER_NATIVE; kind < TRACE_TIER_KINDS; kind++) {
-        static const char *const names[] = {[TRACE_TIER_NATIVE] = "Native code",
-                                            [TRACE_TIER_GC] = "GC",
-                                            [TRACE_TIER_COMPILER] = "The compiler"};
-        struct value part = value_share(kind_weight(model, kind), whole_weight(model));
-        if (value_number(part) >= little)
-            g_string_append_printf(lead, " %s takes %s.", names[kind],
-                                   value_words(part, 0, &share));
-    }
+        g_string_assign(lead, "No time was found on slow paths.");
+    describe_where_time_is(lead, model);
     table->lead = arena_take(&table->arena, lead);
 }
 

@@ -6,14 +6,15 @@
 
 enum { LEAST_PART_SEARCHED = 10000 };
 
-struct layout {
+struct placing {
     const struct flame *flame;
     GArray *boxes;
     double columns_a_weight;
     uint32_t last_depth;
 };
 
-static struct call_node *old_twin(const struct flame *flame, struct call_node *old_parent, const struct method *method) {
+static struct call_node *old_twin(const struct flame *flame, struct call_node *old_parent,
+                                  const struct method *method) {
     if (!old_parent)
         return NULL;
     const struct method *twin = method->is_hidden ? method : twins_method(flame->twins, method);
@@ -24,7 +25,7 @@ static struct call_node *old_twin(const struct flame *flame, struct call_node *o
     return NULL;
 }
 
-static void add_callees(const struct layout *layout, struct flame_box parent, double x) {
+static void add_callees(const struct placing *layout, struct flame_box parent, double x) {
     if (parent.node->depth >= layout->last_depth)
         return;
     call_node_expand(layout->flame->tree, parent.node);
@@ -36,7 +37,8 @@ static void add_callees(const struct layout *layout, struct flame_box parent, do
         int left = (int)lround(x);
         int right = MIN((int)lround(x + width), parent.x + parent.width);
         if (right > left) {
-            struct flame_box box = {node, old_twin(layout->flame, parent.old, node->method), left, right - left};
+            struct flame_box box = {node, old_twin(layout->flame, parent.old, node->method), left,
+                                    right - left};
             g_array_append_val(layout->boxes, box);
             add_callees(layout, box, x);
         }
@@ -44,7 +46,8 @@ static void add_callees(const struct layout *layout, struct flame_box parent, do
     }
 }
 
-static struct flame_box add_with_callers(const struct layout *layout, struct call_node *node, int width) {
+static struct flame_box add_with_callers(const struct placing *layout, struct call_node *node,
+                                         int width) {
     const struct flame *flame = layout->flame;
     struct flame_box box = {node, flame->baseline ? &flame->baseline->root : NULL, 0, width};
     if (node->parent)
@@ -53,9 +56,10 @@ static struct flame_box add_with_callers(const struct layout *layout, struct cal
     return box;
 }
 
-GArray *flame_lay_out(const struct flame *flame, struct call_node *zoom, int width, uint32_t last_depth) {
-    struct layout layout = {flame, g_array_new(FALSE, FALSE, sizeof(struct flame_box)),
-                            width / (double)MAX(zoom->total, 1), last_depth};
+GArray *flame_lay_out(const struct flame *flame, struct call_node *zoom, int width,
+                      uint32_t last_depth) {
+    struct placing layout = {flame, g_array_new(FALSE, FALSE, sizeof(struct flame_box)),
+                             width / (double)MAX(zoom->total, 1), last_depth};
     add_callees(&layout, add_with_callers(&layout, zoom, width), 0);
     return layout.boxes;
 }
@@ -75,13 +79,15 @@ struct search {
 };
 
 bool flame_matches(const struct model *model, const struct method *method, const char *pattern) {
-    return text_matches(pattern, model_label(model, method->name)) || text_matches(pattern, method->unit);
+    return text_matches(pattern, model_label(model, method->name)) ||
+           text_matches(pattern, method->unit);
 }
 
 static bool matches(const struct search *search, const struct method *method) {
     gconstpointer verdict = g_hash_table_lookup(search->verdicts, method);
     if (!verdict) {
-        verdict = flame_matches(search->model, method, search->pattern) ? (gconstpointer)method : search->model;
+        verdict = flame_matches(search->model, method, search->pattern) ? (gconstpointer)method
+                                                                        : search->model;
         g_hash_table_insert(search->verdicts, (gpointer)method, (gpointer)verdict);
     }
     return verdict == method;
@@ -97,12 +103,14 @@ static void search_below(const struct search *search, const struct call_node *no
 }
 
 static int heaviest_first(gconstpointer left, gconstpointer right) {
-    return COMPARE((*(const struct call_node *const *)right)->total, (*(const struct call_node *const *)left)->total);
+    return COMPARE((*(const struct call_node *const *)right)->total,
+                   (*(const struct call_node *const *)left)->total);
 }
 
 GPtrArray *flame_search(const struct flame *flame, const struct model *model, const char *pattern) {
     g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
-    struct search search = {model, pattern, flame->tree->root.total / LEAST_PART_SEARCHED, verdicts, g_ptr_array_new()};
+    struct search search = {model, pattern, flame->tree->root.total / LEAST_PART_SEARCHED, verdicts,
+                            g_ptr_array_new()};
     search_below(&search, &flame->tree->root);
     g_ptr_array_sort(search.found, heaviest_first);
     return search.found;

@@ -21,9 +21,11 @@ struct flame_box {
 
 /* Boxes for `zoom`, which gets the whole width, for its callers, and for what it calls down to
  * `last_depth`. Those of one depth are in order from the left. */
-GArray *flame_lay_out(const struct flame *flame, struct call_node *zoom, int width, uint32_t last_depth);
+GArray *flame_lay_out(const struct flame *flame, struct call_node *zoom, int width,
+                      uint32_t last_depth);
 
-/* Expands an inverted tree's nodes of at least this weight, so that no later layout has much to do. */
+/* Expands an inverted tree's nodes of at least this weight, so that no later layout has much to do.
+ */
 void flame_prepare(struct call_tree *tree, struct call_node *node, uint64_t least);
 
 /* By its name or its unit. */

@@ -13,7 +13,8 @@ static double *new_columns(int width) {
     return columns;
 }
 
-double *plot_tally(const struct model *model, const struct tally *tally, struct window window, int width) {
+double *plot_tally(const struct model *model, const struct tally *tally, struct window window,
+                   int width) {
     double *values = new_columns(width);
     history_plot(model->history, tally, window, values, width);
     return values;
@@ -27,13 +28,15 @@ static double *divide(double *part, double *whole, int width) {
     return part;
 }
 
-double *plot_typerate(const struct model *model, const struct tally hits[2], struct window window, int width) {
+double *plot_typerate(const struct model *model, const struct tally hits[2], struct window window,
+                      int width) {
     double *all = plot_tally(model, &hits[TALLY_FAST], window, width);
     history_plot(model->history, &hits[TALLY_SLOW], window, all, width);
     return divide(plot_tally(model, &hits[TALLY_FAST], window, width), all, width);
 }
 
-double *plot_exits(const struct model *model, const struct site *site, struct window window, int width) {
+double *plot_exits(const struct model *model, const struct site *site, struct window window,
+                   int width) {
     double *exits = new_columns(width);
     for (const struct cell *cell = site->cells; cell; cell = cell->next)
         if (cell_feeds(cell, TRACE_TOPIC_EXITS))
@@ -41,10 +44,12 @@ double *plot_exits(const struct model *model, const struct site *site, struct wi
     return exits;
 }
 
-double *plot_tier(const struct model *model, const struct tier *tier, struct window window, int width) {
+double *plot_tier(const struct model *model, const struct tier *tier, struct window window,
+                  int width) {
     double *all = new_columns(width);
     for (guint i = 0; i < model->tiers->len; i++)
-        history_plot(model->history, tier_weight(model, model->tiers->pdata[i]), window, all, width);
+        history_plot(model->history, tier_weight(model, model->tiers->pdata[i]), window, all,
+                     width);
     return divide(plot_tally(model, tier_weight(model, tier), window, width), all, width);
 }
 
@@ -64,7 +69,8 @@ double plot_scale(double *values, int width) {
 struct code_column *plot_code(const struct method *method, struct window window, int width) {
     struct code_column *columns = g_new0(struct code_column, MAX(width, 1));
     const GArray *events = method->code->events;
-    bool has_gap = code_event_count(code_totals_of(method)) > events->len && events->len > CODE_EVENTS_AT_EACH_END;
+    bool has_gap = code_event_count(code_totals_of(method)) > events->len &&
+                   events->len > CODE_EVENTS_AT_EACH_END;
     const struct tier *tier = method->code->first_tier;
     guint next = 0;
     for (int i = 0; i < width; i++) {

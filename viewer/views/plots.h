@@ -5,15 +5,19 @@
 
 #include "viewer/model/model.h"
 
-double *plot_tally(const struct model *model, const struct tally *tally, struct window window, int width);
+double *plot_tally(const struct model *model, const struct tally *tally, struct window window,
+                   int width);
 
 /* From 0 to 1. */
-double *plot_typerate(const struct model *model, const struct tally hits[2], struct window window, int width);
+double *plot_typerate(const struct model *model, const struct tally hits[2], struct window window,
+                      int width);
 
-double *plot_exits(const struct model *model, const struct site *site, struct window window, int width);
+double *plot_exits(const struct model *model, const struct site *site, struct window window,
+                   int width);
 
 /* The tier's share of the samples, from 0 to 1. */
-double *plot_tier(const struct model *model, const struct tier *tier, struct window window, int width);
+double *plot_tier(const struct model *model, const struct tier *tier, struct window window,
+                  int width);
 
 /* Turns values into heights from 0 to 1: from 0, or from a negative lowest value, to the highest,
  * which is returned. */

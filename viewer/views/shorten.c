@@ -38,22 +38,24 @@ void shorten_findings(struct table *table) {
                                    count - MOST_FINDINGS));
 }
 
-void shorten_by_share(struct table *table) {
+/* Hides the rows whose largest figure of that type is below `least`, and counts them. */
+static size_t hide_small_rows(struct table *table, enum value_type type, double least) {
     size_t count = 0;
-    FOR_EACH_SHOWN_ROW (row, table) {
-        row->hidden = !table->is_filtered && largest(table, row, VALUE_PERCENT) < least_share;
+    for (struct row *row = row_next_shown(table->root, true); row;
+         row = row_next_shown(row, !row->hidden)) {
+        row->hidden = largest(table, row, type) < least;
         count += row->hidden;
     }
-    say_how_many(table, count, "below 0.5%");
+    return count;
+}
+
+void shorten_by_share(struct table *table) {
+    if (!table->is_filtered)
+        say_how_many(table, hide_small_rows(table, VALUE_PERCENT, least_share), "below 0.5%");
 }
 
 void shorten_counters(struct table *table) {
-    size_t count = 0;
-    FOR_EACH_SHOWN_ROW (row, table) {
-        row->hidden = largest(table, row, VALUE_NULL) == 0;
-        count += row->hidden;
-    }
-    say_how_many(table, count, "of zero");
+    say_how_many(table, hide_small_rows(table, VALUE_NULL, G_MINDOUBLE), "of zero");
 }
 
 /* Whether a line or a file has enough of any one figure of the whole. */

@@ -10,7 +10,7 @@ uint64_t slow_path_weight(const struct model *model);
 /* Of the tiers of one kind. */
 uint64_t kind_weight(const struct model *model, enum trace_tier_kind kind);
 
-/* As "match (48%), lex (21%) and format (9%)": the methods with the most time of their own. */
-void describe_hottest(GString *out, const struct model *model);
+/* As " The time is in match (48%), lex (21%) and format (9%). GC takes 12%." */
+void describe_where_time_is(GString *out, const struct model *model);
 
 #endif
