@@ -78,4 +78,4 @@ def site(bytecode, method):
 def hits(trace, method, bytecode, *options):
     """How often a method ran its one site of this bytecode."""
     rows = [row for row in view("methods", trace, *options)["rows"] if row["name"] == method]
-    return sum(site(bytecode, row)["count"] for row in rows)
+    return sum(site(bytecode, row)["count"] for row in rows if row["count"])

@@ -11,6 +11,7 @@ from support import by, report, view
 
 ORACLE = PROGRAMS / "oracle.py"
 WORKLOADS = PROGRAMS / "workloads.py"
+WITHOUT_PROBES = {"JITSTAT_CAUSES": 0}
 
 
 def recorded_counts(folder):
@@ -89,10 +90,10 @@ def fast_and_slow(trace):
 
 
 def test_fast_and_slow_figures_of_3_14(tmp_path):
-    trace, _ = record_source("3.14", tmp_path, SHAPES)
-    assert fast_and_slow(trace) == {"one": (79_998, 2), "two": (39_618, 40_382),
-                                    "eight": (9_333, 70_667), "rare": (78_403, 1_597),
-                                    "add": (79_998, 2)}
+    record("3.14", tmp_path, write(tmp_path, SHAPES), env=WITHOUT_PROBES)
+    assert fast_and_slow(tmp_path / "trace.mp") == {
+        "one": (79_998, 2), "two": (39_618, 40_382), "eight": (9_333, 70_667),
+        "rare": (78_403, 1_597), "add": (79_998, 2)}
 
 
 @pytest.mark.parametrize("version", ["3.13", "3.14", "3.15"])

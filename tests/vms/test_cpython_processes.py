@@ -9,6 +9,7 @@ from cpython_support import (executable, hits, launch, library_python, named, on
 from support import report, run, view
 
 POOLS = {
+    "Pool": "multiprocessing.get_context(method).Pool(2)",
     "executor": "ProcessPoolExecutor(2, multiprocessing.get_context(method))",
 }
 
@@ -51,6 +52,14 @@ AGAIN = """
         os.environ["AGAIN"] = str(again + 1)
         os.execv(sys.executable, sys.orig_argv)
 """
+
+
+@on_every_python
+def test_exec_overwrites_nothing(version, tmp_path):
+    assert record(version, tmp_path, write(tmp_path, AGAIN)).stderr == ""
+    traces = list(tmp_path.glob("*.mp"))
+    assert sorted(hits(trace, "square", "BINARY_OP") for trace in traces) == [2, 11, 101]
+    assert is_complete(*traces)
 
 
 def test_exec_under_record(tmp_path):

@@ -148,4 +148,9 @@ def test_a_check_and_a_finding_name_the_site_made_polymorphic(version, folder):
     assert view("findings", folder / "old.mp")["rows"] == []
     [finding] = view("findings", folder / "new.mp")["rows"]
     assert finding["where"].startswith("program.py:12 in total")
+    assert finding["cause"] == "several classes" and "(Book, Lamp)" in finding["evidence"]
+
+    record(folder, "--", executable(version), "program.py", env={"JITSTAT_CAUSES": 0})
+    [finding] = view("findings", folder / "trace.mp")["rows"]
+    assert finding["where"].startswith("program.py:12 in total")
     assert finding["evidence"].endswith("saw Book 50%, Lamp 50%")

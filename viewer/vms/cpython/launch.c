@@ -1,6 +1,11 @@
 /* CPython loads the adapter in recorder/vms/cpython, which writes the trace itself. */
 #include "viewer/base/error.h"
 #include "viewer/record/vm.h"
+#include "viewer/vms/cpython/attach.h"
+
+static char *find_package(GError **error) {
+    return find_adapter("python", "-DPython3_EXECUTABLE=PATH", error);
+}
 
 /* The word among Python's own options that has -E, -I or -S, or NULL. */
 static const char *isolating_option(const struct launch *launch) {
@@ -21,7 +26,7 @@ static bool prepare(struct launch *launch, GError **error) {
     if (option)
         return FAIL(error, "cannot record Python with %s, which keeps it from loading the adapter",
                     option);
-    g_autofree char *adapter = find_adapter("python", "-DPython3_EXECUTABLE=PATH", error);
+    g_autofree char *adapter = find_package(error);
     if (!adapter)
         return false;
     g_autofree char *autostart = g_build_filename(adapter, "autostart", NULL);
@@ -31,4 +36,13 @@ static bool prepare(struct launch *launch, GError **error) {
     return true;
 }
 
-const struct vm cpython_vm = {.name = "cpython", .programs = "^python[0-9.]*$", .prepare = prepare};
+static bool attach(struct attachment *attachment, GError **error) {
+    g_autofree char *adapter = find_package(error);
+    return adapter && cpython_attach(attachment, adapter, error);
+}
+
+const struct vm cpython_vm = {.name = "cpython",
+                              .programs = "^python[0-9.]*$",
+                              .gives_samples = true,
+                              .prepare = prepare,
+                              .attach = attach};

@@ -6,11 +6,12 @@ It imports nothing that Python has not loaded already, so the program's imports 
 import os
 import sys
 
-from . import _obstacle, _types_are_requested
+from . import _obstacle, _options
 
 USAGE = "usage: python3 -m jitstat [--types] (SCRIPT | -m MODULE | -c COMMAND | -) [ARGUMENT...]"
 HELP = """
 Runs a Python program. With JITSTAT_TRACE=FILE it also records the program, for jitview.
+JITSTAT_MODE=profile samples its time instead of counting exactly.
 
   --types   also record receiver types and calls; the same as JITSTAT_TYPES=1"""
 
@@ -58,11 +59,11 @@ def run(option: str, value: str, argv: "list[str]", with_types: bool) -> None:
     if not option and value != "-":
         script = os.path.join(os.getcwd(), "" if value == "." else value).rstrip("/")
     _native.run(script, value if option == "-m" else None,
-                value + "\n" if option == "-c" else None, with_types)
+                value + "\n" if option == "-c" else None, _options(types=with_types or None))
 
 
 def main(words: "list[str]") -> int:
-    with_types = _types_are_requested()
+    with_types = False
     while words[:1] == ["--types"]:
         with_types, words = True, words[1:]
     if words[:1] in (["-h"], ["--help"]):

@@ -5,6 +5,10 @@ def mark(name: str) -> None:
     """Labels this moment, for jitview's --from and --to."""
 
 
+def stop() -> None:
+    """Ends the recording, if any, and completes its trace."""
+
+
 class phase:
     """A context manager that records its block as a phase."""
 

@@ -1,13 +1,23 @@
 from typing import NoReturn
 
-
-def start(with_types: bool, /) -> None:
-    """Counts every frame that begins from now on. Later calls do nothing."""
+_Options = tuple[bool, bool, bool]
 
 
-def run(script: str | None, module: str | None, command: str | None, with_types: bool,
+def follow(options: _Options, /) -> None:
+    """Records the process if JITSTAT_TRACE is set. Later calls do nothing."""
+
+
+def run(script: str | None, module: str | None, command: str | None, options: _Options,
         /) -> NoReturn:
-    """Starts counting, runs one of the three as CPython's main would, and exits."""
+    """Does what follow() does, runs one of the three as CPython's main would, and exits."""
+
+
+def start(path: bytes, options: _Options, lease: bytes = ..., /) -> None:
+    """With a lease, a profile lasts while another process holds a lock on that file."""
+
+
+def stop() -> None:
+    ...
 
 
 def mark(name: str) -> None:

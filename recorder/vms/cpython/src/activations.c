@@ -26,6 +26,8 @@ struct activation *activation_push(const vm_frame *frame, PyCodeObject *code, po
     activation->counted = start;
     activation->jumped_from = NO_JUMP;
     activation->import.index = 0;
+    if (__builtin_expect(method->era != methods_era, 0))
+        method_learn_states(method);
     activation->caller = current;
     current = activation;
     return activation;
@@ -173,4 +175,49 @@ void activations_catch_up(void) {
         activation_catch_up(activation);
     else
         park_current();
+}
+
+/* A frame that has not reached its first line will announce itself. */
+static bool can_be_adopted(const vm_frame *frame) {
+    return !vm_frame_is_entry(frame) && !_PyFrame_IsIncomplete((vm_frame *)frame);
+}
+
+static void adopt_stack(PyThreadState *thread, size_t most) {
+    const vm_frame **frames = NULL;
+    size_t count = 0;
+    size_t capacity = 0;
+    for (const vm_frame *frame = *vm_top_frame_slot(thread); frame && count < most;
+         frame = frame->previous) {
+        const vm_frame **larger = make_room(frames, count, &capacity, sizeof(void *));
+        frames = larger ? larger : frames;
+        if (larger && can_be_adopted(frame))
+            frames[count++] = frame;
+    }
+    while (count > 0) {
+        const vm_frame *frame = frames[--count];
+        struct activation *activation =
+            activation_push(frame, (PyCodeObject *)vm_frame_executable(frame), NOWHERE);
+        if (!activation)
+            continue;
+        activation->counted = after_unit(activation_unit(activation));
+        activation->arguments = (jitstat_tuple){0};
+        activation->call = (jitstat_frame){0};
+    }
+    free(frames);
+}
+
+void activations_adopt(size_t most) {
+    for (PyThreadState *thread = PyInterpreterState_ThreadHead(PyInterpreterState_Get()); thread;
+         thread = PyThreadState_Next(thread)) {
+        adopt_stack(thread, most);
+        park_current();
+    }
+}
+
+void activations_drop(void) {
+    for (struct map_slot *slot = NULL; (slot = map_next(&parked, slot));)
+        discard_stack(slot->value.pointer);
+    map_clear(&parked, NULL);
+    discard_stack(current);
+    current = &none;
 }

@@ -149,7 +149,7 @@ static fast_function *original_fork_exec;
 
 static PyObject *fork_exec(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     enum { COMMAND = 0, PATHS = 1, ENVIRONMENT = 5 };
-    if (count > ENVIRONMENT)
+    if (is_watching && count > ENVIRONMENT)
         check(arguments[PATHS], arguments[COMMAND], arguments[ENVIRONMENT]);
     return original_fork_exec(module, arguments, count);
 }
@@ -177,7 +177,12 @@ static void watch_fork_exec(void) {
 
 void children_start(void) {
     is_watching = true;
-    watch_fork_exec();
+    if (!original_fork_exec)
+        watch_fork_exec();
     intercept("posix", "posix_spawn", children_check_exec, NULL);
     intercept("posix", "posix_spawnp", children_check_exec, NULL);
+}
+
+void children_stop(void) {
+    is_watching = false;
 }

@@ -7,6 +7,7 @@
 
 /* Watches the subprocess module, os.posix_spawn and multiprocessing. */
 void children_start(void);
+void children_stop(void);
 
 /* For a call with the arguments of os.execv or os.execve. */
 void children_check_exec(PyObject *const *arguments, size_t count);

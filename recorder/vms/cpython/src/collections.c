@@ -4,7 +4,15 @@
 #include "phases.h"
 
 static _Thread_local bool is_requested;
-static jitstat_span cycle; /* CPython runs one collection at a time */
+
+/* CPython runs one collection at a time. */
+static jitstat_span cycle;
+static const PyThreadState *volatile collecting_thread;
+
+static PyObject *callbacks;
+static PyObject *callback;
+static PyCFunctionObject *collect_function;
+static PyMethodDef *plain_collect;
 
 typedef PyObject *fast_function(PyObject *, PyObject *const *, Py_ssize_t, PyObject *);
 static fast_function *original_collect;
@@ -24,10 +32,12 @@ static void watch_requests(PyObject *gc) {
     if (!function || !PyCFunction_CheckExact(function) ||
         PyCFunction_GetFlags(function) != (METH_FASTCALL | METH_KEYWORDS))
         return;
-    definition = *((PyCFunctionObject *)function)->m_ml;
+    collect_function = (PyCFunctionObject *)Py_NewRef(function);
+    plain_collect = collect_function->m_ml;
+    definition = *plain_collect;
     original_collect = (fast_function *)(void (*)(void))definition.ml_meth;
     definition.ml_meth = (PyCFunction)(void (*)(void))collect;
-    ((PyCFunctionObject *)function)->m_ml = &definition;
+    collect_function->m_ml = &definition;
 }
 
 /* CPython gives no reason, so these are the only ones that can be known. */
@@ -65,7 +75,9 @@ static PyObject *on_collection(PyObject *Py_UNUSED(self), PyObject *arguments) {
     PyObject *details = NULL;
     if (!PyArg_ParseTuple(arguments, "UO!", &stage, &PyDict_Type, &details))
         return NULL;
-    if (PyUnicode_CompareWithASCIIString(stage, "start") == 0)
+    bool is_starting = PyUnicode_CompareWithASCIIString(stage, "start") == 0;
+    collecting_thread = is_starting ? PyThreadState_Get() : NULL;
+    if (is_starting)
         begin_collection(details);
     else if (cycle.id != 0)
         end_collection(details);
@@ -91,14 +103,29 @@ static bool count_earlier_collections(PyObject *gc) {
 bool collections_start(void) {
     static PyMethodDef definition = {"jitstat", on_collection, METH_VARARGS, NULL};
     PyObject *gc = PyImport_ImportModule("gc");
-    PyObject *callbacks = gc ? PyObject_GetAttrString(gc, "callbacks") : NULL;
-    PyObject *callback = callbacks ? PyCFunction_New(&definition, NULL) : NULL;
+    callbacks = gc ? PyObject_GetAttrString(gc, "callbacks") : NULL;
+    callback = callbacks ? PyCFunction_New(&definition, NULL) : NULL;
     bool started =
         callback && count_earlier_collections(gc) && PyList_Append(callbacks, callback) == 0;
     if (started)
         watch_requests(gc);
-    Py_XDECREF(callback);
-    Py_XDECREF(callbacks);
     Py_XDECREF(gc);
     return started;
+}
+
+void collections_stop(void) {
+    for (Py_ssize_t i = callback ? PyList_Size(callbacks) - 1 : -1; i >= 0; i--)
+        if (PyList_GET_ITEM(callbacks, i) == callback)
+            PyList_SetSlice(callbacks, i, i + 1, NULL);
+    if (collect_function)
+        collect_function->m_ml = plain_collect;
+    Py_CLEAR(collect_function);
+    Py_CLEAR(callback);
+    Py_CLEAR(callbacks);
+    collecting_thread = NULL;
+    cycle.id = 0;
+}
+
+bool collections_are_running_on(const PyThreadState *thread) {
+    return collecting_thread == thread;
 }

@@ -6,5 +6,9 @@
 
 /* Returns false with an exception set. */
 bool collections_start(void);
+void collections_stop(void);
+
+/* Safe in a signal handler. */
+bool collections_are_running_on(const PyThreadState *thread);
 
 #endif

@@ -1,22 +1,28 @@
 #include "events.h"
 
 #include "activations.h"
+#include "monitoring.h"
 #include "phases.h"
+#include "support.h"
 #include "types.h"
 
 /* Events are given up in the order that they get this hot, so the costliest have first choice. */
 enum { HOT_JUMP = 64 };
 
-static bool records_types;
+enum { EVENTS_BETWEEN_CALLS = 32 };
+
+static struct event_options options;
 static bool jit_may_run;
-static PyObject *disable;
+static void (*now_and_then)(void);
+static unsigned events_to_go;
 
-#define CALLBACK(name)                                                                             \
-    static PyObject *name(PyObject *Py_UNUSED(self), PyObject *const *arguments,                   \
-                          size_t Py_UNUSED(count), PyObject *Py_UNUSED(keywords))
-
-static uint32_t unit_at(PyObject *offset) {
-    return (uint32_t)PyUnstable_Long_CompactValue((PyLongObject *)offset) / sizeof(_Py_CODEUNIT);
+/* Only starts and jumps come here, for no program can run long without one of them. */
+static inline PyObject *end_event(void) {
+    if (__builtin_expect(--events_to_go == 0, 0)) {
+        events_to_go = EVENTS_BETWEEN_CALLS;
+        now_and_then();
+    }
+    Py_RETURN_NONE;
 }
 
 enum entry { STARTED, RESUMED };
@@ -57,35 +63,44 @@ __attribute__((noinline)) static void count_call_without_frame(PyObject *code,
             jitstat_enter(&(jitstat_call){.method = method_handle(method), .from = from}));
 }
 
+__attribute__((noinline)) static void enter_special(struct activation *activation,
+                                                    const struct activation *caller) {
+    enum role role = activation->method->role;
+    if (role == IMPORTER && !options.is_in_windows)
+        activation->import = phases_begin_import(vm_frame_local(activation->frame, 0));
+    else if (role != IMPORTER && caller && caller->counted != NOWHERE)
+        method_suspect_caller(caller->method, caller->counted / 2, role);
+}
+
 /* The caller is counted first, because the callee may run the same sites. */
 static inline __attribute__((always_inline)) void enter(PyObject *code, position start,
                                                         enum entry entry) {
     const vm_frame *frame = vm_running_frame();
     if (!has_frame(code, frame)) {
-        if (records_types && entry == STARTED)
+        if (options.with_types && entry == STARTED)
             count_call_without_frame(code, frame);
         return;
     }
     struct activation *caller = activation_above(frame);
     jitstat_site from = caller ? activation_catch_up(caller) : (jitstat_site){0};
     struct activation *activation = activation_push(frame, (PyCodeObject *)code, start);
-    if (activation && activation->method->is_import)
-        activation->import = phases_begin_import(vm_frame_local(frame, 0));
-    if (activation && records_types)
+    if (activation && __builtin_expect(activation->method->role != PLAIN_METHOD, 0))
+        enter_special(activation, caller);
+    if (activation && options.with_types)
         enter_call(activation, from, entry);
 }
 
 static inline void leave(const struct activation *activation) {
     if (activation->import.index != 0)
         jitstat_end(activation->import);
-    if (records_types)
+    if (options.with_types)
         jitstat_leave(activation->call);
     activation_pop();
 }
 
 CALLBACK(on_start) {
     enter(arguments[0], after_unit(unit_at(arguments[1])), STARTED);
-    Py_RETURN_NONE;
+    return end_event();
 }
 
 CALLBACK(on_resume) {
@@ -111,7 +126,7 @@ CALLBACK(on_yield) {
     struct activation *activation = subject(arguments[0]);
     if (activation) {
         activation_count(activation, unit_at(arguments[1]));
-        if (records_types)
+        if (options.with_types)
             map_put_number(&activation->method->paused_arguments, (uintptr_t)activation->frame,
                            activation->arguments.index);
         leave(activation);
@@ -123,7 +138,8 @@ CALLBACK(on_yield) {
  * the JIT, whose misses move no counter. */
 __attribute__((noinline)) static bool give_up_event(struct flow *flow, uint32_t unit) {
     uint32_t instruction = flow_find(flow, unit);
-    if (records_types || (jit_may_run && flow->instructions[instruction].opcode == JUMP_BACKWARD))
+    if (options.with_types || options.is_in_windows ||
+        (jit_may_run && flow->instructions[instruction].opcode == JUMP_BACKWARD))
         return false;
     return flow_silence(flow, instruction);
 }
@@ -132,14 +148,14 @@ __attribute__((noinline)) static bool give_up_event(struct flow *flow, uint32_t 
 CALLBACK(on_jump) {
     struct activation *activation = subject(arguments[0]);
     if (!activation)
-        Py_RETURN_NONE;
+        return end_event();
     uint32_t unit = PYTHON_AT_LEAST(14) ? activation_unit(activation) : unit_at(arguments[1]);
     struct path *path = activation_count(activation, unit);
     activation->counted = before_unit(unit_at(arguments[2]));
     activation->jumped_from = unit;
     if (++path->jumps == HOT_JUMP && give_up_event(&activation->method->flow, unit))
-        return Py_NewRef(disable);
-    Py_RETURN_NONE;
+        return monitoring_disable();
+    return end_event();
 }
 
 /* 3.12 looks for signals after a backward jump, and later versions before it. */
@@ -196,71 +212,25 @@ static const struct {
     {"JUMP", on_jump},       {PYTHON_AT_LEAST(14) ? "BRANCH_RIGHT" : "BRANCH", on_jump},
 };
 
-/* Unlike a built-in function, it is called with no checks, and even at the recursion limit. */
-struct callback {
-    PyObject base;
-    vectorcallfunc function;
-};
+static long all_events;
 
-static PyTypeObject callback_type = {
-    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
-    .tp_name = "jitstat.callback",
-    .tp_basicsize = sizeof(struct callback),
-    .tp_vectorcall_offset = offsetof(struct callback, function),
-    .tp_call = PyVectorcall_Call,
-    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL,
-};
-
-static bool succeeded(PyObject *result) {
-    Py_XDECREF(result);
-    return result != NULL;
-}
-
-/* Ids 3 and 4 are set aside for no one, so debuggers, coverage and cProfile keep theirs. */
-static int claim_tool(PyObject *monitoring) {
-    if (succeeded(PyObject_CallMethod(monitoring, "use_tool_id", "is", 4, "jitstat")))
-        return 4;
-    PyErr_Clear();
-    return succeeded(PyObject_CallMethod(monitoring, "use_tool_id", "is", 3, "jitstat")) ? 3 : -1;
-}
-
-/* Returns the event's bit, or -1. */
-static long subscribe(PyObject *monitoring, int tool, const char *name, vectorcallfunc function) {
-    PyObject *events = PyObject_GetAttrString(monitoring, "events");
-    PyObject *event = events ? PyObject_GetAttrString(events, name) : NULL;
-    struct callback *callback = event ? PyObject_New(struct callback, &callback_type) : NULL;
-    long bit = -1;
-    if (callback) {
-        callback->function = function;
-        if (succeeded(
-                PyObject_CallMethod(monitoring, "register_callback", "iON", tool, event, callback)))
-            bit = PyLong_AsLong(event);
-    }
-    Py_XDECREF(event);
-    Py_XDECREF(events);
-    return bit;
-}
-
-/* 3.13 has no way to ask. */
-static bool may_jit_run(void) {
-    PyObject *jit = PySys_GetObject("_jit");
-    PyObject *enabled = jit ? PyObject_CallMethod(jit, "is_enabled", NULL) : NULL;
-    bool may_run = PYTHON_AT_LEAST(13) && enabled != Py_False;
-    Py_XDECREF(enabled);
-    PyErr_Clear();
-    return may_run;
-}
-
-bool events_start(bool with_types) {
-    records_types = with_types;
+bool events_start(struct event_options wanted) {
+    options = wanted;
     jit_may_run = may_jit_run();
-    paths_start(with_types);
-    PyObject *monitoring = PySys_GetObject("monitoring");
-    disable = PyObject_GetAttrString(monitoring, "DISABLE");
-    int tool = disable && PyType_Ready(&callback_type) == 0 ? claim_tool(monitoring) : -1;
-    long events = tool < 0 ? -1 : 0;
-    for (size_t i = 0; events >= 0 && i < sizeof handlers / sizeof *handlers; i++)
-        events |= subscribe(monitoring, tool, handlers[i].event, handlers[i].function);
-    return events >= 0 &&
-           succeeded(PyObject_CallMethod(monitoring, "set_events", "il", tool, events));
+    paths_start(options.with_types);
+    all_events = 0;
+    for (size_t i = 0; all_events >= 0 && i < sizeof handlers / sizeof *handlers; i++)
+        all_events |= monitoring_subscribe(handlers[i].event, handlers[i].function);
+    return all_events >= 0;
+}
+
+void events_follow(void (*function)(void)) {
+    now_and_then = function;
+    events_to_go = EVENTS_BETWEEN_CALLS;
+    methods_forget_states();
+    monitoring_set_events(all_events);
+}
+
+void events_ignore(void) {
+    monitoring_set_events(0);
 }

@@ -4,7 +4,18 @@
 
 #include "internals.h"
 
-/* Follows every frame that starts from now on. Returns false with an exception set. */
-bool events_start(bool with_types);
+struct event_options {
+    bool with_types;
+    bool is_in_windows; /* events come only in short stretches, so a span could lose its end */
+};
+
+/* Registers the callbacks. Returns false with an exception set. */
+bool events_start(struct event_options options);
+
+/* Follows every frame that starts from now on, and any that is adopted. `function` is called again
+ * and again,
+ * after a fixed number of events, at a moment when it may change what is monitored. */
+void events_follow(void (*function)(void));
+void events_ignore(void);
 
 #endif

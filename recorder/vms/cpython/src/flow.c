@@ -6,15 +6,7 @@
 /* Each attempt to silence reads the whole flow, which would make a huge one quadratic. */
 enum { MOST_INSTRUCTIONS_TO_SILENCE = 8192 };
 
-enum { ABSENT, LOUD, SILENT };
-
-struct exits {
-    uint8_t next;
-    uint8_t target;
-    bool backward;
-};
-
-static struct exits exits_of(uint8_t opcode) {
+struct exits flow_exits(uint8_t opcode) {
     switch (opcode) {
 #ifdef RETURN_CONST
     case RETURN_CONST:
@@ -53,7 +45,7 @@ static struct exits exits_of(uint8_t opcode) {
 
 static void link_instruction(struct flow *flow, uint32_t index) {
     struct instruction *instruction = &flow->instructions[index];
-    struct exits exits = exits_of(instruction->opcode);
+    struct exits exits = flow_exits(instruction->opcode);
     instruction->successors[NEXT] = instruction->successors[TARGET] = NO_INSTRUCTION;
     if (exits.next != ABSENT && index + 1 < flow->count) {
         instruction->successors[NEXT] = index + 1;

@@ -12,6 +12,17 @@
 
 enum edge { NEXT, TARGET, EDGES };
 
+/* The ways out of an opcode: to the next instruction, and to the target of its jump. */
+enum { ABSENT, LOUD, SILENT };
+
+struct exits {
+    uint8_t next;
+    uint8_t target;
+    bool backward;
+};
+
+struct exits flow_exits(uint8_t opcode);
+
 struct instruction {
     uint32_t unit; /* its offset, in code units */
     uint32_t argument;

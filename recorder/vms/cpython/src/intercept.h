@@ -11,4 +11,7 @@ typedef void before_call(PyObject *const *arguments, size_t count);
 /* Either hook may be NULL. This does nothing where the build lacks the function. */
 void intercept(const char *module, const char *name, before_call *before, void (*after)(void));
 
+/* Gives every function its own code back. */
+void intercept_nothing(void);
+
 #endif

@@ -51,13 +51,47 @@ static inline PyObject *vm_frame_executable(const vm_frame *frame) {
 #endif
 }
 
-/* Borrowed, and NULL if the variable is unbound. */
+/* Whether it only marks a place where C has called into the interpreter. */
+static inline bool vm_frame_is_entry(const vm_frame *frame) {
+#if PYTHON_AT_LEAST(14)
+    return frame->owner >= FRAME_OWNED_BY_INTERPRETER;
+#else
+    return frame->owner == FRAME_OWNED_BY_CSTACK;
+#endif
+}
+
+/* A variable or, past the last of them, an operand. Borrowed, and NULL if it holds no object. */
 static inline PyObject *vm_frame_local(const vm_frame *frame, uint32_t index) {
 #if PYTHON_AT_LEAST(14)
     _PyStackRef local = frame->localsplus[index];
-    return PyStackRef_IsNull(local) ? NULL : PyStackRef_AsPyObjectBorrow(local);
+    return PyStackRef_IsNullOrInt(local) ? NULL : PyStackRef_AsPyObjectBorrow(local);
 #else
     return frame->localsplus[index];
+#endif
+}
+
+/* A cursor in the line table. Asking for lines in rising order reads the table once. */
+static inline PyCodeAddressRange vm_lines_of(const PyCodeObject *code) {
+    const uint8_t *table = (const uint8_t *)PyBytes_AS_STRING(code->co_linetable);
+    return (PyCodeAddressRange){.ar_start = -1,
+                                .ar_line = -1,
+                                .opaque = {.computed_line = code->co_firstlineno,
+                                           .lo_next = table,
+                                           .limit = table + PyBytes_GET_SIZE(code->co_linetable)}};
+}
+
+/* 0 for an instruction that has no line. */
+static inline uint32_t vm_line_at(PyCodeAddressRange *lines, uint32_t unit) {
+    int line = _PyCode_CheckLineNumber((int)(unit * sizeof(_Py_CODEUNIT)), lines);
+    return line > 0 ? (uint32_t)line : 0;
+}
+
+/* The function runs near the end of finalization, when no module is left. */
+static inline void vm_call_at_end(void (*function)(void *)) {
+#if PYTHON_AT_LEAST(13)
+    PyUnstable_AtExit(PyInterpreterState_Get(), function, NULL);
+#else
+    _Py_AtExit(PyInterpreterState_Get(), function, NULL);
 #endif
 }
 

@@ -2,13 +2,27 @@
 
 #include "opcodes.h"
 #include "support.h"
+#include "units.h"
 
-/* By the address of the code. Its co_extra will not do: once that exists, CPython calls the
+enum { NO_WATCHER = -1 };
+
+/* A code object's co_extra will not do in place of these: once that exists, CPython calls the
  * function that frees every other tool's entry too. */
-static struct map methods;
+struct map all_methods, methods_to_attend;
+
+enum probing methods_probing;
+uint32_t methods_era;
+
+static int watcher = NO_WATCHER;
 static const PyObject *importer;
 
-static void free_method(struct method *method) {
+static void free_method(void *pointer) {
+    struct method *method = pointer;
+    for (struct site *site = method->sites; site < method->sites + method->site_count; site++) {
+        if (site->inquiry)
+            free(site->inquiry->probe);
+        free(site->inquiry);
+    }
     map_clear(&method->paths, free);
     map_clear(&method->paused_arguments, NULL);
     free(method->flow.instructions);
@@ -16,52 +30,83 @@ static void free_method(struct method *method) {
     free(method);
 }
 
+static void forget(PyCodeObject *code) {
+    struct method *method = map_get(&all_methods, (uintptr_t)code).pointer;
+    identity_release_sampled(code);
+    if (!method)
+        return;
+    if (method->identity)
+        identity_release(method->identity);
+    map_remove(&all_methods, (uintptr_t)code);
+    map_remove(&methods_to_attend, (uintptr_t)code);
+    free_method(method);
+}
+
 static int on_code_event(PyCodeEvent event, PyCodeObject *code) {
-    struct method *method = map_get(&methods, (uintptr_t)code).pointer;
-    if (event == PY_CODE_EVENT_DESTROY && method) {
-        map_remove(&methods, (uintptr_t)code);
-        free_method(method);
-    }
+    if (event == PY_CODE_EVENT_DESTROY)
+        forget(code);
+    else if (!vm_is_finalizing())
+        units_see_new_code(code);
     return 0;
 }
 
-bool methods_start(PyObject *import_code) {
-    importer = import_code;
-    return PyCode_AddWatcher(on_code_event) >= 0;
+bool methods_start(enum probing probing) {
+    PyObject *function = attribute_of_module("_frozen_importlib", "_find_and_load");
+    importer = function && PyFunction_Check(function) ? PyFunction_GET_CODE(function) : NULL;
+    methods_probing = probing;
+    watcher = PyCode_AddWatcher(on_code_event);
+    return watcher != NO_WATCHER;
+}
+
+void methods_stop(void) {
+    if (watcher != NO_WATCHER)
+        PyCode_ClearWatcher(watcher);
+    watcher = NO_WATCHER;
+    map_clear(&methods_to_attend, NULL);
+    map_clear(&all_methods, free_method);
+}
+
+static bool can_be_site(uint8_t opcode) {
+    return opcode_is_site(opcode) || (methods_probing != NO_PROBES && opcode_may_be_costly(opcode));
+}
+
+/* A generator expression is a closure too, but there is no better place to make it. */
+static bool makes_closure(const struct method *method, uint32_t index) {
+    const struct instruction *load = &method->flow.instructions[index - (index > 0)];
+    PyObject *constant = load->opcode == LOAD_CONST
+                             ? PyTuple_GET_ITEM(method->code->co_consts, load->argument)
+                             : Py_None;
+    return PyCode_Check(constant) && ((PyCodeObject *)constant)->co_nfreevars > 0 &&
+           PyUnicode_CompareWithASCIIString(((PyCodeObject *)constant)->co_name, "<genexpr>") != 0;
+}
+
+static bool is_suspect_by_its_code(const struct method *method, uint32_t index) {
+    uint8_t opcode = method->flow.instructions[index].opcode;
+    return opcode == CALL_FUNCTION_EX || opcode == DELETE_GLOBAL ||
+           (opcode == CONTAINS_OP && !opcode_is_site(opcode)) ||
+           (opcode == MAKE_FUNCTION && makes_closure(method, index));
 }
 
 static bool find_sites(struct method *method) {
     const struct flow *flow = &method->flow;
     size_t count = 0;
     for (uint32_t index = 0; index < flow->count; index++)
-        count += opcode_is_site(flow->instructions[index].opcode);
+        count += can_be_site(flow->instructions[index].opcode);
     method->sites = allocate(count * sizeof *method->sites);
     if (!method->sites)
         return false;
+    PyCodeAddressRange lines = vm_lines_of(method->code);
     for (uint32_t index = 0; index < flow->count; index++) {
-        if (!opcode_is_site(flow->instructions[index].opcode))
-            continue;
-        struct site *site = &method->sites[method->site_count++];
-        site->live = method->units + flow->instructions[index].unit;
-        site->state = site_live_state(site);
-        site->instruction = index;
+        const struct instruction *instruction = &flow->instructions[index];
+        if (can_be_site(instruction->opcode))
+            method->sites[method->site_count++] =
+                (struct site){.live = method->units + instruction->unit,
+                              .instruction = index,
+                              .line = vm_line_at(&lines, instruction->unit),
+                              .has_hits = opcode_is_site(instruction->opcode),
+                              .is_suspect = is_suspect_by_its_code(method, index)};
     }
     return true;
-}
-
-/* One pass over the line table: a look-up for each site would be quadratic. */
-static void find_lines(struct method *method) {
-    PyCodeAddressRange range = {
-        .ar_start = -1,
-        .ar_line = -1,
-        .opaque = {.computed_line = method->code->co_firstlineno,
-                   .lo_next = (const uint8_t *)PyBytes_AS_STRING(method->code->co_linetable)}};
-    range.opaque.limit = range.opaque.lo_next + PyBytes_GET_SIZE(method->code->co_linetable);
-    for (struct site *site = method->sites; site < method->sites + method->site_count; site++) {
-        int offset = (int)((site->live - method->units) * sizeof(_Py_CODEUNIT));
-        int line = _PyCode_CheckLineNumber(offset, &range);
-        site->line = line > 0 ? (uint32_t)line : 0;
-    }
 }
 
 static bool read_code(struct method *method) {
@@ -69,10 +114,17 @@ static bool read_code(struct method *method) {
     bool read = bytecode && flow_read(&method->flow, (const uint8_t *)PyBytes_AS_STRING(bytecode),
                                       (uint32_t)Py_SIZE(method->code));
     Py_XDECREF(bytecode);
-    if (!read || !find_sites(method))
-        return false;
-    find_lines(method);
-    return true;
+    return read && find_sites(method);
+}
+
+static enum role role_of(const PyCodeObject *code) {
+    if ((const PyObject *)code == importer)
+        return IMPORTER;
+    if (code->co_flags & (CO_VARARGS | CO_VARKEYWORDS))
+        return TAKES_STAR_ARGUMENTS;
+    bool gives_truth = PyUnicode_CompareWithASCIIString(code->co_name, "__len__") == 0 ||
+                       PyUnicode_CompareWithASCIIString(code->co_name, "__bool__") == 0;
+    return gives_truth ? GIVES_TRUTH : PLAIN_METHOD;
 }
 
 __attribute__((noinline)) static struct method *new_method(PyCodeObject *code) {
@@ -81,8 +133,8 @@ __attribute__((noinline)) static struct method *new_method(PyCodeObject *code) {
         return NULL;
     method->code = code;
     method->units = _PyCode_CODE(code);
-    method->is_import = (PyObject *)code == importer;
-    if (read_code(method) && map_put_pointer(&methods, (uintptr_t)code, method))
+    method->role = role_of(code);
+    if (read_code(method) && map_put_pointer(&all_methods, (uintptr_t)code, method))
         return method;
     PyErr_Clear();
     free_method(method);
@@ -90,42 +142,18 @@ __attribute__((noinline)) static struct method *new_method(PyCodeObject *code) {
 }
 
 struct method *method_of(PyCodeObject *code) {
-    struct method *method = map_get(&methods, (uintptr_t)code).pointer;
+    struct method *method = map_get(&all_methods, (uintptr_t)code).pointer;
     return method ? method : new_method(code);
 }
 
-static uint64_t digest_bytes(uint64_t digest, PyObject *bytes) {
-    return bytes ? mix_bytes(digest, PyBytes_AS_STRING(bytes), PyBytes_GET_SIZE(bytes)) : digest;
-}
-
-/* Ids count up in the order that methods first run. Source that is compiled again keeps its id,
- * so an eval in a loop is one method; two lambdas on a line differ in their line tables. */
-static uint64_t id_of(const struct method *method, PyObject *unit, PyObject *name) {
-    static struct map ids;
-    const PyCodeObject *code = method->code;
-    uint64_t key = mix(0, (uint64_t)code->co_firstlineno);
-    key = digest_bytes(digest_bytes(digest_bytes(key, unit), name), code->co_linetable);
-    for (uint32_t index = 0; index < method->flow.count; index++)
-        key = mix(key, method->flow.instructions[index].opcode);
-    if (map_get(&ids, key).number == 0)
-        map_put_number(&ids, key, ids.count + (uintptr_t)1);
-    return map_get(&ids, key).number;
-}
-
 jitstat_method method_handle(struct method *method) {
-    if (method->handle.index != 0)
-        return method->handle;
-    PyObject *unit = encode(method->code->co_filename);
-    PyObject *name = encode(method->code->co_qualname);
-    method->handle = jitstat_define_method(text_of(unit), id_of(method, unit, name), text_of(name),
-                                           (uint32_t)method->code->co_firstlineno);
-    Py_XDECREF(unit);
-    Py_XDECREF(name);
-    return method->handle;
+    if (!method->identity)
+        method->identity = identity_acquire(method->code);
+    return method->identity ? method->identity->handle : (jitstat_method){0};
 }
 
 struct site *method_site(const struct method *method, uint32_t instruction) {
-    if (!opcode_is_site(method->flow.instructions[instruction].opcode))
+    if (!can_be_site(method->flow.instructions[instruction].opcode))
         return NULL;
     struct site *site = method->sites;
     for (uint32_t span = method->site_count; span > 1; span -= span / 2)
@@ -134,40 +162,33 @@ struct site *method_site(const struct method *method, uint32_t instruction) {
     return site;
 }
 
-static uint8_t opcode_in(uint32_t state) {
-    uint8_t opcode;
-    memcpy(&opcode, &state, sizeof opcode);
-    return opcode;
+void method_forget_paths(struct method *method) {
+    map_clear(&method->paths, free);
+    method->steps_kept = 0;
 }
 
-__attribute__((noinline)) static void define_site(struct method *method, struct site *site) {
-    const struct instruction *instruction = &method->flow.instructions[site->instruction];
-    site->handle =
-        jitstat_define_site(method_handle(method), instruction->unit * sizeof(_Py_CODEUNIT),
-                            opcode_name(instruction->opcode), site->line);
+void methods_forget_states(void) {
+    methods_era++;
 }
 
-/* A typed op is defined at its first fast hit, so that the view has no rows of 0. */
-__attribute__((noinline)) static void count_first_fast_hit(struct site *site) {
-    static jitstat_counter typed_ops[UINT8_MAX + 1];
-    uint8_t opcode = opcode_in(site->state);
-    if (typed_ops[opcode].index == 0)
-        typed_ops[opcode] = jitstat_define_typed_op(opcode_name(opcode));
-    site->typed_op = typed_ops[opcode];
-    site->fast_state = site->state;
-    jitstat_fast(site->handle);
-    jitstat_add(site->typed_op, 1);
-}
-
-void site_count_change(struct method *method, struct site *site) {
-    if (site->handle.index == 0)
-        define_site(method, site);
-    uint32_t state = site_live_state(site);
-    if (state == site->state && opcode_is_specialised(opcode_in(state))) {
-        count_first_fast_hit(site);
-    } else {
-        site->state = state;
-        site->fast_state = 0;
-        jitstat_slow(site->handle);
+void method_learn_states(struct method *method) {
+    method->era = methods_era;
+    for (struct site *site = method->sites; site < method->sites + method->site_count; site++) {
+        site->state = site->has_hits ? site_live_state(site) : 0;
+        if (site->fast_state != site->state)
+            site->fast_state = 0;
     }
+}
+
+void method_suspect_caller(struct method *method, uint32_t unit, enum role role) {
+    uint32_t index = flow_find(&method->flow, unit);
+    uint8_t opcode = method->flow.instructions[index].opcode;
+    bool fits = role == GIVES_TRUTH ? opcode_tests_truth(opcode) : opcode_is_call(opcode);
+    struct site *site = fits ? method_site(method, index) : NULL;
+    if (!site || site->is_suspect)
+        return;
+    site->is_suspect = true;
+    site->fast_state = 0;
+    if (!site->has_hits)
+        method_forget_paths(method);
 }

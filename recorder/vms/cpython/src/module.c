@@ -1,52 +1,16 @@
 /* The extension module jitstat._native. */
 #include "activations.h"
-#include "children.h"
-#include "collections.h"
-#include "events.h"
 #include "launch.h"
 #include "phases.h"
-#include "process.h"
+#include "recording.h"
 #include "support.h"
 
-static void describe(void) {
-    char vm[64];
-    const char *version = Py_GetVersion();
-    snprintf(vm, sizeof vm, "CPython %.*s", (int)strcspn(version, " "), version);
-    jitstat_describe(vm, "Fast: a specialised instruction ran and its guards held. "
-                         "Slow: the generic instruction ran, or a guard missed.");
-}
-
-static bool start_methods(void) {
-    PyObject *bootstrap = PyImport_ImportModule("_frozen_importlib");
-    PyObject *function = bootstrap ? PyObject_GetAttrString(bootstrap, "_find_and_load") : NULL;
-    bool started = function &&
-                   methods_start(PyFunction_Check(function) ? PyFunction_GET_CODE(function) : NULL);
-    Py_XDECREF(function);
-    Py_XDECREF(bootstrap);
-    return started;
-}
-
-static void warn_of_failure(void) {
-    PyObject *error = PyErr_GetRaisedException();
-    PySys_FormatStderr("jitstat: cannot count bytecodes: %S\n", error ? error : Py_None);
-    Py_XDECREF(error);
-}
-
-/* The adapter's state relies on one GIL, so only the main interpreter is followed. */
-static void start_once(bool with_types) {
-    static bool started;
-    if (PyInterpreterState_Get() != PyInterpreterState_Main() || started || !jitstat_enabled())
-        return;
-    started = true;
-    describe();
-    process_start();
-    children_start();
-    if (!(start_methods() && collections_start() && events_start(with_types)))
-        warn_of_failure();
-}
-
-static PyObject *start(PyObject *Py_UNUSED(module), PyObject *with_types) {
-    start_once(with_types == Py_True);
+static PyObject *follow(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    struct recording_options options = {0};
+    if (!PyArg_ParseTuple(arguments, "(ppp)", &options.is_profile, &options.with_types,
+                          &options.with_causes))
+        return NULL;
+    recording_follow_process(options);
     Py_RETURN_NONE;
 }
 
@@ -54,12 +18,29 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *script = NULL;
     PyObject *name = NULL;
     PyObject *command = NULL;
-    int with_types = 0;
-    if (!PyArg_ParseTuple(arguments, "OOOp", &script, &name, &command, &with_types) ||
+    struct recording_options options = {0};
+    if (!PyArg_ParseTuple(arguments, "OOO(ppp)", &script, &name, &command, &options.is_profile,
+                          &options.with_types, &options.with_causes) ||
         !launch_configure(script, name, command))
         return NULL;
-    start_once(with_types);
+    recording_follow_process(options);
     launch();
+}
+
+static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const char *path = NULL;
+    const char *lease = NULL;
+    struct recording_options options = {0};
+    if (!PyArg_ParseTuple(arguments, "y(ppp)|y", &path, &options.is_profile, &options.with_types,
+                          &options.with_causes, &lease) ||
+        !recording_start(path, options, lease))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+static PyObject *stop(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    recording_stop();
+    Py_RETURN_NONE;
 }
 
 static PyObject *mark(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords) {
@@ -84,7 +65,10 @@ static int add_phase_class(PyObject *module) {
 }
 
 static PyMethodDef functions[] = {
-    {"start", start, METH_O, NULL},
+    {"follow", follow, METH_VARARGS, NULL},
+    {"start", start, METH_VARARGS, NULL},
+    {"stop", stop, METH_NOARGS,
+     "stop()\n--\n\nEnds the recording, if any, and completes its trace."},
     {"run", run, METH_VARARGS, NULL},
     {"mark", (PyCFunction)(void (*)(void))mark, METH_VARARGS | METH_KEYWORDS,
      "mark(name)\n--\n\nLabels this moment, for jitview's --from and --to."},

@@ -31,10 +31,42 @@ static bool is_monitored(uint8_t opcode) {
            (opcode == FOR_ITER && !PYTHON_AT_LEAST(14));
 }
 
+static bool has_family[UINT8_MAX + 1];
+
+void opcodes_start(void) {
+    for (int opcode = 0; opcode <= UINT8_MAX; opcode++)
+        has_family[_PyOpcode_Deopt[opcode]] |= opcode_is_specialised((uint8_t)opcode);
+}
+
 bool opcode_is_site(uint8_t opcode) {
-    static bool has_family[UINT8_MAX + 1];
-    if (!has_family[LOAD_ATTR])
-        for (int other = 0; other <= UINT8_MAX; other++)
-            has_family[_PyOpcode_Deopt[other]] |= opcode_is_specialised((uint8_t)other);
     return has_family[opcode] && _PyOpcode_Caches[opcode] > 0 && !is_monitored(opcode);
+}
+
+uint8_t opcode_generic(uint8_t opcode) {
+#ifdef ENTER_EXECUTOR
+    if (opcode == ENTER_EXECUTOR)
+        return CACHE;
+#endif
+    return opcode < MIN_INSTRUMENTED_OPCODE ? _PyOpcode_Deopt[opcode] : CACHE;
+}
+
+bool opcode_is_call(uint8_t opcode) {
+#ifdef CALL_KW
+    if (opcode == CALL_KW)
+        return true;
+#endif
+    return opcode == CALL || opcode == CALL_FUNCTION_EX;
+}
+
+bool opcode_tests_truth(uint8_t opcode) {
+#ifdef TO_BOOL
+    return opcode == TO_BOOL;
+#else
+    return opcode == POP_JUMP_IF_FALSE || opcode == POP_JUMP_IF_TRUE || opcode == UNARY_NOT;
+#endif
+}
+
+bool opcode_may_be_costly(uint8_t opcode) {
+    return opcode_is_call(opcode) || opcode_tests_truth(opcode) || opcode == CONTAINS_OP ||
+           opcode == MAKE_FUNCTION || opcode == DELETE_GLOBAL;
 }

@@ -4,6 +4,9 @@
 
 #include "internals.h"
 
+/* Call this first. All the others are safe in a signal handler. */
+void opcodes_start(void);
+
 const char *opcode_name(uint8_t opcode);
 
 /* The code units of inline cache after a generic opcode. */
@@ -13,5 +16,15 @@ uint32_t opcode_cache_size(uint8_t opcode);
 bool opcode_is_site(uint8_t opcode);
 
 bool opcode_is_specialised(uint8_t opcode);
+
+/* The generic form of a live opcode, or CACHE for one that monitoring or the JIT has put there. */
+uint8_t opcode_generic(uint8_t opcode);
+
+/* These are about generic opcodes. Only 3.12 has branches that test truth themselves. */
+bool opcode_is_call(uint8_t opcode);
+bool opcode_tests_truth(uint8_t opcode);
+
+/* Whether it can have a cause even on a version of CPython where it is not a site. */
+bool opcode_may_be_costly(uint8_t opcode);
 
 #endif

@@ -20,10 +20,15 @@ static struct route route_between(const struct flow *flow, position from, uint32
     return route;
 }
 
+static struct site *site_to_count(const struct method *method, uint32_t instruction) {
+    struct site *site = method_site(method, instruction);
+    return site && (site->has_hits || site->is_suspect) ? site : NULL;
+}
+
 static struct path *path_along(struct method *method, struct route route) {
     size_t count = 0;
     for (uint32_t step = 0; step < route.length; step++)
-        count += method_site(method, route.instructions[step]) != NULL;
+        count += site_to_count(method, route.instructions[step]) != NULL;
     size_t size_of_a_step = sizeof(void *) + (wants_receivers ? sizeof(struct receiver) : 0);
     struct path *path = allocate(sizeof *path + count * size_of_a_step);
     if (!path)
@@ -31,7 +36,7 @@ static struct path *path_along(struct method *method, struct route route) {
     if (wants_receivers)
         path->receivers = (struct receiver *)(path->sites + count);
     for (uint32_t step = 0; step < route.length; step++) {
-        struct site *site = method_site(method, route.instructions[step]);
+        struct site *site = site_to_count(method, route.instructions[step]);
         if (site && wants_receivers)
             path->receivers[path->site_count] = receiver_at(&method->flow, route, step);
         if (site)
@@ -42,10 +47,8 @@ static struct path *path_along(struct method *method, struct route route) {
 
 struct path *path_make(struct method *method, position from, uint32_t unit) {
     static struct path empty;
-    if (method->steps_kept > STEPS_KEPT + (size_t)STEPS_KEPT_PER_INSTRUCTION * method->flow.count) {
-        map_clear(&method->paths, free);
-        method->steps_kept = 0;
-    }
+    if (method->steps_kept > STEPS_KEPT + (size_t)STEPS_KEPT_PER_INSTRUCTION * method->flow.count)
+        method_forget_paths(method);
     uint32_t last = flow_find(&method->flow, unit);
     struct path *path = path_along(method, route_between(&method->flow, from, last));
     if (!path || !map_put_pointer(&method->paths, path_key(from, unit), path)) {
@@ -53,6 +56,8 @@ struct path *path_make(struct method *method, position from, uint32_t unit) {
         return &empty;
     }
     path->end = method_site(method, last);
+    if (path->end && !path->end->has_hits)
+        path->end = NULL;
     method->steps_kept += 1 + path->site_count;
     return path;
 }

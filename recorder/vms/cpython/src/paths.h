@@ -2,7 +2,7 @@
 #ifndef CPYTHON_PATHS_H
 #define CPYTHON_PATHS_H
 
-#include "methods.h"
+#include "hits.h"
 #include "receivers.h"
 
 /* How far a frame has been counted: up to a code unit, or up to and including it. */

@@ -58,7 +58,8 @@ struct entry {
 /* One object may be open several times at once, in recursion, threads or tasks. */
 struct phase {
     PyObject base;
-    jitstat_phase handle;
+    PyObject *name;
+    jitstat_phase handle; /* defined when it is first entered during a recording */
     struct entry *entries;
     size_t count;
     size_t capacity;
@@ -70,14 +71,15 @@ static PyObject *phase_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "U:phase", names, &name))
         return NULL;
     struct phase *phase = (struct phase *)type->tp_alloc(type, 0);
-    if (phase && jitstat_enabled())
-        phase->handle = phase_named(name);
+    if (phase)
+        phase->name = PyUnicode_FromObject(name); /* a subclass could hold a cycle */
     return (PyObject *)phase;
 }
 
 static void phase_free(PyObject *self) {
     PyTypeObject *type = Py_TYPE(self);
     free(((struct phase *)self)->entries);
+    Py_XDECREF(((struct phase *)self)->name);
     type->tp_free(self);
     Py_DECREF(type);
 }
@@ -100,8 +102,10 @@ static bool may_suspend(const vm_frame *frame) {
 
 static PyObject *phase_enter(PyObject *self, PyObject *Py_UNUSED(arguments)) {
     struct phase *phase = (struct phase *)self;
-    if (phase->handle.index == 0)
+    if (!jitstat_enabled())
         Py_RETURN_NONE;
+    if (phase->handle.index == 0)
+        phase->handle = phase_named(phase->name);
     struct entry *entries =
         make_room(phase->entries, phase->count, &phase->capacity, sizeof *entries);
     if (!entries)

@@ -6,5 +6,6 @@
 #include "internals.h"
 
 void process_start(void);
+void process_stop(void);
 
 #endif

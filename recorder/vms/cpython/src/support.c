@@ -18,3 +18,18 @@ PyObject *attribute_of_module(const char *module, const char *name) {
     return found && PyModule_Check(found) ? PyDict_GetItemString(PyModule_GetDict(found), name)
                                           : NULL;
 }
+
+bool succeeded(PyObject *result) {
+    Py_XDECREF(result);
+    return result != NULL;
+}
+
+/* 3.13 has no way to ask. */
+bool may_jit_run(void) {
+    PyObject *jit = PySys_GetObject("_jit");
+    PyObject *enabled = jit ? PyObject_CallMethod(jit, "is_enabled", NULL) : NULL;
+    bool may_run = PYTHON_AT_LEAST(13) && enabled != Py_False;
+    Py_XDECREF(enabled);
+    PyErr_Clear();
+    return may_run;
+}

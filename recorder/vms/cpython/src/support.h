@@ -13,4 +13,10 @@ const char *text_of(PyObject *encoded);
 /* Borrowed, or NULL. It imports nothing, and runs none of the program's code. */
 PyObject *attribute_of_module(const char *module, const char *name);
 
+/* Releases the result of a call, and says whether there was one. */
+bool succeeded(PyObject *result);
+
+/* Whether CPython's experimental JIT could be on. */
+bool may_jit_run(void);
+
 #endif

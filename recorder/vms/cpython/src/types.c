@@ -11,6 +11,7 @@ struct known_class {
     PyObject *name;           /* encoded */
     jitstat_type instance;
     jitstat_type object;
+    struct class_history history;
 };
 
 static struct map classes;
@@ -68,6 +69,7 @@ __attribute__((noinline)) static struct known_class *learn_class(PyTypeObject *c
     Py_XSETREF(known->weak_reference, PyWeakref_NewRef((PyObject *)class, NULL));
     Py_XSETREF(known->name, distinct_name(class));
     known->instance = known->object = (jitstat_type){0};
+    known->history = (struct class_history){0};
     PyErr_Clear();
     return known;
 }
@@ -77,6 +79,17 @@ static struct known_class *class_for(PyTypeObject *class) {
     const PyWeakReference *reference = known ? (PyWeakReference *)known->weak_reference : NULL;
     return reference && reference->wr_object == (PyObject *)class ? known
                                                                   : learn_class(class, known);
+}
+
+const char *class_name(PyTypeObject *class) {
+    const struct known_class *known = class_for(class);
+    return known ? text_of(known->name) : class->tp_name;
+}
+
+struct class_history *class_history(PyTypeObject *class) {
+    static struct class_history none;
+    struct known_class *known = class_for(class);
+    return known ? &known->history : memset(&none, 0, sizeof none);
 }
 
 static jitstat_type defined(jitstat_type *type, const char *name, unsigned flags) {

@@ -12,4 +12,16 @@ jitstat_type type_of(PyObject *value);
 /* The types of the named parameters of a frame that is starting. */
 jitstat_tuple arguments_of(const vm_frame *frame);
 
+/* A name that no other class has. It lasts as long as the class. */
+const char *class_name(PyTypeObject *class);
+
+/* What probes have seen of a class. It starts zeroed. */
+struct class_history {
+    unsigned version; /* CPython's version tag, when last seen */
+    unsigned changes; /* how often that was found changed or gone */
+    unsigned stores;  /* how often one of its attributes was seen to be set */
+    bool was_seen;
+};
+struct class_history *class_history(PyTypeObject *class);
+
 #endif

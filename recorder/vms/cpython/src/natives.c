@@ -1,0 +1,116 @@
+#include "natives.h"
+
+#include "jitstat.h"
+
+#include <link.h>
+#include <math.h>
+#include <sys/auxv.h>
+#include <ucontext.h>
+
+static bool join(char *name, size_t size, const char *owner, const char *member) {
+    if (!member)
+        return false;
+    bool has_owner = owner && strcmp(owner, "builtins") != 0;
+    const char *parts[] = {has_owner ? owner : "", has_owner ? "." : "", member};
+    size_t used = 0;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        for (const char *at = parts[i]; *at && used + 1 < size; at++)
+            name[used++] = *at;
+    name[used] = '\0';
+    return true;
+}
+
+static const char *name_of_class(struct guard *guard, const PyTypeObject *class) {
+    return guard_is_object(guard, class, sizeof *class) && PyType_Check((PyObject *)class)
+               ? guard_string(guard, class->tp_name)
+               : NULL;
+}
+
+static bool name_function(struct guard *guard, const PyCFunctionObject *function, char *name,
+                          size_t size) {
+    if (!guard_can_read(guard, function, sizeof *function) ||
+        !guard_can_read(guard, function->m_ml, sizeof *function->m_ml))
+        return false;
+    char buffer[64];
+    const char *owner = guard_text(guard, function->m_module, buffer, sizeof buffer);
+    PyObject *self = function->m_self;
+    if (!owner && guard_is_object(guard, self, sizeof *self) && Py_TYPE(self) != &PyModule_Type)
+        owner = name_of_class(guard, PyType_Check(self) ? (PyTypeObject *)self : Py_TYPE(self));
+    return join(name, size, owner, guard_string(guard, function->m_ml->ml_name));
+}
+
+static bool name_method(struct guard *guard, const PyDescrObject *method, char *name, size_t size) {
+    char buffer[64];
+    return guard_can_read(guard, method, sizeof *method) &&
+           join(name, size, name_of_class(guard, method->d_type),
+                guard_text(guard, method->d_name, buffer, sizeof buffer));
+}
+
+bool native_name(struct guard *guard, PyObject *callable, char *name, size_t size) {
+    if (guard_is_object(guard, callable, sizeof(PyMethodObject)) && PyMethod_Check(callable))
+        callable = PyMethod_GET_FUNCTION(callable);
+    if (!guard_is_object(guard, callable, sizeof *callable) || PyFunction_Check(callable) ||
+        PyMethod_Check(callable))
+        return false;
+    const PyTypeObject *class = Py_TYPE(callable);
+    if (class == &PyCFunction_Type || class == &PyCMethod_Type)
+        return name_function(guard, (PyCFunctionObject *)callable, name, size);
+    if (class == &PyMethodDescr_Type || class == &PyWrapperDescr_Type)
+        return name_method(guard, (PyDescrObject *)callable, name, size);
+    if (PyType_Check(callable))
+        class = (PyTypeObject *)callable;
+    else if (!class->tp_call)
+        return false;
+    /* Python cannot make an immutable class. */
+    const char *class_name = name_of_class(guard, class);
+    return class_name && (class->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) &&
+           join(name, size, NULL, class_name);
+}
+
+enum { MOST_RANGES = 16 };
+
+static struct {
+    uintptr_t start;
+    uintptr_t size;
+} own_code[MOST_RANGES];
+static size_t range_count;
+
+/* The interpreter's own work takes it into these libraries too, and into the profiler. */
+static int note_if_own(struct dl_phdr_info *object, size_t Py_UNUSED(size), void *Py_UNUSED(data)) {
+    const uintptr_t marks[] = {(uintptr_t)PyEval_EvalCode, (uintptr_t)malloc,
+                               (uintptr_t)getpid,          (uintptr_t)pow,
+                               (uintptr_t)jitstat_now,     (uintptr_t)natives_start,
+                               getauxval(AT_SYSINFO_EHDR)};
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+        bool is_own = false;
+        for (size_t mark = 0; mark < sizeof marks / sizeof *marks; mark++)
+            is_own |= marks[mark] - start < segment->p_memsz;
+        if (is_own && segment->p_type == PT_LOAD && range_count < MOST_RANGES) {
+            own_code[range_count].start = start;
+            own_code[range_count++].size = segment->p_memsz;
+        }
+    }
+    return 0;
+}
+
+void natives_start(void) {
+    if (range_count == 0)
+        dl_iterate_phdr(note_if_own, NULL);
+}
+
+bool natives_were_running(const void *interrupted) {
+#if defined(__x86_64__)
+    uintptr_t address = (uintptr_t)((const ucontext_t *)interrupted)->uc_mcontext.gregs[REG_RIP];
+#elif defined(__aarch64__)
+    uintptr_t address = ((const ucontext_t *)interrupted)->uc_mcontext.pc;
+#else
+    (void)interrupted;
+    uintptr_t address = own_code[0].start;
+#endif
+    for (size_t i = 0; i < range_count; i++)
+        if (address - own_code[i].start < own_code[i].size)
+            return false;
+    return true;
+}

@@ -1,0 +1,141 @@
+#include "probes.h"
+
+#include "evidence.h"
+#include "lookup.h"
+#include "monitoring.h"
+#include "places.h"
+#include "support.h"
+
+/* A site is probed again as its hits multiply, since its cause can change. A list can grow quickly,
+ * and a rare class takes a longer look to find. */
+enum { RUNS = 32, FEWEST_RUNS = 4, RUNS_WHEN_UNKNOWN = 128, GROWTH = 8, GROWTH_FOR_SEARCH = 2 };
+
+static long instruction_event;
+
+static bool is_news(const struct inquiry *inquiry, const struct clue *clue) {
+    if (inquiry->miss.index == 0)
+        return true;
+    if (clue->cause != inquiry->miss_cause)
+        return clue->cause != UNKNOWN_CAUSE;
+    return 2 * clue->ns_per_hit > 3 * inquiry->miss_cost ||
+           3 * clue->ns_per_hit < 2 * inquiry->miss_cost;
+}
+
+static void answer(struct method *method, struct site *site, const struct clue *clue) {
+    struct inquiry *inquiry = site->inquiry;
+    char own_group[256];
+    snprintf(own_group, sizeof own_group, "%s:%d", plain_text(method->code->co_qualname),
+             method->code->co_firstlineno);
+    inquiry->miss = jitstat_define_miss_as(
+        &(jitstat_miss_info){.site = site->handle,
+                             .cause = cause_handle(clue->cause),
+                             .detail = clue->detail,
+                             .group = *clue->group ? clue->group : own_group,
+                             .origin = clue->is_origin ? site->handle : (jitstat_site){0},
+                             .ns_per_hit = clue->ns_per_hit});
+    inquiry->miss_is_every_hit = site->is_suspect && causes[clue->cause].costs_every_hit;
+    inquiry->miss_cause = (uint8_t)clue->cause;
+    inquiry->miss_cost = clue->ns_per_hit;
+    jitstat_add_misses(inquiry->miss, inquiry->slow_owed + site->early_slow_hits +
+                                          (inquiry->miss_is_every_hit ? inquiry->others_owed : 0));
+    inquiry->slow_owed = inquiry->others_owed = site->early_slow_hits = 0;
+}
+
+/* A suspect that was hardly ever slow needs no cause, unless it proves to be costly. */
+static void conclude(struct method *method, struct site *site) {
+    struct inquiry *inquiry = site->inquiry;
+    struct clue clue = evidence_weigh(inquiry->probe);
+    bool is_innocent =
+        inquiry->others_owed > 2 * inquiry->slow_owed && !causes[clue.cause].costs_every_hit;
+    if (is_innocent)
+        inquiry->others_owed = inquiry->slow_owed = 0;
+    else if (is_news(inquiry, &clue))
+        answer(method, site, &clue);
+    inquiry->probe_at = inquiry->hits * (clue.cause == LINEAR_SEARCH ? GROWTH_FOR_SEARCH : GROWTH);
+    free(inquiry->probe);
+    inquiry->probe = NULL;
+    if (--method->sites_being_probed == 0)
+        map_put_pointer(&methods_to_attend, (uintptr_t)method->code, method);
+}
+
+/* Returns whether the site wants further runs. */
+static bool watch(struct method *method, struct site *site, const vm_frame *frame) {
+    const struct instruction *instruction = &method->flow.instructions[site->instruction];
+    struct probe *probe = site->inquiry->probe;
+    struct place place;
+    if (place_find(NULL, method->code, instruction->unit, &place) && place.depth != UNKNOWN_DEPTH)
+        evidence_add(probe, &(struct occasion){.frame = frame,
+                                               .method = method,
+                                               .instruction = instruction,
+                                               .depth = (uint32_t)place.depth,
+                                               .name = place_name(NULL, method->code, place.opcode,
+                                                                  place.argument),
+                                               .callable = place_callable(NULL, frame, &place)});
+    if (--probe->runs_wanted > 0)
+        return true;
+    conclude(method, site);
+    return false;
+}
+
+CALLBACK(on_instruction) {
+    struct method *method = map_get(&all_methods, (uintptr_t)arguments[0]).pointer;
+    struct site *site =
+        method ? method_site(method, flow_find(&method->flow, unit_at(arguments[1]))) : NULL;
+    if (site && site->inquiry && site->inquiry->probe && watch(method, site, vm_running_frame()))
+        Py_RETURN_NONE;
+    return monitoring_disable();
+}
+
+/* Sites that are nearly due come along, so that the method is disturbed less often. */
+static bool begin_probe(struct site *site) {
+    struct inquiry *inquiry = site->inquiry;
+    if (!inquiry || inquiry->probe || inquiry->hits < inquiry->probe_at / 2)
+        return false;
+    inquiry->probe = allocate(sizeof *inquiry->probe);
+    if (!inquiry->probe)
+        return false;
+    bool is_unknown = inquiry->miss.index != 0 && inquiry->miss_cause == UNKNOWN_CAUSE;
+    inquiry->probe->runs_wanted =
+        is_unknown ? RUNS_WHEN_UNKNOWN : (uint32_t)Py_MAX(Py_MIN(inquiry->hits, RUNS), FEWEST_RUNS);
+    inquiry->probe->was_never_fast = site->typed_op.index == 0;
+    return true;
+}
+
+static void clear_events(struct method *method) {
+    if (method->is_probed)
+        monitoring_set_local_events(method->code, 0);
+    method->is_probed = false;
+}
+
+/* Events that were given up come back only if they are cleared and asked for again. When a second
+ * tool asks for the events of instructions, CPython forgets that the first wanted them. */
+static void attend(struct method *method) {
+    if (monitoring_has_rival(method->code))
+        return;
+    uint32_t begun = 0;
+    for (struct site *site = method->sites; site < method->sites + method->site_count; site++)
+        begun += begin_probe(site);
+    method->sites_being_probed += begun;
+    if (begun > 0 || method->sites_being_probed == 0)
+        clear_events(method);
+    if (begun > 0)
+        method->is_probed = monitoring_set_local_events(method->code, instruction_event);
+}
+
+void probes_attend(void) {
+    if (methods_to_attend.count == 0)
+        return;
+    for (struct map_slot *slot = NULL; (slot = map_next(&methods_to_attend, slot));)
+        attend(slot->value.pointer);
+    map_clear(&methods_to_attend, NULL);
+}
+
+bool probes_start(void) {
+    instruction_event = monitoring_subscribe("INSTRUCTION", on_instruction);
+    return instruction_event >= 0;
+}
+
+void probes_stop(void) {
+    for (struct map_slot *slot = NULL; (slot = map_next(&all_methods, slot));)
+        clear_events(slot->value.pointer);
+}
