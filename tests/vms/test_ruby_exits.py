@@ -25,7 +25,9 @@ def test_planted_exits(tmp_path):
     views = report("top10,findings", tmp_path / "trace.mp")
     assert [(row["name"], row["exits"], row["fast"]) for row in views["top10"]["rows"]] == [
         ("overflow", 10_000, None), ("sum", 10_000, None), ("late_poly", 5_000, None)]
-    assert [row["what"] for row in views["findings"]["rows"]] == ["exit storm"] * 3
+    assert [(row["cause"], row["method"]) for row in views["findings"]["rows"]] == [
+        ("fixnum_mult_overflow", "overflow"), ("guard_shape_failure", "sum"),
+        ("send/dynamic/send_without_block_polymorphic", None), ("guard_type_failure", "late_poly")]
 
 
 def test_every_site_is_an_instruction_of_rubys_own_listing(tmp_path):

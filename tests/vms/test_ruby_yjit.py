@@ -1,4 +1,4 @@
-"""YJIT's side exits by site, with the library preloaded."""
+"""YJIT's side exits and fallbacks by site, with the library preloaded."""
 
 import collections
 import os
@@ -50,6 +50,44 @@ def test_exits_add_up_to_yjits_own_counts_by_bytecode_and_by_reason(tmp_path):
     assert len(by_reason) > 3
     assert by_reason == {reason: theirs[reason.replace("guard_send_", "guard_send/")]
                          for reason in by_reason}
+
+
+def fallbacks(trace):
+    return {(row["method"], row["line"], row["bytecode"], cause["cause"]): row["slow"]
+            for cause in view("causes", trace)["rows"] for row in cause["rows"] if row["slow"]}
+
+
+def test_each_fallback_has_its_site_and_reason(tmp_path):
+    record("yjit sites", tmp_path, write(tmp_path, """
+        def ask(thing) = thing.size
+        def give = yield(1)
+        def pass = yield(1)
+        things = Array.new(8) { Class.new { def size = 1 }.new }
+        100.times { ask(things[0]); give {} }
+        800.times { ask(things[it % 8]) }
+        50.times { give(&:succ) }
+        inner = proc { ask(things[7]) }
+        (29 + 70).times { pass(&inner) }
+    """))
+    found = fallbacks(tmp_path / "trace.mp")
+    assert found["ask", 1, "opt_size", "send_megamorphic"] == 300 + 99  # five are compiled
+    assert found["pass", 3, "invokeblock", "invokeblock_proc"] == 70
+    assert found["give", 2, "invokeblock", "invokeblock_symbol"] == 50
+
+
+def test_fallbacks_add_up_to_yjits_own_counts_in_the_same_run_as_exits(tmp_path):
+    result = record("yjit sites", tmp_path, TRACES / "stdlib.rb", 0.3, env=BUSY)
+    own, theirs = own_report(result), counters(tmp_path / "trace.mp")
+    ours = fallbacks(tmp_path / "trace.mp")
+    assert sum(ours.values()) == own["num_send_dynamic"] > 10_000
+    assert sum(exits(tmp_path / "trace.mp").values()) == own["side_exit_count"] > 0
+    by_reason = summed(ours, 3)
+    assert by_reason.pop("send_other", 0) < own["num_send_dynamic"] / 20
+    # YJIT counts the reason of a call that ends in an exception, but not the call.
+    for reason, count in by_reason.most_common(4):
+        assert count == pytest.approx(theirs[reason.replace("_", "_fallback/", 1)], rel=0.01)
+    code = view("code", tmp_path / "trace.mp")
+    assert code["total"]["invalidations"] == own["invalidation_count"] > 0
 
 
 @pytest.mark.parametrize("work", [

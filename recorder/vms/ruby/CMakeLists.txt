@@ -32,9 +32,9 @@ target_link_options(jitstat_ruby_loader PRIVATE LINKER:--no-undefined)
 set_target_properties(jitstat_ruby_loader PROPERTIES OUTPUT_NAME jitstat)
 
 # Ruby's own symbols come from the process that loads it.
-add_library(jitstat_ruby MODULE adapter.c children.c code.c collections.c default_jit.c exits.c frames.c
-            lifecycle.c module.c overrides.c polling.c self_test.c stat_names.c stats.c yjit_counters.c
-            yjit_sites.c zjit_exits.c zjit_reasons.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/(interpose|jit_options|loader)\\.c$")
+add_library(jitstat_ruby MODULE ${sources})
 target_link_libraries(jitstat_ruby PRIVATE jitstat jitstat_adapter_common -pthread)
 set_target_properties(jitstat_ruby PROPERTIES OUTPUT_NAME jitstat_adapter
                       INSTALL_RPATH "$ORIGIN/../.." BUILD_WITH_INSTALL_RPATH ON)

@@ -5,6 +5,7 @@
 #include "recorder/vms/common/map.h"
 #include "recorder/vms/common/memory.h"
 #include "recorder/vms/ruby/internals.h"
+#include "recorder/vms/ruby/methods.h"
 
 struct code {
     jitstat_method method;
@@ -13,7 +14,8 @@ struct code {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct map codes; /* by the address of the body */
+static struct map codes;   /* by the address of the body */
+static struct map sharers; /* how many of those have each method */
 
 void code_lock(void) {
     pthread_mutex_lock(&lock);
@@ -23,25 +25,21 @@ void code_unlock(void) {
     pthread_mutex_unlock(&lock);
 }
 
-static char *copy_of(VALUE string) {
-    return strndup(RSTRING_PTR(string), (size_t)RSTRING_LEN(string));
-}
-
-/* Code given to eval may start on a line below 1. */
-static uint32_t known_line(long line) {
-    return line > 0 ? (uint32_t)line : 0;
-}
-
-/* The id is the column, which tells apart the blocks of one line and survives compaction. */
+/* Bytecode from the same source, as after a second eval, is the same method. */
 static void define_method(struct code *code, const struct iseq *iseq) {
-    int column = 0;
-    rb_iseq_code_location(iseq, NULL, &column, NULL, NULL);
-    char *unit = copy_of(rb_iseq_path(iseq));
-    char *name = copy_of(rb_iseq_label(iseq));
-    code->method = jitstat_define_method(unit, column > 0 ? (uint64_t)column : 0, name,
-                                         known_line(RB_FIX2LONG(rb_iseq_first_lineno(iseq))));
-    free(unit);
-    free(name);
+    jitstat_method_info info = methods_describe(iseq);
+    code->method = jitstat_define_method_as(&info);
+    map_put_number(&sharers, code->method.index, map_get(&sharers, code->method.index).number + 1);
+}
+
+static void release_method(jitstat_method method) {
+    uintptr_t count = map_get(&sharers, method.index).number;
+    if (count > 1)
+        map_put_number(&sharers, method.index, count - 1);
+    if (count != 1)
+        return;
+    map_remove(&sharers, method.index);
+    jitstat_retire(method);
 }
 
 static void decode(struct code *code, const struct iseq *iseq) {
@@ -87,13 +85,13 @@ struct place *code_place(const struct iseq *iseq, const VALUE *word) {
     if (place->site.index == 0) {
         size_t index = (size_t)(place - code->places);
         place->site = jitstat_define_site(code->method, (uint32_t)index, code_bytecode(place),
-                                          known_line((int)rb_iseq_line_no(iseq, index)));
+                                          methods_line_at(iseq, word));
     }
     return place;
 }
 
-static void release(void *record) {
-    struct code *code = record;
+static void release(struct code *code) {
+    release_method(code->method);
     for (size_t index = 0; index < code->size; index++)
         free(code->places[index].notes);
     free(code);

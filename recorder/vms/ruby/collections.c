@@ -1,6 +1,10 @@
 /* The hook runs inside the collector, under Ruby's VM lock, and may not allocate a Ruby object. */
 #include "recorder/vms/ruby/collections.h"
 
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
 #include "jitstat.h"
 #include "recorder/vms/ruby/internals.h"
 
@@ -19,7 +23,12 @@ static size_t page_bytes;
 static jitstat_phase phases[SWEEPING + 1]; /* by stage; the first is zeroed */
 
 static enum stage stage;
-static bool is_in_slice;
+static volatile bool is_in_slice;
+static pthread_t collecting_thread;
+
+/* Compaction moves objects between the end of a major cycle's marking and the end of that slice. */
+static atomic_bool may_move_objects;
+static atomic_uint holders;
 
 static struct {
     jitstat_span span; /* zeroed for a cycle that began before this trace did */
@@ -37,6 +46,33 @@ const char *collections_shortfall(void) {
 
 bool collections_are_at_rest_or_sweeping(void) {
     return stage != MARKING;
+}
+
+/* The collector is busy a little before and after its slice. */
+bool collections_are_on_this_thread(void) {
+    return is_in_slice ? pthread_equal(pthread_self(), collecting_thread) : rb_during_gc();
+}
+
+bool collections_hold_still(void) {
+    holders++;
+    if (!may_move_objects && (is_in_slice || !rb_during_gc()))
+        return true;
+    holders--;
+    return false;
+}
+
+void collections_release(void) {
+    holders--;
+}
+
+static void wait_for_holders(void) {
+    may_move_objects = true;
+    while (holders > 0)
+        sched_yield();
+}
+
+static void forget_holders(void) {
+    holders = 0;
 }
 
 static int64_t figure(enum figure which) {
@@ -83,6 +119,7 @@ void collections_disown_cycle(void) {
 static void begin_slice(const char *reason) {
     jitstat_gc_begin_slice(cycle.span, reason, 0, stage_names[stage]);
     jitstat_begin(phases[stage]);
+    collecting_thread = pthread_self();
     is_in_slice = true;
 }
 
@@ -130,10 +167,13 @@ static void on_event(rb_event_flag_t event, VALUE data, VALUE self, ID method, V
     } else if (event == RUBY_INTERNAL_EVENT_GC_START) {
         begin_cycle();
     } else if (event == RUBY_INTERNAL_EVENT_GC_END_MARK) {
+        if (gain(MAJORS) > 0)
+            wait_for_holders();
         enter_stage(SWEEPING);
     } else if (event == RUBY_INTERNAL_EVENT_GC_END_SWEEP) {
         enter_stage(AT_REST);
     } else if (event == RUBY_INTERNAL_EVENT_GC_EXIT) {
+        may_move_objects = false;
         end_slice();
     }
 }
@@ -157,7 +197,10 @@ static void prepare_getters(void) {
 void collections_start(void) {
     if (!collections_are_followed())
         return;
-    prepare_getters();
+    if (page_bytes == 0) {
+        prepare_getters();
+        pthread_atfork(NULL, NULL, forget_holders);
+    }
     phases[MARKING] = jitstat_define_phase("mark");
     phases[SWEEPING] = jitstat_define_phase("sweep");
     rb_add_event_hook(on_event,

@@ -19,4 +19,10 @@ const char *collections_shortfall(void);
 
 bool collections_are_at_rest_or_sweeping(void);
 
+/* These three are for a signal handler. If the second gives true, no object moves until the third.
+ */
+bool collections_are_on_this_thread(void);
+bool collections_hold_still(void);
+void collections_release(void);
+
 #endif

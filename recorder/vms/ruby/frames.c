@@ -8,13 +8,6 @@ struct place *frames_place_at(const VALUE *pc) {
     return code_place(current_thread()->context->frame->iseq, pc);
 }
 
-jitstat_site frames_site_at(const VALUE *pc) {
-    code_lock();
-    jitstat_site site = site_of(frames_place_at(pc));
-    code_unlock();
-    return site;
-}
-
 void frames_save_pc(const VALUE *pc) {
     struct frame *frame = current_thread()->context->frame;
     if (iseq_holds(frame->iseq, pc))

@@ -9,9 +9,6 @@
  */
 struct place *frames_place_at(const VALUE *pc);
 
-/* The same as a site, which is zeroed if there is none. It takes the code's lock. */
-jitstat_site frames_site_at(const VALUE *pc);
-
 /* The calls that led to the running method. It takes the code's lock. */
 jitstat_stack_walker frames_walk_callers;
 

@@ -19,6 +19,15 @@ __attribute__((weak)) bool rb_zjit_parse_option(const char *option);
 __attribute__((weak)) bool rb_yjit_option_disable(void);
 __attribute__((weak)) bool rb_zjit_option_enable(void);
 __attribute__((weak)) extern bool rb_yjit_enabled_p;
+__attribute__((weak)) extern const void *rb_zjit_entry;
+
+static inline bool is_yjit_on(void) {
+    return &rb_yjit_enabled_p && rb_yjit_enabled_p;
+}
+
+static inline bool is_zjit_on(void) {
+    return &rb_zjit_entry && rb_zjit_entry;
+}
 
 /* Adds 1 to one of YJIT's counters. It aborts on a name that is not a counter's. */
 __attribute__((weak)) void rb_yjit_incr_counter(const char *name);

@@ -91,7 +91,7 @@ INTERPOSE(rb_yjit_record_exit_stack) {
     if (!hooks.traces_yjit_sends)
         return ORIGINAL(rb_yjit_record_exit_stack);
     if (hooks.yjit_fallback)
-        hooks.yjit_fallback(first);
+        hooks.yjit_fallback(__builtin_return_address(0), first);
     return NULL;
 }
 
@@ -111,6 +111,14 @@ INTERPOSE(rb_yjit_iseq_gen_entry_point) {
     void *entry = ORIGINAL(rb_yjit_iseq_gen_entry_point);
     if (!entry && hooks.yjit_refused)
         hooks.yjit_refused(first);
+    return entry;
+}
+
+/* ZJIT always refuses the way back into a method after an exception, which `second` asks for. */
+INTERPOSE(rb_zjit_iseq_gen_entry_point) {
+    void *entry = ORIGINAL(rb_zjit_iseq_gen_entry_point);
+    if (!entry && !as_bool(second) && hooks.zjit_refused)
+        hooks.zjit_refused(first);
     return entry;
 }
 

@@ -69,7 +69,7 @@ void jit_options_finish(struct hooks *hooks) {
         hooks->traces_zjit_exits = true;
     if (!wants_statistics())
         return;
-    if (rb_yjit_parse_option && (rb_yjit_enabled_p || rb_yjit_option_disable())) {
+    if (rb_yjit_parse_option && (is_yjit_on() || rb_yjit_option_disable())) {
         keep_yjit_statistics();
     } else if (rb_zjit_parse_option) {
         keep_zjit_statistics();

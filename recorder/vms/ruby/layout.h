@@ -32,6 +32,7 @@ struct context {
     const VALUE *stack;
     size_t stack_size;
     struct frame *frame; /* the innermost; frames grow down from the end of the stack */
+    const char *tag;     /* the innermost handler of exceptions, on the machine stack */
 };
 
 struct thread {
@@ -66,6 +67,9 @@ enum {
     METHOD_ENTRY_TYPE_MASK = RUBY_T_MASK | 0xf << RUBY_FL_USHIFT,
     METHOD_ENTRY_TYPE = RUBY_T_IMEMO | 6 << RUBY_FL_USHIFT
 };
+
+/* An ID is an operator's own number, or else a serial number above four bits of kind. */
+enum { LAST_OPERATOR_ID = 0xab };
 
 static inline const struct thread *current_thread(void) {
     return RTYPEDDATA_GET_DATA(rb_thread_current());

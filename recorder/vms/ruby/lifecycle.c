@@ -6,17 +6,13 @@
 #include "jitstat.h"
 #include "recorder/vms/ruby/children.h"
 #include "recorder/vms/ruby/collections.h"
-#include "recorder/vms/ruby/exits.h"
 #include "recorder/vms/ruby/overrides.h"
 #include "recorder/vms/ruby/polling.h"
+#include "recorder/vms/ruby/recording.h"
 #include "recorder/vms/ruby/stats.h"
 
 static void finish(void) {
-    if (polling_is_on())
-        stats_record();
-    polling_stop();
-    exits_set_on(false);
-    collections_stop();
+    recording_end();
     jitstat_flush(); /* after an uncaught signal, Ruby goes on to kill itself with it */
 }
 
@@ -116,11 +112,20 @@ static VALUE around_reset(int count, VALUE *arguments, VALUE self) {
     return result;
 }
 
+/* YJIT's counters must be found before its code first runs. */
+static VALUE after_enabling(int count, VALUE *arguments, VALUE self) {
+    (void)self;
+    VALUE result = overrides_call_original(count, arguments);
+    polling_serve();
+    return result;
+}
+
 static void follow_jit(const char *name, const char *const *reports) {
     if (RB_NIL_P(overrides_jit_module(name)))
         return;
     VALUE overrides = overrides_of(overrides_jit_module(name));
     rb_define_method(overrides, "reset_stats!", around_reset, -1);
+    rb_define_method(overrides, "enable", after_enabling, -1);
     for (; *reports; reports++)
         rb_define_private_method(overrides, *reports, before_report, -1);
 }

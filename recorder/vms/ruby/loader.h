@@ -18,16 +18,17 @@ struct hooks {
     bool traces_zjit_exits; /* compiled code will call zjit_exit */
     bool traces_yjit_sends; /* compiled code will call yjit_fallback */
 
-    /* `stub` is the place in compiled code that took the exit, and `pc` is where Ruby goes on. */
+    /* `stub` is the place in compiled code that called, and `pc` is its bytecode. */
     void (*zjit_exit)(const void *stub, const uintptr_t *pc);
     void (*yjit_exit)(const uintptr_t *pc);
-    void (*yjit_fallback)(const uintptr_t *pc);
+    void (*yjit_fallback)(const void *stub, const uintptr_t *pc);
 
     /* YJIT has just been told of a change to something that compiled code may rely on. */
     void (*yjit_assumption_broken)(void);
 
-    /* YJIT was asked to compile a method that the interpreter calls, and produced nothing. */
+    /* The JIT was asked to compile a method that the interpreter calls, and produced nothing. */
     void (*yjit_refused)(const struct iseq *iseq);
+    void (*zjit_refused)(const struct iseq *iseq);
 
     void (*iseq_dying)(const struct iseq *iseq);
 };

@@ -1,10 +1,14 @@
 #include "recorder/vms/ruby/module.h"
 
+#include <errno.h>
 #include <pthread.h>
+#include <ruby.h>
 
 #include "jitstat.h"
 #include "recorder/vms/ruby/polling.h"
+#include "recorder/vms/ruby/recording.h"
 #include "recorder/vms/ruby/stats.h"
+#include "recorder/vms/ruby/suspects.h"
 
 struct open_phase {
     jitstat_phase phase;
@@ -20,8 +24,10 @@ static const char *text_of(volatile VALUE *name) {
 static VALUE mark(VALUE self, VALUE name) {
     (void)self;
     text_of(&name);
-    if (polling_is_on())
+    if (polling_is_on()) {
         stats_record();
+        suspects_record();
+    }
     jitstat_mark(text_of(&name));
     return Qnil;
 }
@@ -67,9 +73,27 @@ static VALUE phase(VALUE self, VALUE name) {
     return rb_ensure(run_block, Qnil, end_phase, (VALUE)&open);
 }
 
-VALUE module_define(void) {
+static VALUE start(VALUE self, VALUE path) {
+    (void)self;
+    path = rb_get_path(path);
+    int error = jitstat_start(rb_string_value_cstr(&path));
+    if (error != 0)
+        rb_syserr_fail_str(error, path);
+    recording_begin(false, true);
+    return Qtrue;
+}
+
+static VALUE stop(VALUE self) {
+    (void)self;
+    recording_end();
+    jitstat_stop();
+    return Qnil;
+}
+
+void module_define(void) {
     VALUE module = rb_define_module("Jitstat");
     rb_define_singleton_method(module, "mark", mark, 1);
     rb_define_singleton_method(module, "phase", phase, 1);
-    return module;
+    rb_define_singleton_method(module, "start", start, 1);
+    rb_define_singleton_method(module, "stop", stop, 0);
 }

@@ -1,9 +1,7 @@
-/* The Jitstat module, for the program's own marks and phases. */
+/* The Jitstat module, for the program's own marks and phases, and for starting and stopping. */
 #ifndef RUBY_MODULE_H
 #define RUBY_MODULE_H
 
-#include <ruby.h>
-
-VALUE module_define(void);
+void module_define(void);
 
 #endif

@@ -14,16 +14,21 @@
 #include "recorder/vms/ruby/exits.h"
 #include "recorder/vms/ruby/frames.h"
 #include "recorder/vms/ruby/internals.h"
+#include "recorder/vms/ruby/samples.h"
 #include "recorder/vms/ruby/stats.h"
+#include "recorder/vms/ruby/suspects.h"
 
 /* Resting 50 times as long as a poll took keeps polling to 2% of the program's time. */
 enum { REST_FACTOR = 50, DEFAULT_MS = 100, LONGEST_MS = 24 * 3600 * 1000 };
+enum { PATIENCE_OF_A_PROFILE = 100 };
 enum { NS_PER_MS = 1000000, NS_PER_SECOND = 1000000000 };
 
-/* Held while interrupting, so that none can reach a VM that is being torn down. */
+/* Held while interrupting, so that none can reach a VM that is being torn down, and so
+ * that a fork finds the thread at rest. */
 static pthread_mutex_t interrupting = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_on;
 static atomic_bool is_due;
+static atomic_uint clocks_started;
 static _Atomic uint64_t last_cost;
 static uint64_t interval;
 static rb_postponed_job_handle_t job;
@@ -43,15 +48,14 @@ static uint64_t processor_time(void) {
     return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
 }
 
-/* Flushing at once gives the counts the time at which they were read. */
 void polling_serve(void) {
     is_due = false;
     if (!polling_is_on())
         return;
     uint64_t before = processor_time();
+    suspects_record();
     stats_record();
     last_cost = processor_time() - before;
-    jitstat_flush();
 }
 
 /* A collection cannot start while it is disabled, and only marking scans the stack. */
@@ -80,14 +84,23 @@ static void rest(void) {
               NULL);
 }
 
-/* An interrupt makes compiled code exit, so an exit that happens anyway gets the first chance. */
+/* An interrupt makes compiled code exit, and a long loop then stays in the interpreter. So an exit
+ * that happens anyway gets the first chance, and a profile, which must not be bent, waits long. */
+static unsigned rests_before_interrupting(void) {
+    return samples_are_on() ? PATIENCE_OF_A_PROFILE : exits_have_sites() ? 1 : 0;
+}
+
+/* After a stop and a start, the thread of the earlier recording may still be asleep. */
 static void *keep_time(void *unused) {
     prctl(PR_SET_NAME, "jitstat-ruby");
-    while (polling_is_on()) {
+    unsigned own_number = ++clocks_started;
+    for (unsigned overdue = 0; polling_is_on() && own_number == clocks_started;) {
         rest();
-        bool is_overdue = atomic_exchange(&is_due, true);
+        overdue = atomic_exchange(&is_due, true) ? overdue + 1 : 0;
         pthread_mutex_lock(&interrupting);
-        if (is_on && (is_overdue || !exits_have_sites()))
+        if (is_on)
+            suspects_record();
+        if (is_on && overdue >= rests_before_interrupting())
             rb_postponed_job_trigger(job);
         pthread_mutex_unlock(&interrupting);
     }
@@ -126,16 +139,28 @@ static uint64_t read_interval(void) {
     return (uint64_t)(is_valid ? milliseconds : DEFAULT_MS) * NS_PER_MS;
 }
 
-static void forget_clock(void) {
-    pthread_mutex_init(&interrupting, NULL);
-    is_due = false;
+static void hold_clock(void) {
+    pthread_mutex_lock(&interrupting);
 }
 
-void polling_start(void) {
+static void release_clock(void) {
+    pthread_mutex_unlock(&interrupting);
+}
+
+static void forget_clock(void) {
+    release_clock();
+    is_due = false;
+    suspects_disown();
+}
+
+void polling_prepare(void) {
     interval = read_interval();
     interrupts = jitstat_define_counter("jitstat_interrupts");
     job = rb_postponed_job_preregister(0, serve_interrupt, NULL);
-    pthread_atfork(NULL, NULL, forget_clock);
+    pthread_atfork(hold_clock, release_clock, forget_clock);
+}
+
+void polling_start(void) {
     is_on = true;
     start_clock();
 }

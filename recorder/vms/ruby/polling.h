@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+void polling_prepare(void);
 void polling_start(void);
 void polling_restart_in_child(void);
 

@@ -1,8 +1,10 @@
 #include "recorder/vms/ruby/stats.h"
 
 #include "recorder/vms/common/map.h"
+#include "recorder/vms/ruby/advice.h"
 #include "recorder/vms/ruby/collections.h"
 #include "recorder/vms/ruby/exits.h"
+#include "recorder/vms/ruby/history.h"
 #include "recorder/vms/ruby/internals.h"
 #include "recorder/vms/ruby/stat_names.h"
 #include "recorder/vms/ruby/yjit_sites.h"
@@ -15,6 +17,7 @@ struct statistic {
     uint64_t seen;
     jitstat_counter counter;
     jitstat_gauge gauge;
+    bool needs_advice;     /* once it moves; not if the same things are recorded by site */
     struct reason *reason; /* for one of ZJIT's exit counters */
 };
 
@@ -61,9 +64,11 @@ static struct statistic *statistic_of(ID key) {
     if (statistic) {
         define(statistic, key, false);
         stat_define_ratios(running_jit, rb_id2name(key));
-        if (running_jit == YJIT)
-            yjit_sites_add_key(rb_id2name(key));
+        const char *text = rb_id2name(key);
         statistic->reason = running_jit == ZJIT ? reasons_add(key) : NULL;
+        statistic->needs_advice = running_jit == ZJIT
+                                      ? !statistic->reason
+                                      : !yjit_sites_add_key(text) && !history_add_key(text);
     }
     return statistic;
 }
@@ -77,6 +82,9 @@ static void record(struct statistic *statistic, ID key, uint64_t value) {
         return;
     if (statistic->role == STAT_SPARSE && statistic->counter.index == 0)
         define(statistic, key, true);
+    if (statistic->needs_advice)
+        advice_define(STATISTIC, rb_id2name(key), stat_name_of(running_jit, rb_id2name(key)).path);
+    statistic->needs_advice = false;
     jitstat_add(statistic->counter, value > statistic->seen ? value - statistic->seen : value);
 }
 
@@ -126,4 +134,5 @@ void stats_record(void) {
 void stats_skip(void) {
     rb_vm_lock_with_barrier(read_all, &(bool){false});
     yjit_sites_skip();
+    history_skip();
 }

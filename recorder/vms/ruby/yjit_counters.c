@@ -37,7 +37,7 @@ static void narrow_to(size_t index) {
     searched = (struct region){searched.words + first, end - first};
 }
 
-const volatile uint64_t *yjit_counter_address(const char *name) {
+static const uint64_t *address_of(const char *name) {
     bool is_first = !searched.words;
     if (is_first && !dl_iterate_phdr(take_data_of_ruby, NULL))
         return NULL;
@@ -62,4 +62,12 @@ const volatile uint64_t *yjit_counter_address(const char *name) {
     if (is_first)
         narrow_to(found);
     return address;
+}
+
+bool yjit_counter_find(struct yjit_counter *counter, const char *name) {
+    const uint64_t *address = address_of(name);
+    char *copy = address ? strdup(name) : NULL;
+    if (copy)
+        *counter = (struct yjit_counter){.name = copy, .address = address, .seen = *address};
+    return copy != NULL;
 }

@@ -5,9 +5,11 @@
 #include <errno.h>
 
 #include "recorder/vms/common/map.h"
+#include "recorder/vms/ruby/advice.h"
 #include "recorder/vms/ruby/exits.h"
 #include "recorder/vms/ruby/frames.h"
 #include "recorder/vms/ruby/polling.h"
+#include "recorder/vms/ruby/suspects.h"
 #include "recorder/vms/ruby/zjit_reasons.h"
 
 enum { MOST_DOUBTS = 4 };
@@ -21,12 +23,25 @@ struct stub {
 
 static struct map stubs;
 
+/* With ZJIT's statistics off there are no reasons, and the bytecode is the best hint. */
+static void define_exit(struct stub *stub, jitstat_site site, const char *bytecode) {
+    char hint[64];
+    snprintf(hint, sizeof hint, "exit at %s", bytecode);
+    const char *reason = stub->reason->key ? stub->reason->name : hint;
+    advice_define(EXIT, reason, reason);
+    stub->exit = jitstat_define_exit(site, reason);
+    suspects_excuse(current_thread()->context->frame->iseq);
+}
+
 /* A doubt means that exits have bypassed the hook. Polling settles those, and this one too. */
 static void identify(struct stub *stub, const VALUE *pc) {
-    jitstat_site site = frames_site_at(pc);
-    stub->reason = site.index ? reasons_find_current() : NULL;
+    code_lock();
+    const struct place *found = frames_place_at(pc);
+    struct place place = found ? *found : (struct place){0};
+    code_unlock();
+    stub->reason = place.site.index ? reasons_find_current() : NULL;
     if (stub->reason) {
-        stub->exit = jitstat_define_exit(site, stub->reason->name);
+        define_exit(stub, place.site, code_bytecode(&place));
     } else {
         stub->doubts++;
         polling_serve_in_compiled_code(pc);

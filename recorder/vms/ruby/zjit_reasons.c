@@ -1,6 +1,7 @@
 #include "recorder/vms/ruby/zjit_reasons.h"
 
 #include "jitstat.h"
+#include "recorder/vms/ruby/advice.h"
 #include "recorder/vms/ruby/internals.h"
 
 static const char prefix[] = "exit_";
@@ -29,6 +30,7 @@ struct reason *reasons_add(ID key) {
 
 void reasons_settle(struct reason *reason, uint64_t value, bool is_recorded) {
     if (is_recorded && value > reason->explained) {
+        advice_define(EXIT, reason->name, reason->name);
         jitstat_exit nowhere = jitstat_define_exit(jitstat_define_opcode(""), reason->name);
         jitstat_add((jitstat_counter){nowhere.index}, value - reason->explained);
     }

@@ -8,7 +8,7 @@
 
 struct reason {
     const char *name;
-    VALUE key;          /* of its counter, which is a pinned symbol */
+    VALUE key;          /* of its counter, which is a pinned symbol; 0 if ZJIT counts none */
     uint64_t explained; /* how much of that counter the trace accounts for */
     struct reason *next;
 };

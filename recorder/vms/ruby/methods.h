@@ -1,0 +1,27 @@
+/* Describes Ruby's methods to the recorder. Once prepared, these are safe in a signal handler, and
+ * the texts that they give last until the collector next runs. */
+#ifndef RUBY_METHODS_H
+#define RUBY_METHODS_H
+
+#include "jitstat.h"
+#include "recorder/vms/ruby/layout.h"
+
+jitstat_method_info methods_describe(const struct iseq *iseq);
+
+/* The line of the instruction that has this word, or 0 if the word is not in that bytecode. */
+uint32_t methods_line_at(const struct iseq *iseq, const VALUE *word);
+
+/* The line that a frame of bytecode is running, going by its pc. */
+uint32_t methods_line_of(const struct frame *frame);
+
+/* The line of a method that has only one, and otherwise 0. */
+uint32_t methods_only_line(const struct iseq *iseq);
+
+/* Call the first before the second, which writes a name such as Integer#times. */
+void methods_prepare_c_names(void);
+void methods_name_c_method(const struct method_entry *entry, char *name, size_t capacity);
+
+/* From now on, a C method that was defined after the preparation has no name. */
+void methods_note_ractor(void);
+
+#endif

@@ -1,0 +1,168 @@
+/* A signal handler cannot define a miss, so it copies what it saw into a queue. */
+#include "recorder/vms/ruby/suspects.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "recorder/vms/common/map.h"
+#include "recorder/vms/ruby/advice.h"
+#include "recorder/vms/ruby/bytecodes.h"
+#include "recorder/vms/ruby/internals.h"
+#include "recorder/vms/ruby/methods.h"
+#include "recorder/vms/ruby/yjit_sites.h"
+
+enum suspicion {
+    NONE,
+    MANY_CLASSES,
+    VARIABLE_SEARCH,
+    OVERFLOW,
+    LEFT_COMPILED_CODE,
+    COLD_LOOP,
+    NO_JIT,
+    SUSPICIONS
+};
+
+static struct {
+    const char *name;
+    enum symptom symptom;
+    jitstat_cause cause;
+} causes[SUSPICIONS] = {
+    [MANY_CLASSES] = {.name = "call on many classes", TIME_IN_HELPER},
+    [VARIABLE_SEARCH] = {.name = "search for an instance variable", TIME_IN_HELPER},
+    [OVERFLOW] = {.name = "integer overflow", TIME_IN_CALLEE},
+    [LEFT_COMPILED_CODE] = {.name = "left compiled code", TIME_IN_INTERPRETER},
+    [COLD_LOOP] = {.name = "loop that is never compiled", TIME_IN_INTERPRETER},
+    [NO_JIT] = {.name = "no JIT", TIME_IN_INTERPRETER}};
+
+enum { QUEUE_SIZE = 512, EXCUSE_BITS = 16, ENOUGH_CHANGES = 2, MOST_CALLS = 1 << 14 };
+
+static struct suspect {
+    enum suspicion suspicion;
+    jitstat_method_info method; /* its texts are below */
+    uint32_t line;
+    const struct call_data *call;
+    const void *cache;
+    char unit[384];
+    char name[128];
+} queue[QUEUE_SIZE];
+static size_t queued;
+static atomic_flag is_queue_busy = ATOMIC_FLAG_INIT;
+
+/* By a hash of the bytecode's address. A clash can only hide a finding. */
+static atomic_bool is_excused[1 << EXCUSE_BITS];
+
+static atomic_bool *excuse_of(const struct iseq *iseq) {
+    return &is_excused[mix(0, (uintptr_t)iseq->body) >> (64 - EXCUSE_BITS)];
+}
+
+void suspects_excuse(const struct iseq *iseq) {
+    *excuse_of(iseq) = true;
+}
+
+/* Compiled code stores its pc at an instance variable only in order to search for it. */
+static enum suspicion suspicion_of(const struct frame *frame, enum activity activity) {
+    if (activity == HELPING_COMPILED_CODE &&
+        bytecodes_use_instance_variable(frame->iseq, frame->pc))
+        return VARIABLE_SEARCH;
+    if (activity == HELPING_COMPILED_CODE)
+        return bytecodes_call_before(frame->iseq, frame->pc) && !yjit_sites_count_reasons()
+                   ? MANY_CLASSES
+                   : NONE;
+    if (activity != INTERPRETING || *excuse_of(frame->iseq))
+        return NONE;
+    if (!is_yjit_on() && !is_zjit_on())
+        return rb_yjit_parse_option ? NO_JIT : NONE;
+    if (is_yjit_on() && frame->jit_return)
+        return yjit_sites_count_reasons() ? NONE : LEFT_COMPILED_CODE;
+    return bytecodes_are_in_loop(frame->iseq, frame->pc) ? COLD_LOOP : NONE;
+}
+
+static bool copy_text(char *copy, size_t capacity, const char *text) {
+    return memccpy(copy, text, '\0', capacity) != NULL;
+}
+
+static void note(enum suspicion suspicion, const struct frame *frame) {
+    if (suspicion == NONE || atomic_flag_test_and_set(&is_queue_busy))
+        return;
+    jitstat_method_info method = methods_describe(frame->iseq);
+    /* A loop inside Ruby's own Integer#times is as good as a loop can be made. */
+    if (queued < QUEUE_SIZE && !(suspicion == COLD_LOOP && method.unit[0] == '<')) {
+        struct suspect *suspect = &queue[queued];
+        suspect->suspicion = suspicion;
+        suspect->method = method;
+        suspect->line = methods_line_of(frame);
+        suspect->call = bytecodes_call_before(frame->iseq, frame->pc);
+        suspect->cache = suspect->call ? suspect->call->cache : NULL;
+        queued += copy_text(suspect->unit, sizeof suspect->unit, method.unit) &&
+                  copy_text(suspect->name, sizeof suspect->name, method.name);
+    }
+    atomic_flag_clear(&is_queue_busy);
+}
+
+void suspects_examine(const struct frame *frame, enum activity activity) {
+    note(suspicion_of(frame, activity), frame);
+}
+
+/* A program that means to use large numbers has far larger ones. */
+static bool has_just_overflowed(VALUE number) {
+    return RB_TYPE_P(number, RUBY_T_BIGNUM) && rb_absint_size(number, NULL) <= 2 * sizeof(VALUE);
+}
+
+void suspects_examine_c_method(const struct frame *frame, const struct method_entry *entry) {
+    const struct frame *caller = frame + 1;
+    if (entry->owner == rb_cInteger && entry->name <= LAST_OPERATOR_ID &&
+        frame_runs_bytecode(caller) && !*excuse_of(caller->iseq) &&
+        has_just_overflowed(frame->self))
+        note(OVERFLOW, caller);
+}
+
+/* Compiled code calls helpers for many reasons. Only looking a method up rewrites the call's cache,
+ * so a cache that keeps changing from one sample to the next is the evidence. */
+static uint64_t misses_of_call(const struct suspect *suspect) {
+    static struct map calls;
+    struct history {
+        const void *cache;
+        uint64_t samples, changes, counted;
+    } *history = map_get(&calls, (uintptr_t)suspect->call).pointer;
+    if (!history && calls.count == MOST_CALLS)
+        map_clear(&calls, free);
+    if (!history && !(history = map_add(&calls, (uintptr_t)suspect->call, sizeof *history)))
+        return 0;
+    history->changes += history->samples++ > 0 && history->cache != suspect->cache;
+    history->cache = suspect->cache;
+    if (history->changes < ENOUGH_CHANGES || history->changes * 10 < history->samples)
+        return 0;
+    uint64_t misses = history->samples - history->counted;
+    history->counted = history->samples;
+    return misses;
+}
+
+static void record(struct suspect *suspect) {
+    uint64_t misses = suspect->suspicion == MANY_CLASSES ? misses_of_call(suspect) : 1;
+    if (misses == 0)
+        return;
+    const char *name = causes[suspect->suspicion].name;
+    jitstat_cause *cause = &causes[suspect->suspicion].cause;
+    if (cause->index == 0)
+        *cause = advice_define(causes[suspect->suspicion].symptom, name, name);
+    suspect->method.unit = suspect->unit;
+    suspect->method.name = suspect->name;
+    jitstat_site site =
+        jitstat_define_line(jitstat_define_method_as(&suspect->method), suspect->line);
+    jitstat_add_misses(jitstat_define_miss(site, *cause, NULL), misses);
+}
+
+void suspects_record(void) {
+    while (atomic_flag_test_and_set(&is_queue_busy))
+        sched_yield();
+    for (size_t i = 0; i < queued; i++)
+        record(&queue[i]);
+    queued = 0;
+    atomic_flag_clear(&is_queue_busy);
+}
+
+void suspects_disown(void) {
+    queued = 0;
+    atomic_flag_clear(&is_queue_busy);
+}
