@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <time.h>
 
 #include "tests/hosts/host.h"
 
@@ -14,6 +15,7 @@
 static long argument;
 static atomic_bool writes_stutter;
 static bool hides_clock_source;
+static atomic_long seconds_back;
 static atomic_long disk_room = -1;
 static atomic_long allocations_until_failure;
 
@@ -40,6 +42,13 @@ INTERPOSED ssize_t write(int file, const void *bytes, size_t size) {
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 INTERPOSED ssize_t read(int file, void *bytes, size_t size) {
     return hides_clock_source ? 0 : syscall(SYS_read, file, bytes, size);
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+INTERPOSED int clock_gettime(clockid_t clock, struct timespec *now) {
+    int result = (int)syscall(SYS_clock_gettime, clock, now);
+    now->tv_sec -= clock == CLOCK_MONOTONIC ? seconds_back : 0;
+    return result;
 }
 
 /* The sanitizers own the allocator. */
@@ -169,6 +178,13 @@ static void use_everything(void) {
     jitstat_saw_value(site, "value");
     jitstat_leave(frame);
     jitstat_count_inlining(&(jitstat_inlining){site, method, true, "hot", 1, 2, 3});
+    jitstat_tier tier = jitstat_define_tier("jit", JITSTAT_TIER_COMPILED);
+    jitstat_add_sample((jitstat_site[]){site, site}, 2, tier, 1);
+    jitstat_slow_because(jitstat_define_miss(site, jitstat_define_cause("cause", "", 0), "detail"));
+    jitstat_compiled(method, tier, 1);
+    jitstat_set_source("unit", "text", 4);
+    jitstat_retire(method);
+    jitstat_flush();
     jitstat_unwatch(&variable);
 }
 
@@ -199,6 +215,48 @@ static void untrusted_cycle_counter(void) {
     printf("%llu %llu ", before, (unsigned long long)jitstat_now());
 }
 
+/* To before the recording began, inside a pause. */
+static void clock_steps_back(void) {
+    usleep(20000);
+    jitstat_span cycle = jitstat_gc_begin_cycle("major", "test");
+    jitstat_gc_begin_slice(cycle, "test", 0, NULL);
+    jitstat_flush();
+    seconds_back = 10;
+    jitstat_flush();
+    jitstat_gc_end_slice(NULL);
+    jitstat_close_span(cycle);
+    CHECK(jitstat_now() == 0 && jitstat_gc_longest_pause() < UINT64_C(60000000000));
+    work("after", 9);
+    await_flush();
+}
+
+static void *count_and_end(void *unused) {
+    work("steady", 1);
+    return unused;
+}
+
+/* The pipe's reader takes nothing until this says that it is through, which it never would if any
+ * of it waited for the pipe. */
+static void reader_waits_for_us(void) {
+    for (uint32_t round = 0; round < 40; round++) {
+        for (uint32_t i = 0; i < 1000; i++) {
+            jitstat_method method = jitstat_define_method("unit", round * 1000 + i, "f", 1);
+            jitstat_fast(jitstat_define_site(method, 0, "OP", 1));
+            if (round >= 37)
+                jitstat_retire(method);
+        }
+        pthread_join(start_thread(count_and_end, NULL), NULL);
+        usleep(2000);
+    }
+    jitstat_stop_flush_thread();
+    pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    jitstat_start_flush_thread();
+    wait_for(child);
+    dprintf(STDOUT_FILENO, "through\n");
+}
+
 int main(int argc, char **argv) {
     struct sigaction before[NSIG] = {0};
     for (int number = 1; number < SIGSYS; number++)
@@ -207,7 +265,8 @@ int main(int argc, char **argv) {
     CHECK(SCENARIO(steady) || SCENARIO(stuttering_writes) || SCENARIO(full_disk) ||
           SCENARIO(size_limit) || SCENARIO(size_limit_unflushed) ||
           SCENARIO(signals_for_the_process) || SCENARIO(signals_for_the_thread) ||
-          SCENARIO(failing_allocation) || SCENARIO(untrusted_cycle_counter));
+          SCENARIO(failing_allocation) || SCENARIO(clock_steps_back) ||
+          SCENARIO(reader_waits_for_us) || SCENARIO(untrusted_cycle_counter));
     for (int number = 1; number < SIGSYS; number++) {
         struct sigaction after;
         CHECK(sigaction(number, NULL, &after) == 0 &&

@@ -1,7 +1,9 @@
-/* A host that forks, spawns and execs. */
+/* A host that forks, spawns, execs and jumps. */
+#include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 
 #include "tests/hosts/host.h"
 
@@ -126,6 +128,7 @@ static void exec_with_its_own_environment(void) {
 }
 
 static void announced_exec(void) {
+    JITSTAT_SCOPE(jitstat_define_phase("launch"));
     work("parent", 10);
     jitstat_before_exec();
     CHECK(execl("/no/such/program", "none", NULL) == -1);
@@ -147,6 +150,75 @@ static void terminated(void) {
     raise(SIGTERM);
 }
 
+/* The signal lands anywhere in a loop that is nearly always inside the recorder. */
+static void terminated_at_any_moment(void) {
+    signal(SIGALRM, on_term);
+    jitstat_begin(jitstat_define_phase("serve"));
+    work("worker", 10);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 1000 + getpid() % 5000}, NULL);
+    for (uint32_t index = 0;; index++) {
+        jitstat_method method = jitstat_define_method("unit", index, "f", 1);
+        jitstat_fast(jitstat_define_site(method, 0, "OP", 1));
+        jitstat_retire(method);
+        if (index % 16 == 0)
+            jitstat_flush();
+        if (index % 64 == 0) {
+            jitstat_before_exec();
+            jitstat_exec_failed();
+        }
+    }
+}
+
+static void *work_later(void *unused) {
+    usleep(50000);
+    return work_in_child(unused);
+}
+
+/* The child hands its work to a thread, and ends its first one before it has recorded anything. */
+static void fork_and_end_the_first_thread(void) {
+    work("parent", 10);
+    pid_t pid = fork();
+    if (pid == 0) {
+        start_thread(work_later, NULL);
+        pthread_exit(NULL);
+    }
+    wait_for(pid);
+}
+
+/* The thread that recorded ends with no destructor, so the recorder is not told. */
+static void end_the_last_thread_unseen(void) {
+    work("parent", 10);
+    syscall(SYS_exit, 0);
+}
+
+/* Long after the first process has gone, a child of it starts the program anew. */
+static void outlive_the_parent(void) {
+    int ends[2];
+    work("parent", 10);
+    CHECK(pipe(ends) == 0);
+    if (fork() != 0)
+        return;
+    close(ends[1]);
+    CHECK(read(ends[0], &(char){0}, 1) == 0);
+    usleep(50000);
+    pid_t pid = 0;
+    CHECK(posix_spawn(&pid, self, NULL, NULL, (char *[]){self, "child", NULL}, environ) == 0);
+    wait_for(pid);
+    work("orphan", 20);
+}
+
+static void jump_out_of_phases(void) {
+    static jmp_buf handler;
+    JITSTAT_SCOPE(jitstat_define_phase("try"));
+    jitstat_checkpoint checkpoint = jitstat_take_checkpoint();
+    if (setjmp(handler) == 0) {
+        JITSTAT_SCOPE(jitstat_define_phase("throw"));
+        longjmp(handler, 1);
+    }
+    jitstat_unwind(checkpoint);
+    work("catch", 1);
+}
+
 int main(int argc, char **argv) {
     self = argv[0];
     CHECK(argc == 2 && chdir("/") == 0);
@@ -154,7 +226,9 @@ int main(int argc, char **argv) {
           SCENARIO(fork_twice_inside_a_phase) || SCENARIO(fork_with_compiled_code_alone) ||
           SCENARIO(fork_idle_children) || SCENARIO(fork_without_handlers) ||
           SCENARIO(fork_on_a_thread) || SCENARIO(spawn) || SCENARIO(exec) ||
-          SCENARIO(announced_exec) || SCENARIO(terminated) ||
+          SCENARIO(announced_exec) || SCENARIO(terminated) || SCENARIO(terminated_at_any_moment) ||
+          SCENARIO(fork_and_end_the_first_thread) || SCENARIO(end_the_last_thread_unseen) ||
+          SCENARIO(outlive_the_parent) || SCENARIO(jump_out_of_phases) ||
           SCENARIO(exec_with_its_own_environment));
     return 0;
 }

@@ -21,10 +21,30 @@ static void on_gc(jitstat_gc_event event, void *context) {
     pauses += event == JITSTAT_GC_SLICE_END;
 }
 
+static jitstat_tier tier;
+
+static jitstat_sample_result take_sample(jitstat_sample *sample) {
+    sample->stack[sample->depth++] = jitstat_sample_site(
+        sample, &(jitstat_method_info){.name = "sampled"}, &(jitstat_site_info){.line = 1});
+    sample->tier = tier;
+    return JITSTAT_SAMPLE_TAKEN;
+}
+
+/* Enough of it that ids are used again. */
+static void run_generated_code(void) {
+    static _Atomic uint64_t last_id;
+    jitstat_method method = jitstat_define_method("generated", ++last_id, "generated", 1);
+    jitstat_site line = jitstat_define_line(method, 1);
+    jitstat_add_misses(jitstat_define_miss(line, jitstat_define_cause("cause", "", 0), ""), 1);
+    jitstat_add_sample(&line, 1, tier, 1);
+    jitstat_compiled(method, tier, 1);
+    jitstat_retire(method);
+}
+
 static void do_rare_things(jitstat_method method, jitstat_site site) {
     jitstat_span cycle = jitstat_gc_begin_cycle("major", "stress");
     jitstat_gc_begin_slice(cycle, "stress", 1000, "first");
-    CHECK(jitstat_current_phase() != NULL);
+    CHECK(jitstat_current_phase() != NULL || finished);
     jitstat_gc_end_slice("last");
     jitstat_close_span(cycle);
     jitstat_name_thread("worker");
@@ -52,6 +72,8 @@ static void *work(void *unused) {
             exit = jitstat_define_exit(site, "guard");
             do_rare_things(method, site);
         }
+        if (round % 10 == 0)
+            run_generated_code();
         jitstat_frame frame = jitstat_enter(&(jitstat_call){.method = method, .from = site});
         jitstat_fast(site);
         jitstat_saw_type(site, type);
@@ -82,9 +104,23 @@ static void *meddle(void *unused) {
     return unused;
 }
 
+static void stop_and_start_under_load(void) {
+    jitstat_stop();
+    pthread_t worker;
+    CHECK(pthread_create(&worker, NULL, work, NULL) == 0);
+    for (int round = 0; round < 20; round++) {
+        CHECK(jitstat_start("/dev/null") == 0);
+        usleep(1000);
+        jitstat_stop();
+    }
+    pthread_join(worker, NULL);
+}
+
 int main(void) {
     CHECK(jitstat_enabled());
     jitstat_gc_set_callback(on_gc, NULL);
+    tier = jitstat_define_tier("vm", JITSTAT_TIER_COMPILED);
+    CHECK(jitstat_start_sampling(take_sample, NULL));
     pthread_t meddler;
     CHECK(pthread_create(&meddler, NULL, meddle, NULL) == 0);
     for (int wave = 0; wave < WAVES; wave++) {
@@ -101,5 +137,6 @@ int main(void) {
     CHECK(jitstat_read(jitstat_find_counter("watched")) == ALL / 100);
     CHECK(jitstat_read_gauge(jitstat_define_gauge("gauge", JITSTAT_COUNT)) == ALL);
     CHECK(pauses == ALL / 100);
+    stop_and_start_under_load();
     return 0;
 }

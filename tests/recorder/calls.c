@@ -175,3 +175,35 @@ Test(calls, inlining_decisions_keep_their_figures_and_runs) {
     ASSERT_NUMBER(total("runs big f:2 g"), 42);
     ASSERT_NUMBER(cells("frequency big *") + cells("locals big *"), 0);
 }
+
+/* Far more of them than a thread's cache holds, each made often enough to be answered from it. */
+Test(calls, known_tuples_and_calls_are_never_confused) {
+    enum { TYPES = 6, METHODS = 3000, ROUNDS = 3 };
+    jitstat_type types[TYPES];
+    for (int i = 0; i < TYPES; i++)
+        types[i] = i > 0 ? numbered_type(i) : (jitstat_type){0};
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int count = 0, all = 1, key = 1; count <= 5; count++, all *= TYPES) {
+            for (int number = 0; number < all; number++, key++) {
+                jitstat_type list[5];
+                for (int i = 0, rest = number; i < count; i++, rest /= TYPES)
+                    list[i] = types[rest % TYPES];
+                ASSERT_NUMBER(jitstat_define_tuple(list, (size_t)count).index, key);
+            }
+        }
+    }
+    for (uint32_t i = 0; i < ROUNDS * METHODS * 2; i++) {
+        jitstat_frame outer = enter("main", i % 2 ? "Int" : "Str");
+        jitstat_call call = {.method = jitstat_define_method("unit", i / 2 % METHODS, "g", 1),
+                             .from = site_of("main", i / 2 % METHODS)};
+        for (int again = 0; again < 3; again++) {
+            call.resumed = again == 2;
+            jitstat_leave(jitstat_enter(&call));
+        }
+        jitstat_leave(outer);
+    }
+    ASSERT_NUMBER(total("calls g"), 4 * ROUNDS * METHODS);
+    ASSERT_NUMBER(total("callee main:1234 (Int) g"), 2 * ROUNDS);
+    ASSERT_NUMBER(total("callee * (Str) g"), 2 * ROUNDS * METHODS);
+    ASSERT_NUMBER(total("depth g"), 2 * METHODS);
+}

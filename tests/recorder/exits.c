@@ -65,3 +65,21 @@ Test(exits, stacks_are_bounded_and_the_total_exact) {
     cr_assert(kept > 260000 && kept <= 262144);
     ASSERT_NUMBER(total("skipped type f:3"), 270000 - kept);
 }
+
+Test(exits, sampling_does_not_fall_in_step_with_the_program) {
+    jitstat_exit exit = jitstat_define_exit(site_of("f", 3), "type");
+    jitstat_sample_exit_stacks(10);
+    for (int i = 0; i < 100000; i++)
+        jitstat_count_exit_with_stack(exit, walk_two, &(uint32_t){i % 10 == 0});
+    uint64_t rare = total("exit type f:3 g:1<main:0 sampled");
+    cr_assert(rare > 900 && rare < 1100, "%" PRIu64, rare);
+    ASSERT_NUMBER(total("exit *") + total("skipped *"), 100000);
+}
+
+Test(exits, can_be_counted_by_address) {
+    jitstat_exit exit = jitstat_define_exit(site_of("f", 3), "type");
+    *jitstat_exit_address(exit) += 40;
+    jitstat_count_exit(exit);
+    ++*jitstat_exit_address((jitstat_exit){0});
+    ASSERT_NUMBER(total("exit type f:3"), 41);
+}

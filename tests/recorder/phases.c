@@ -156,3 +156,24 @@ Test(phases, none_is_dropped_without_a_flush_thread) {
     setenv("JITSTAT_FLUSH_MS", "0", 1);
     outrun_the_recorder("main");
 }
+
+Test(phases, unwinding_ends_what_began_since_the_checkpoint) {
+    jitstat_phase call = jitstat_define_phase("call");
+    jitstat_begin(call);
+    jitstat_checkpoint outer = jitstat_take_checkpoint();
+    jitstat_begin(call);
+    jitstat_checkpoint inner = jitstat_take_checkpoint();
+    for (int jumps = 0; jumps < 2; jumps++) {
+        jitstat_begin(call);
+        jitstat_take_checkpoint();
+        jitstat_suspend();
+        jitstat_unwind(inner);
+    }
+    jitstat_unwind(inner);
+    jitstat_unwind((jitstat_checkpoint){0});
+    jitstat_set_number(jitstat_innermost(), "caught", 1);
+    jitstat_unwind(outer);
+    cr_assert_str_eq(steps("main"),
+                     "+call +call +call +(suspended) - - +call +(suspended) - - caught=1 -");
+    cr_assert_str_eq(jitstat_current_phase(), "call");
+}

@@ -7,6 +7,7 @@ import pytest
 
 from host_support import assert_warned_once, complete, host, without_sanitizers, work_in
 from naive import Trace
+from support import BUILD, jitview
 
 with_and_without_a_thread = pytest.mark.parametrize("flush_ms", [0, 1])
 
@@ -92,6 +93,28 @@ def test_pipe_whose_reader_is_stuck(tmp_path):
     with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)):
         result = faults(tmp_path, "steady", trace="pipe")
     assert_warned_once(result, "the reader took nothing for 5 seconds")
+
+
+def test_defining_and_counting_do_not_wait_for_a_stalled_pipe(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with subprocess.Popen([BUILD / "bin/host_faults", "reader_waits_for_us"], cwd=tmp_path,
+                          env={"JITSTAT_TRACE": "pipe", "JITSTAT_FLUSH_MS": "1"},
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        with open(tmp_path / "pipe", "rb") as pipe:
+            assert process.stdout.readline() == b"through\n"
+            (tmp_path / "read.mp").write_bytes(pipe.read())
+        assert process.communicate() == (b"done\n", b"")
+    trace = complete(tmp_path / "read.mp")
+    assert trace.hits()["f", 0, "OP"] == (40000, 0) and work_in(trace) == {"steady": 40}
+
+
+@without_sanitizers
+def test_a_clock_that_steps_back_is_repaired(tmp_path):
+    assert faults(tmp_path, "clock_steps_back", flush_ms=10).stderr == ""
+    assert work_in(complete(tmp_path / "trace.mp")) == {"after": 9, "awaited": 2}
+    shown = jitview("--print", "gc", tmp_path / "trace.mp")
+    assert "major" in shown.stdout and "steps back of the clock levelled" in shown.stderr
+    assert "damaged" not in shown.stderr
 
 
 def test_warning_on_a_broken_stderr(tmp_path):

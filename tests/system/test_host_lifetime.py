@@ -106,3 +106,4 @@ def test_stress_totals_reach_the_trace(tmp_path):
     assert trace.begun == {"round": 240000, "round/gc slice": 2400}
     exits, skipped, calls, types = (sum(trace.named(kind).values()) for kind in (5, 6, 7, 10))
     assert exits + skipped == calls == types == 240000
+    assert [sum(trace.named(kind).values()) for kind in (26, 27)] == [24000, 24000]

@@ -6,7 +6,7 @@ import pytest
 
 from host_support import complete, host, without_sanitizers, work_in
 from naive import GAUGE, Trace
-from support import by, report
+from support import BUILD, by, jitview, report
 
 # LeakSanitizer complains of the parent's threads in a forked child.
 NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}
@@ -89,11 +89,52 @@ def test_an_announced_exec_loses_nothing_though_the_first_try_fails(tmp_path):
     assert (work_in(complete(first)), work_in(complete(second))) == ({"parent": 15}, {"child": 30})
     shown = report("counters", first, second)
     assert shown["trace"]["complete"] and by("name", shown["counters"])["parent"]["count"] == 15
+    assert jitview("--print", "phases", first).stderr == ""
 
 
 def test_a_handler_can_end_the_trace(tmp_path):
     host(tmp_path, "host_processes", "terminated", status=-signal.SIGTERM)
     assert work_in(complete(tmp_path / "trace.mp")) == {"worker": 10}
+
+
+def test_a_handler_can_end_the_trace_wherever_it_interrupts_the_recorder(tmp_path):
+    for _ in range(30):
+        host(tmp_path, "host_processes", "terminated_at_any_moment", trace=tmp_path / "trace.mp",
+             status=-signal.SIGALRM)
+        trace = complete(tmp_path / "trace.mp")
+        assert work_in(trace) == {"worker": 10} and trace.begun["serve"] == 1
+    assert jitview("--print", "phases", tmp_path / "trace.mp").stderr == ""
+
+
+@without_sanitizers
+def test_child_whose_first_thread_ends_before_it_records(tmp_path):
+    _, parent, [child] = processes(tmp_path, "fork_and_end_the_first_thread")
+    assert (work_in(parent), work_in(child)) == ({"parent": 10}, {"child": 30})
+
+
+@without_sanitizers
+def test_the_flush_thread_does_not_outlive_a_thread_that_it_never_saw_end(tmp_path):
+    host(tmp_path, "host_processes", "end_the_last_thread_unseen")
+    assert work_in(Trace(tmp_path / "trace.mp")) == {"parent": 10}
+
+
+def test_late_descendants_leave_the_first_trace_alone(tmp_path):
+    _, parent, others = processes(tmp_path, "outlive_the_parent")
+    assert [work_in(trace) for trace in (parent, *others)] == [
+        {"parent": 10}, {"orphan": 20}, {"child": 30}]
+
+
+def test_a_new_run_replaces_a_trace_however_fresh(tmp_path):
+    program = BUILD / "bin/host_processes"
+    host(tmp_path, "/bin/sh", "-c", f'for run in $(seq 30); do "{program}" child; done',
+         trace=tmp_path / "trace.mp")
+    assert [work_in(complete(path)) for path in tmp_path.iterdir()] == [{"child": 30}]
+
+
+def test_unwinding_after_longjmp_needs_no_repair(tmp_path):
+    _, trace, _ = processes(tmp_path, "jump_out_of_phases")
+    assert [span.path for span in trace.spans] == ["try/throw", "try/catch", "try"]
+    assert jitview("--print", "phases", tmp_path / "trace.mp").stderr == ""
 
 
 @pytest.mark.parametrize("name", ["trace.mp", "trace-%p.mp", "no_extension"])

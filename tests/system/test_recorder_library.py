@@ -1,5 +1,6 @@
 """libjitstat as its users link it."""
 
+import graphlib
 import re
 import sys
 
@@ -128,3 +129,27 @@ lib.jitstat_end(phase)
     assert trace.hits() == {(None, None, "ADD"): (2, 1)}
     assert (trace.named(), trace.named(5)) == ({"calls": 2**40}, {"guard": 1})
     assert [span.path for span in trace.spans] == ["run"]
+
+
+LAYERS = ["base", "file", "store", "run", "api"]
+
+
+def test_dependencies_point_one_way():
+    """By what each file includes and by what it links to, within a layer too."""
+    source = ROOT / "recorder/src"
+    built = BUILD / "recorder/CMakeFiles/jitstat_recorder.dir/src"
+    objects = {name: built / f"{name}.c.o" for name in (
+        str(path.relative_to(source).with_suffix("")) for path in source.rglob("*.c"))}
+    definer = {symbol: name for name, path in objects.items()
+               for symbol in symbols("--defined-only", "--extern-only", path)}
+    uses = {name: {definer.get(symbol) for symbol in symbols("--undefined-only", path)} - {None}
+            for name, path in objects.items()}
+    for path in source.rglob("*.[ch]"):
+        name = str(path.relative_to(source).with_suffix(""))
+        included = re.findall(r'#include "recorder/src/(.*)\.h"', path.read_text())
+        uses[name] = uses.get(name, set()).union(included) - {name}
+    assert "base/state" in uses["run/session"]
+    graphlib.TopologicalSorter(uses).prepare()
+    for name, used in uses.items():
+        layer = LAYERS.index(name.split("/")[0])
+        assert all(LAYERS.index(other.split("/")[0]) <= layer for other in used), name

@@ -19,7 +19,17 @@ bool process_has_only_me(void);
 
 bool process_has_thread(pid_t thread);
 
-/* Whether the thread is running at this moment, and would take the signal. */
-bool process_thread_takes(pid_t thread, int signal);
+/* Whether a thread blocks a signal. Inside sigwait or pselect it shows another mask than its own,
+ * and it is still inside from being woken until it gets a processor. */
+enum signal_mask {
+    MASK_UNKNOWN, /* it is asleep */
+    MASK_BLOCKS,
+    MASK_SEEMS_OPEN, /* it waits for a processor, and may have just been woken */
+    MASK_IS_OPEN
+};
+enum signal_mask process_thread_mask(pid_t thread, int signal);
+
+/* The clock of the CPU time of any thread of this process. */
+clockid_t process_thread_clock(pid_t thread);
 
 #endif

@@ -93,14 +93,17 @@ static void *run(void *started) {
     sem_post(started);
     kernel_id = gettid();
     prctl(PR_SET_NAME, "jitstat");
-    while (!is_ending && state_is_recording() && !process_has_only_me()) {
+    for (bool is_alone = false; !is_ending && state_is_recording() && !is_alone;) {
+        is_alone = process_has_only_me();
         if (state == RUNNING)
             sources_examine(&is_ending);
         state_lock();
+        if (is_alone)
+            plan(&flushes, 0, 0);
         uint64_t rest = do_what_is_due();
         flush_unlock();
         output_drain_unless(&is_ending);
-        if (!is_ending)
+        if (!is_ending && !is_alone)
             bell_wait(rest);
     }
     return NULL;

@@ -27,6 +27,9 @@ enum {
     NO_TIMER = -1,
     /* More CPU time than this is too much to blame on a thread's first sample. */
     LONG_NS = 50 * NS_PER_MS,
+    /* How often a thread must seem to take the signal: at first, and once it has blocked it. */
+    FIRST_DOUBTS = 2,
+    LATER_DOUBTS = 10,
 };
 
 /* The times are readings of the thread's CPU clock. */
@@ -34,6 +37,7 @@ struct slot {
     _Atomic pid_t thread; /* 0 for a free slot */
     _Atomic int timer;
     bool is_set;
+    int doubts;
     bool is_exempt;
     uint64_t base;              /* time before this is not the sampler's, or was counted missed */
     _Atomic uint64_t accounted; /* up to here the listener has taken it */
@@ -59,13 +63,8 @@ static uint64_t process_base;
 static uint64_t accounted_by_dead;
 static uint64_t missed;
 
-/* As pthread_getcpuclockid makes it, for a thread that we know only by its id. */
-static clockid_t cpu_clock_of(pid_t thread) {
-    return (clockid_t)(~(unsigned)thread << 3 | 6);
-}
-
 static uint64_t cpu_time_of(pid_t thread) {
-    return clock_read(cpu_clock_of(thread));
+    return clock_read(process_thread_clock(thread));
 }
 
 /* By system call, since before glibc 2.34 the timer functions are in another library. */
@@ -76,7 +75,6 @@ static bool set_timer(struct slot *slot) {
 }
 
 static void on_signal(int number, siginfo_t *info, void *interrupted) {
-    (void)number;
     int error = errno;
     handlers_running++;
     timer_listener *listen = info->si_code == SI_TIMER && state_is_recording() ? listener : NULL;
@@ -87,7 +85,9 @@ static void on_signal(int number, siginfo_t *info, void *interrupted) {
         slot->heard = now;
         if (listen(interrupted, less(now, slot->accounted)))
             slot->accounted = now;
-        set_timer(slot);
+        /* Blocked where it returns to, the signal has ended a pselect. That must not recur. */
+        if (!sigismember(&((ucontext_t *)interrupted)->uc_sigmask, number))
+            set_timer(slot);
     }
     handlers_running--;
     errno = error;
@@ -139,13 +139,20 @@ static int create_timer(struct slot *slot) {
                              .sigev_value.sival_int = (int)(slot - table->slots),
                              ._sigev_un._tid = slot->thread};
     int timer = NO_TIMER;
-    if (syscall(SYS_timer_create, cpu_clock_of(slot->thread), &event, &timer) != 0)
+    if (syscall(SYS_timer_create, process_thread_clock(slot->thread), &event, &timer) != 0)
         return errno;
     slot->timer = timer;
     return 0;
 }
 
 /* A thread that blocks the signal gets no timer, as sigwait or pselect would then receive it. */
+static bool takes_the_signal(struct slot *slot) {
+    enum signal_mask mask = process_thread_mask(slot->thread, signal_number);
+    if (mask == MASK_BLOCKS)
+        slot->doubts = LATER_DOUBTS;
+    return mask == MASK_IS_OPEN || (mask == MASK_SEEMS_OPEN && --slot->doubts <= 0);
+}
+
 static int arm_if_ready(struct slot *slot) {
     uint64_t now = slot->is_set || slot->is_exempt ? 0 : cpu_time_of(slot->thread);
     if (now == 0 || now == slot->heard)
@@ -155,7 +162,7 @@ static int arm_if_ready(struct slot *slot) {
         slot->base += now - slot->accounted;
         slot->accounted = now;
     }
-    if (!process_thread_takes(slot->thread, signal_number))
+    if (!takes_the_signal(slot))
         return 0;
     int error = slot->timer == NO_TIMER ? create_timer(slot) : 0;
     slot->is_set = error == 0 && set_timer(slot);
@@ -183,6 +190,7 @@ static struct slot *add_slot(pid_t thread, uint64_t base) {
     slot->is_set = slot->is_exempt = false;
     slot->accounted = slot->base = base;
     slot->heard = 0;
+    slot->doubts = FIRST_DOUBTS;
     slot->seed = mix(clock_read(CLOCK_MONOTONIC), (uint64_t)thread);
     slot->thread = thread;
     slot_count += first_free == slot_count;
@@ -282,7 +290,7 @@ uint64_t timers_take_missed(bool is_last) {
             continue;
         }
         if (less(now, slot->heard) > LONG_NS + 2 * (uint64_t)period)
-            slot->is_set = false; /* the host may have swallowed its signal */
+            slot->is_set = false; /* the host may have blocked or swallowed its signal */
         by_living += less(is_last && !slot->is_exempt ? slot->accounted : now, slot->base);
     }
     uint64_t news = less(less(used, by_living + accounted_by_dead), missed);
