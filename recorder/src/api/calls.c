@@ -1,7 +1,6 @@
 /* The count of calls by method, signature and argument tuple. */
 #include "recorder/src/api/feedback.h"
 #include "recorder/src/api/known.h"
-#include "recorder/src/api/sized.h"
 #include "recorder/src/run/session.h"
 #include "recorder/src/store/cells.h"
 #include "recorder/src/store/gauges.h"
@@ -58,16 +57,17 @@ static uint64_t recall_companion(struct thread *thread, uint32_t calls, enum mem
 }
 
 /* Works out all that the call counts, but for its key. False on failure. */
-static bool look_up(struct thread *thread, const jitstat_call *call, const struct frame *caller,
+static bool look_up(struct thread *thread, const jitstat_call *call, const struct callee *caller,
                     struct known_call *known) {
     uint64_t answer = recall_calls(thread, call);
-    known->frame =
-        (struct frame){call->method.index, (uint32_t)(answer >> 32), (uint32_t)answer, 0};
+    known->callee.method = call->method.index;
+    known->callee.tuple = (uint32_t)(answer >> 32);
+    known->callee.calls = (uint32_t)answer;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): this question's answers are pointers */
-    known->depth = (void *)(uintptr_t)recall_companion(thread, known->frame.calls, MEMO_DEPTH);
+    known->depth = (void *)(uintptr_t)recall_companion(thread, known->callee.calls, MEMO_DEPTH);
     if (!known->depth || call->resumed)
         return known->depth != NULL;
-    known->cells[0] = known->frame.calls;
+    known->cells[0] = known->callee.calls;
     if (call->from.index == 0)
         return true;
     uint32_t callee = call->method.index;
@@ -80,23 +80,30 @@ static bool look_up(struct thread *thread, const jitstat_call *call, const struc
     return true;
 }
 
-static inline struct call_key key_of(const struct thread *thread, const jitstat_call *call) {
-    struct call_key key = {.signature = call->signature.state,
-                           .site_and_caller = (uint64_t)thread->running << 32 | call->from.index};
+/* The last word of a call ends in two bytes of padding, which are shifted out. */
+static inline struct known_call key_of(const struct thread *thread, const jitstat_call *call) {
+    _Static_assert(offsetof(jitstat_call, resumed) == offsetof(jitstat_call, from) + 5 &&
+                       __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+                   "the padding is the high end");
+    struct known_call key = {.signature = call->signature.state,
+                             .callee.callers_calls = thread->top->callee.calls};
     memcpy(&key.method_and_tuple, call, sizeof key.method_and_tuple);
-    memcpy(&key.flags, (const char *)call + offsetof(jitstat_call, caller_is_outer),
-           sizeof key.flags);
+    memcpy(&key.site_and_flags, (const char *)call + offsetof(jitstat_call, from),
+           sizeof key.site_and_flags);
+    key.site_and_flags <<= 16;
     return key;
 }
 
-static inline size_t slot_of(const struct call_key *key) {
-    return known_slot(key->method_and_tuple * 65599 + key->site_and_caller);
+static inline size_t slot_of(const struct known_call *key) {
+    return known_slot(key->method_and_tuple + key->site_and_flags +
+                      8 * (uint64_t)key->callee.callers_calls);
 }
 
-static inline bool is_same(const struct call_key *left, const struct call_key *right) {
+static inline bool is_same(const struct known_call *left, const struct known_call *right) {
     return left->method_and_tuple == right->method_and_tuple &&
-           left->site_and_caller == right->site_and_caller && left->signature == right->signature &&
-           left->flags == right->flags;
+           left->site_and_flags == right->site_and_flags &&
+           left->callee.callers_calls == right->callee.callers_calls &&
+           left->signature == right->signature;
 }
 
 /* The fast path counts with no check of bounds, and a thread's block never shrinks. */
@@ -104,68 +111,66 @@ static void remember(struct thread *thread, const struct known_call *known) {
     for (size_t i = 0; i < 4; i++)
         if (known->cells[i] >= thread->cell_count)
             return;
-    struct known_call *first = &thread->known->calls[slot_of(&known->key)];
-    struct known_call *second = &thread->known->calls[slot_of(&known->key) ^ 1];
+    struct known_call *first = &thread->known->calls[slot_of(known)];
+    struct known_call *second = &thread->known->calls[slot_of(known) ^ 1];
     *(!first->depth || second->depth ? first : second) = *known;
 }
 
-__attribute__((noinline)) static jitstat_frame enter_slowly(const jitstat_call *given,
-                                                            size_t size) {
-    const jitstat_call *call = SIZED(jitstat_call, given, size);
-    struct thread *thread = call->method.index != 0 ? session_thread() : NULL;
+__attribute__((noinline)) static jitstat_frame enter_slowly(const jitstat_call *call) {
+    struct thread *thread = call && call->method.index != 0 ? session_thread() : NULL;
     if (!thread || !known_prepare(thread) || !frames_make_room(thread))
         return (jitstat_frame){0};
-    struct call_key key = key_of(thread, call);
+    struct known_call key = key_of(thread, call);
     struct known_call known = thread->known->calls[slot_of(&key) ^ 1];
-    bool is_new = !is_same(&known.key, &key);
+    bool is_new = !is_same(&known, &key);
     if (is_new) {
-        const struct frame *caller = call->from.index ? frames_unwind_to(thread, call->from) : NULL;
-        known = (struct known_call){.key = key_of(thread, call)};
+        const struct callee *caller =
+            call->from.index ? frames_unwind_to(thread, call->from) : NULL;
+        known = key_of(thread, call);
         if (!look_up(thread, call, caller, &known))
             return (jitstat_frame){0};
         /* Under a frame of another method, the answer depends on the frames below it too. */
-        is_new = caller || call->from.index == 0 || thread->depth == 0;
+        is_new = caller || call->from.index == 0 || depth_of(thread->top) == 0;
     }
     for (size_t i = 0; i < 4; i++)
         jitstat_add((jitstat_counter){known.cells[i]}, 1);
     if (is_new)
         remember(thread, &known);
-    gauge_raise(known.depth, thread->depth + 1);
-    return frames_push(thread, &known.frame);
+    gauge_raise(known.depth, depth_of(thread->top) + 1);
+    return frame_handle(frames_push(thread, &known.callee));
 }
 
-__attribute__((noinline)) static jitstat_frame raise_depth(struct gauge *depth,
-                                                           jitstat_frame frame) {
-    gauge_raise(depth, frame.depth);
-    return frame;
+__attribute__((noinline)) static jitstat_frame raise_depth(struct gauge *depth, uint64_t handle) {
+    gauge_raise(depth, (uint32_t)handle);
+    return frame_handle(handle);
 }
 
-/* Every caller has the fields that the key is made of. A zeroed call matches an empty slot, which
- * has no gauge. */
+/* Every caller has all the fields that there are so far, so nothing depends on `size` yet. */
 jitstat_frame jitstat_enter_v1(const jitstat_call *call, size_t size) {
-    struct thread *thread = thread_that_knows();
-    if (__builtin_expect(!thread || !call || thread->depth == thread->most_depth, 0))
-        return enter_slowly(call, size);
-    struct call_key key = key_of(thread, call);
-    const struct known_call *known = &thread->known->calls[slot_of(&key)];
-    struct gauge *depth = known->depth;
-    if (__builtin_expect(!is_same(&known->key, &key) || !depth, 0))
-        return enter_slowly(call, size);
+    (void)size;
+    struct thread *thread = this_thread_or_none;
+    const struct known_calls *cache = known_to(thread);
+    if (__builtin_expect(!cache || !call || thread->top == thread->last_frame, 0))
+        return enter_slowly(call);
+    struct known_call key = key_of(thread, call);
+    const struct known_call *known = &cache->calls[slot_of(&key)];
+    if (__builtin_expect(!is_same(known, &key), 0))
+        return enter_slowly(call);
+    uint64_t handle = frames_push(thread, &known->callee);
     uint64_t *cells = thread->cells;
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++)
         jitstat_increase_(cells + known->cells[i], 1);
-    jitstat_frame frame = frames_push(thread, &known->frame);
-    if (__builtin_expect(frame.depth > atomic_load_explicit(&depth->highest, memory_order_relaxed),
-                         0))
-        return raise_depth(depth, frame);
-    return frame;
+    int64_t deepest = atomic_load_explicit(&known->depth->highest, memory_order_relaxed);
+    return __builtin_expect((uint32_t)handle > deepest, 0) ? raise_depth(known->depth, handle)
+                                                           : frame_handle(handle);
 }
 
 void jitstat_count_osr(jitstat_frame frame) {
     struct thread *thread = frame.depth != 0 ? session_thread() : NULL;
     const struct frame *found = thread ? frames_find(thread, frame) : NULL;
     if (found)
-        jitstat_add((jitstat_counter){(uint32_t)recall_companion(thread, found->calls, MEMO_OSR)},
-                    1);
+        jitstat_add(
+            (jitstat_counter){(uint32_t)recall_companion(thread, found->callee.calls, MEMO_OSR)},
+            1);
 }

@@ -30,7 +30,7 @@ static uint32_t define_seen(jitstat_site site, struct trace_cell cell) {
     return index ? index : definitions_add_cell(other);
 }
 
-uint32_t feedback_cell(struct thread *thread, jitstat_site site, const struct frame *running,
+uint32_t feedback_cell(struct thread *thread, jitstat_site site, const struct callee *running,
                        enum trace_cell_kind kind, uint32_t subject) {
     uint32_t tuple = running ? running->tuple : 0;
     struct memo_key key = {MEMO_SEEN + kind, site.index, (uint64_t)tuple << 32 | subject};
@@ -44,7 +44,7 @@ uint32_t feedback_cell(struct thread *thread, jitstat_site site, const struct fr
     return index;
 }
 
-static uint32_t count_seen(struct thread *thread, jitstat_site site, const struct frame *running,
+static uint32_t count_seen(struct thread *thread, jitstat_site site, const struct callee *running,
                            enum trace_cell_kind kind, uint32_t subject) {
     uint32_t index = feedback_cell(thread, site, running, kind, subject);
     jitstat_add((jitstat_counter){index}, 1);
@@ -64,22 +64,22 @@ __attribute__((noinline)) static void saw_new_type(jitstat_site site, jitstat_ty
     struct thread *thread = site.index != 0 && type.index != 0 ? session_thread() : NULL;
     if (!thread)
         return;
-    const struct frame *running = frames_unwind_to(thread, site);
+    const struct callee *running = frames_unwind_to(thread, site);
     uint32_t cell = count_seen(thread, site, running, TRACE_CELL_SEEN_TYPE, type.index);
     /* Under a frame of another method, the answer depends on the frames below it too. */
-    bool repeatable = running || thread->depth == 0;
+    bool repeatable = running || depth_of(thread->top) == 0;
     size_t slot = site.index / 2;
     if (repeatable && cell != 0 && (slot < thread->last_type_capacity || make_room(thread, slot)))
-        thread->last_types[slot] = (struct last_type){type.index, thread->running, cell};
+        thread->last_types[slot] = (struct last_type){type.index, thread->top->callee.calls, cell};
 }
 
 void jitstat_saw_type(jitstat_site site, jitstat_type type) {
-    const struct thread *thread = this_thread;
+    const struct thread *thread = this_thread_or_none;
     size_t slot = site.index / 2;
-    if (thread && slot < thread->last_type_capacity &&
+    if (slot < thread->last_type_capacity &&
         !atomic_load_explicit(&thread->is_stale, memory_order_relaxed)) {
         const struct last_type *last = &thread->last_types[slot];
-        if (last->type == type.index && last->running == thread->running) {
+        if (last->type == type.index && last->running == thread->top->callee.calls) {
             jitstat_add((jitstat_counter){last->cell}, 1);
             return;
         }
@@ -98,7 +98,7 @@ void jitstat_saw_value(jitstat_site site, const char *value) {
     struct thread *thread = site.index != 0 ? session_thread() : NULL;
     if (!thread)
         return;
-    const struct frame *running = frames_unwind_to(thread, site);
+    const struct callee *running = frames_unwind_to(thread, site);
     struct trace_cell cell = {.kind = TRACE_CELL_SEEN_VALUE,
                               .name = trace_text_of(value),
                               .context = running ? running->tuple : 0};

@@ -6,7 +6,7 @@
 #include "recorder/src/api/frames.h"
 
 /* The cell for one thing that the site saw, or 0. `running` may be NULL. */
-uint32_t feedback_cell(struct thread *thread, jitstat_site site, const struct frame *running,
+uint32_t feedback_cell(struct thread *thread, jitstat_site site, const struct callee *running,
                        enum trace_cell_kind kind, uint32_t subject);
 
 #endif

@@ -6,29 +6,35 @@
 /* A stack this deep means that the VM never reports leaving, so it starts again from empty. */
 enum { MOST_FRAMES = 256 * 1024 };
 
-static void set_depth(struct thread *thread, uint32_t depth) {
-    thread->depth = depth;
-    thread->running = thread->frames[depth].calls;
+static void grow(struct thread *thread) {
+    struct frame top = *thread->top;
+    size_t used = thread->frame_capacity;
+    if (!STATE_GROW(thread->frames, thread->frame_capacity, used + 1))
+        return;
+    for (size_t depth = used; depth < thread->frame_capacity; depth++)
+        thread->frames[depth].handle = depth;
+    thread->top = &thread->frames[depth_of(&top)];
+    *thread->top = top;
+    thread->last_frame = &thread->frames[thread->frame_capacity - 1];
 }
 
 bool frames_make_room(struct thread *thread) {
-    if (thread->depth == MOST_FRAMES)
-        set_depth(thread, 0);
-    if (thread->depth < thread->most_depth)
-        return true;
-    if (!session_enter())
-        return false;
-    if (STATE_GROW(thread->frames, thread->frame_capacity, thread->depth + (size_t)2))
-        thread->most_depth = thread->frame_capacity > MOST_FRAMES
-                                 ? MOST_FRAMES
-                                 : (uint32_t)thread->frame_capacity - 1;
-    session_leave();
-    return thread->depth < thread->most_depth;
+    if (depth_of(thread->top) == MOST_FRAMES - 1)
+        thread->top = thread->frames;
+    if (thread->top == thread->last_frame && session_enter()) {
+        grow(thread);
+        session_leave();
+    }
+    return thread->top != thread->last_frame;
 }
 
-const struct frame *frames_find(const struct thread *thread, jitstat_frame frame) {
-    bool is_there =
-        frame.depth - 1 < thread->depth && thread->frames[frame.depth].serial == frame.serial;
+static uint64_t packed(jitstat_frame frame) {
+    return (uint64_t)frame.serial << 32 | frame.depth;
+}
+
+struct frame *frames_find(const struct thread *thread, jitstat_frame frame) {
+    bool is_there = frame.depth - 1 < depth_of(thread->top) &&
+                    thread->frames[frame.depth].handle == packed(frame);
     return is_there ? &thread->frames[frame.depth] : NULL;
 }
 
@@ -44,30 +50,29 @@ static uint32_t method_of(struct thread *thread, jitstat_site site) {
     return answer ? (uint32_t)(answer - 1) : 0;
 }
 
-const struct frame *frames_unwind_to(struct thread *thread, jitstat_site site) {
-    uint32_t method = thread->depth > 0 ? method_of(thread, site) : 0;
-    for (uint32_t depth = thread->depth; depth > 0; depth--) {
-        if (thread->frames[depth].method == method) {
-            set_depth(thread, depth);
-            return &thread->frames[depth];
+const struct callee *frames_unwind_to(struct thread *thread, jitstat_site site) {
+    uint32_t method = depth_of(thread->top) > 0 ? method_of(thread, site) : 0;
+    for (struct frame *frame = thread->top; depth_of(frame) > 0; frame--) {
+        if (frame->callee.method == method) {
+            thread->top = frame;
+            return &frame->callee;
         }
     }
     return NULL;
 }
 
 /* The thread that forked has its frames back only once it has joined the child. */
-__attribute__((noinline)) static void leave_unjoined(jitstat_frame frame) {
-    struct thread *thread = session_thread();
-    if (thread && frames_find(thread, frame))
-        set_depth(thread, frame.depth - 1);
+__attribute__((noinline)) static void leave_slowly(jitstat_frame frame) {
+    struct thread *thread = this_thread ? this_thread : session_thread();
+    struct frame *found = thread ? frames_find(thread, frame) : NULL;
+    if (found)
+        thread->top = found - 1;
 }
 
 void jitstat_leave(jitstat_frame frame) {
-    struct thread *thread = this_thread;
-    if (__builtin_expect(!thread, 0)) {
-        if (frame.depth != 0)
-            leave_unjoined(frame);
-    } else if (frames_find(thread, frame)) {
-        set_depth(thread, frame.depth - 1);
-    }
+    struct thread *thread = this_thread_or_none;
+    if (__builtin_expect(thread->top->handle == packed(frame), 1))
+        thread->top--;
+    else if (frame.depth != 0)
+        leave_slowly(frame);
 }

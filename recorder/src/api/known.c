@@ -8,5 +8,10 @@ bool known_prepare(struct thread *thread) {
         thread->known = state_allocate(sizeof *thread->known);
         session_leave();
     }
+    if (!known_to(thread)) {
+        thread->trusted = thread->known;
+        if (thread->is_stale)
+            thread->trusted = NULL;
+    }
     return thread->known != NULL;
 }

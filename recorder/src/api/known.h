@@ -14,17 +14,12 @@ struct known_tuple {
     jitstat_tuple tuple;
 };
 
-/* All that decides what a call counts. */
-struct call_key {
+/* With the caller's cell in `callee`, the first three are all that decides what a call counts. */
+struct known_call {
     uint64_t method_and_tuple;
     const void *signature;
-    uint64_t site_and_caller;
-    uint16_t flags;
-};
-
-struct known_call {
-    struct call_key key;
-    struct frame frame;
+    uint64_t site_and_flags;
+    struct callee callee;
     uint32_t cells[4]; /* 0, a sink, for one that this call does not count */
     struct gauge *depth;
 };
@@ -39,14 +34,12 @@ static inline size_t known_slot(uint64_t key) {
     return key * MIX_ODD >> (64 - KNOWN_BITS);
 }
 
-/* NULL unless the calling thread's cache can be trusted. It is stale while recording is stopped. */
-static inline struct thread *thread_that_knows(void) {
-    struct thread *thread = this_thread;
-    bool is_fresh = thread && !atomic_load_explicit(&thread->is_stale, memory_order_relaxed);
-    return is_fresh && thread->known ? thread : NULL;
+/* NULL unless the thread's cache can be trusted, which it is not while recording is stopped. */
+static inline struct known_calls *known_to(struct thread *thread) {
+    return atomic_load_explicit(&thread->trusted, memory_order_relaxed);
 }
 
-/* Makes the thread's cache if need be. False on failure. */
+/* Makes the thread's cache if need be, and trusts it. False on failure. */
 bool known_prepare(struct thread *thread);
 
 #endif

@@ -92,13 +92,20 @@ __attribute__((noinline)) static jitstat_tuple define_slowly(const jitstat_type 
     return key.tuple;
 }
 
+static inline jitstat_tuple define_quickly(const struct known_calls *known,
+                                           const jitstat_type *types, size_t count) {
+    struct known_tuple key = key_of(types, count);
+    const struct known_tuple *found = &known->tuples[slot_of(&key)];
+    return __builtin_expect(is_same(found, &key), 1) ? found->tuple : define_slowly(types, count);
+}
+
+/* The commonest counts each get code of their own. */
 jitstat_tuple jitstat_define_tuple(const jitstat_type *types, size_t count) {
-    const struct thread *thread = thread_that_knows();
-    if (thread && count <= KNOWN_TYPES) {
-        struct known_tuple key = key_of(types, count);
-        const struct known_tuple *known = &thread->known->tuples[slot_of(&key)];
-        if (is_same(known, &key))
-            return known->tuple;
-    }
-    return define_slowly(types, count);
+    const struct known_calls *known = known_to(this_thread_or_none);
+    if (known && count == 2)
+        return define_quickly(known, types, 2);
+    if (known && count == 1)
+        return define_quickly(known, types, 1);
+    return known && count <= KNOWN_TYPES ? define_quickly(known, types, count)
+                                         : define_slowly(types, count);
 }

@@ -5,6 +5,11 @@
 
 #include "recorder/src/base/process.h"
 
+/* No handle is its own, and no zeroed cache has its cell, which is a sink. */
+static struct frame empty_stack = {.callee.calls = 1, .handle = UINT64_MAX << 32};
+static struct thread none = {.top = &empty_stack, .last_frame = &empty_stack};
+
+THREAD_LOCAL struct thread *this_thread_or_none = &none;
 THREAD_LOCAL struct jitstat_thread_v1 jitstat_thread_v1;
 THREAD_LOCAL struct thread *this_thread;
 
@@ -44,18 +49,21 @@ struct thread *threads_join(void) {
     struct thread *thread = before_fork ? before_fork : state_allocate(sizeof *thread);
     if (!thread)
         return NULL;
-    if (!before_fork)
+    if (!before_fork) {
+        thread->top = thread->last_frame = &empty_stack;
         link_in(&first, thread);
+    }
     before_fork = NULL;
     thread->id = gettid();
     thread->inline_state = &jitstat_thread_v1;
     jitstat_thread_v1.off = state != RUNNING;
-    return this_thread = thread;
+    return this_thread = this_thread_or_none = thread;
 }
 
 struct thread *threads_leave(void) {
     struct thread *thread = this_thread ? this_thread : before_fork;
     this_thread = before_fork = NULL;
+    this_thread_or_none = &none;
     jitstat_thread_v1 = (struct jitstat_thread_v1){0};
     if (thread)
         unlink_from(&first, thread);
@@ -86,8 +94,10 @@ void threads_switch(bool on) {
 }
 
 void threads_mark_stale(void) {
-    FOR_EACH_THREAD (thread)
+    FOR_EACH_THREAD (thread) {
         thread->is_stale = true;
+        thread->trusted = NULL;
+    }
 }
 
 void threads_refresh(struct thread *thread) {

@@ -9,10 +9,23 @@
 #include "recorder/src/base/state.h"
 #include "recorder/src/store/memo.h"
 
-struct frame;
 struct known_calls;
 struct last_type;
 struct ring;
+
+/* What a frame is a call of. The two cells count calls of a method, signature and tuple. */
+struct callee {
+    uint32_t method;
+    uint32_t tuple;
+    uint32_t calls;
+    uint32_t callers_calls;
+};
+
+/* Below a thread's first frame lies one that stands for the empty stack. */
+struct frame {
+    struct callee callee;
+    uint64_t handle; /* its depth, and above that a serial that each use of this place raises */
+};
 
 struct thread {
     struct thread *previous;
@@ -28,6 +41,7 @@ struct thread {
 
     /* Set by others when the caches below may no longer be trusted. See threads_refresh. */
     atomic_bool is_stale;
+    struct known_calls *_Atomic trusted; /* `known`, but NULL from then on */
 
     /* The rest is the thread's own, and needs no lock. */
     struct memo memo;
@@ -38,10 +52,8 @@ struct thread {
     size_t last_types_size;
     struct frame *frames;
     size_t frame_capacity;
-    uint32_t depth;
-    uint32_t most_depth; /* that there is room for */
-    uint32_t frame_serial;
-    uint32_t running; /* the innermost frame's call cell, or 0 */
+    struct frame *top;
+    struct frame *last_frame; /* that there is room for */
     struct exit_lottery {
         uint32_t one_in;
         uint32_t left;   /* exits to come in this round */
@@ -52,6 +64,10 @@ struct thread {
 
 /* NULL for a thread that has not joined. Only threads.c sets it. */
 extern THREAD_LOCAL struct thread *this_thread;
+
+/* The same, for paths that count their instructions: in place of NULL it is a thread with no
+ * frames, no caches and no room for any. */
+extern THREAD_LOCAL struct thread *this_thread_or_none;
 
 /* The calling thread's state, made if need be, or NULL on failure. */
 struct thread *threads_join(void);
