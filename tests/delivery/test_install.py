@@ -69,6 +69,13 @@ def test_fetch_content_builds_the_recorder_alone(tmp_path, msgpack_alone):
     build_project(tmp_path, "include(FetchContent)\n"
                   f"FetchContent_Declare(jitstat GIT_REPOSITORY file://{origin} GIT_TAG main)\n"
                   "FetchContent_MakeAvailable(jitstat)", "jitstat::jitstat", env=msgpack_alone)
+    install = ["cmake", "--install", tmp_path / "build", "--prefix", tmp_path / "prefix"]
+    run(install)
+    assert not (tmp_path / "prefix").exists()
+    run(["cmake", "-DJITSTAT_INSTALL=ON", tmp_path / "build"], env=msgpack_alone)
+    run(["cmake", "--build", tmp_path / "build"], env=msgpack_alone)
+    run(install)
+    assert (tmp_path / "prefix/lib/libjitstat.so.1").is_file()
 
 
 def test_a_missing_vm_or_viewer_library_does_not_stop_the_recorder(tmp_path, msgpack_alone):
