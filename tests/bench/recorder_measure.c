@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "format/reader.h"
 
@@ -22,19 +23,21 @@ struct recorded read_recording(void) {
     struct trace_reader *reader = trace_reader_new(file);
     uint64_t last_flush = 0;
     uint32_t cpu_cell = 0;
-    for (struct trace_event event; trace_read(reader, &event) == TRACE_OK;) {
+    for (struct trace_event event; trace_read(reader, &event) == TRACE_OK;
+         found.bytes = trace_reader_offset(reader)) {
         found.edges += event.kind == TRACE_SPANS ? event.spans.size : 0;
         if (event.kind == TRACE_CELL && event.cell.kind == TRACE_CELL_CPU_TIME)
             cpu_cell = event.ref;
         if (event.kind != TRACE_COUNTS)
             continue;
+        if (event.counts.size == 1 && event.counts.items[0].cell == cpu_cell)
+            found.cpu_time_bytes += trace_reader_offset(reader) - found.bytes;
         found.flushes += event.counts.time != last_flush;
         last_flush = event.counts.time;
         for (size_t i = 0; i < event.counts.size; i++)
             found.counts +=
                 event.counts.items[i].cell != cpu_cell ? event.counts.items[i].value : 0;
     }
-    found.bytes = trace_reader_offset(reader);
     trace_reader_free(reader);
     return found;
 }
@@ -75,6 +78,17 @@ double read_ns(clockid_t clock) {
     struct timespec time;
     clock_gettime(clock, &time);
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
+}
+
+double resident_mb(void) {
+    char line[128];
+    double kilobytes = 0;
+    FILE *figures = fopen("/proc/self/smaps_rollup", "r");
+    while (figures && fgets(line, sizeof line, figures))
+        if (strncmp(line, "Rss:", 4) == 0)
+            kilobytes = strtod(line + 4, NULL);
+    CHECK(figures && fclose(figures) == 0 && kilobytes > 0);
+    return kilobytes * 1024 / 1e6;
 }
 
 static double least(double best, void (*run)(void), double items) {

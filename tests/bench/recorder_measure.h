@@ -21,7 +21,8 @@ void start_recording(void);
 /* Flushes, and reads the whole trace. */
 struct recorded {
     uint64_t bytes;
-    uint64_t counts;
+    uint64_t cpu_time_bytes; /* of flushes that hold nothing else */
+    uint64_t counts;         /* but for CPU time */
     uint64_t edges;
     uint64_t flushes;
 };
@@ -39,6 +40,7 @@ void bare_increments(void);
 void fast_hits(void);
 
 double read_ns(clockid_t clock);
+double resident_mb(void);
 
 /* Runs the two in turn, and gives the nanoseconds for one of the `items` in the best round of each.
  * Other load on the machine only ever adds time. */

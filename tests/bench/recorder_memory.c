@@ -1,24 +1,11 @@
 /* How much the process grows by recording: over a long run, and over many short-lived threads. */
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "tests/bench/recorder_measure.h"
 
 enum { STRETCHES = 10, PHASES = 2000000, THREADS = 1000 };
 
 static jitstat_phase phase;
-
-static double resident_mb(void) {
-    char line[128];
-    double kilobytes = 0;
-    FILE *file = fopen("/proc/self/smaps_rollup", "r");
-    while (file && fgets(line, sizeof line, file))
-        if (strncmp(line, "Rss:", 4) == 0)
-            kilobytes = strtod(line + 4, NULL);
-    CHECK(file && fclose(file) == 0 && kilobytes > 0);
-    return kilobytes * 1024 / 1e6;
-}
 
 static void work(int phases) {
     for (int i = 0; i < phases; i++) {

@@ -11,7 +11,8 @@ static void measure_phases(const char *work, int events, long gap_ns, double mos
     }
     struct recorded after = read_recording();
     CHECK(after.edges - before.edges == (uint64_t)events);
-    report(work, (double)(after.bytes - before.bytes) / events, most, "bytes", 1);
+    uint64_t bytes = after.bytes - before.bytes - (after.cpu_time_bytes - before.cpu_time_bytes);
+    report(work, (double)bytes / events, most, "bytes", 1);
 }
 
 /* One flush. A count's own width is all that may grow. */

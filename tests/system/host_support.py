@@ -5,7 +5,7 @@ import re
 import pytest
 
 from naive import Trace
-from support import BUILD, run
+from support import BUILD, jitview, run
 
 C_FLAGS = re.search(r"^CMAKE_C_FLAGS:STRING=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
 without_sanitizers = pytest.mark.skipif("-fsanitize" in C_FLAGS,
@@ -32,6 +32,7 @@ def work_in(trace):
 def complete(path):
     trace = Trace(path)
     assert trace.complete
+    jitview("--validate", path)
     return trace
 
 
