@@ -163,6 +163,7 @@ void spans_interrupt(void) {
         uint64_t now = clock_now();
         end_down_to(writer, lane, now, 0);
         trace_writer_end_batch(writer);
+        lane->thread = 0;
         lane->too_deep = too_deep;
         for (; lane->depth < depth; lane->depth++)
             lane->stack[lane->depth].start = now;

@@ -22,7 +22,7 @@ void spans_rename(struct thread *thread);
 void spans_finish(struct thread *thread);
 
 /* Ends every thread's open spans, for a trace that ends while the program goes on. Should the trace
- * go on too, so do they. */
+ * go on too, so do they: under a new ref for the thread, as after a fork, so none counts twice. */
 void spans_interrupt(void);
 
 /* Ids for the spans that do not nest, and whether one is of this trace. They need no lock. */
