@@ -11,16 +11,10 @@ from pathlib import Path
 from dashboard import dashboard
 from measure import best, cost, record, row
 from producer import MS, Producer
+from recorder_group import recorder
 from support import BUILD, JITVIEW, ROOT, TRACES, run, setting, view
 
 EVENTS = 10**7
-
-
-def recorder(folder):
-    for name in ("hits", "off", "phases", "size", "memory", "flush"):
-        for line in run([BUILD / f"bin/bench_recorder_{name}"], cwd=folder).stdout.splitlines():
-            work, measured, baseline, unit, most = line.split("\t")
-            row(work, float(measured), float(baseline), unit, float(most))
 
 
 def build_peer(folder, *flags):
