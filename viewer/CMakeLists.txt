@@ -9,8 +9,19 @@ add_library(jitview_core STATIC ${core})
 target_link_libraries(jitview_core PUBLIC jitstat_format PkgConfig::GLIB m
                       PRIVATE PkgConfig::JSON PkgConfig::ARCHIVE)
 
+# A file that jitview hands to a VM is built in: NAME.inc lists its bytes, for an array's initialiser.
+file(GLOB handouts CONFIGURE_DEPENDS vms/*/*.js vms/*/*.bash vms/*/*.jfc)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${handouts})
+foreach(handout ${handouts})
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${handout})
+  file(READ ${handout} bytes HEX)
+  string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
+  file(CONFIGURE OUTPUT handouts/${name}.inc CONTENT "${bytes}0\n")
+endforeach()
+
 file(GLOB vms CONFIGURE_DEPENDS import/*.c record/*.c vms/*.c vms/*/*.c)
 add_library(jitview_vms STATIC ${vms})
+target_include_directories(jitview_vms PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/handouts)
 target_link_libraries(jitview_vms PUBLIC jitview_core PRIVATE PkgConfig::EXPAT PkgConfig::JSON)
 
 file(GLOB dashboard CONFIGURE_DEPENDS tui/*.c)

@@ -115,6 +115,11 @@ static char *summarise(const struct import *import, const char *found, const cha
     return g_string_free(line, false);
 }
 
+static bool is_early(const struct importer *importer, const char *path) {
+    g_autofree char *name = g_path_get_basename(path);
+    return importer->early && strstr(name, importer->early);
+}
+
 char *import_logs(const struct importer *importer, const char *const *logs, const char *output,
                   GError **error) {
     struct import import = {.importer = importer};
@@ -123,8 +128,10 @@ char *import_logs(const struct importer *importer, const char *const *logs, cons
     import.output = output_new();
     import.state = import.importer->start(import.output);
     bool done = true;
-    for (; *logs && done; logs++)
-        done = read_log(&import, *logs, error);
+    for (int pass = 0; pass < 2; pass++)
+        for (const char *const *log = logs; *log && done; log++)
+            if (is_early(importer, *log) == (pass == 0))
+                done = read_log(&import, *log, error);
     g_autofree char *found = import.importer->finish(import.state);
     done = done && publish(import.output, output, error);
     char *summary = done ? summarise(&import, found, output) : NULL;

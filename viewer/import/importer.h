@@ -13,6 +13,7 @@ struct importer {
     const char *name;    /* as --import takes it */
     const char *refusal; /* says what a file lacks, and how to get a log that has it */
     const char *piece;   /* the noun for what it skips, such as "line" */
+    const char *early;   /* logs with this in their names are read before others; may be NULL */
     void *(*start)(struct output *output);
 
     /* An importer has one of these two. read_line is false for a line that is not the VM's, or that

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "viewer/import/destination.h"
+#include "viewer/import/gathered.h"
 
 struct section {
     uint64_t time;
@@ -38,6 +39,7 @@ static void start_process(struct output *output) {
     g_array_set_size(output->sections, 0);
     g_array_set_size(output->sections, 1);
     output->spooled = 0;
+    memset(output->stacks, 0, sizeof output->stacks);
     if (output->error == 0)
         check(output, fseeko(output->spool, 0, SEEK_SET) == 0);
     trace_writer_init(&output->writer, write_to_spool, output);
@@ -47,6 +49,7 @@ struct output *output_new(void) {
     struct output *output = g_new0(struct output, 1);
     output->sections = g_array_new(false, true, sizeof(struct section));
     output->bytecodes = g_string_chunk_new(1024);
+    output->gathered = gathered_new();
     output->trace = tmpfile();
     output->spool = tmpfile();
     check(output, output->trace && output->spool);
@@ -59,6 +62,7 @@ void output_free(struct output *output) {
     trace_catalog_clear(&output->site_names);
     g_array_unref(output->sections);
     g_string_chunk_free(output->bytecodes);
+    gathered_free(output->gathered);
     g_clear_pointer(&output->trace, fclose);
     g_clear_pointer(&output->spool, fclose);
     g_free(output);
@@ -74,7 +78,7 @@ struct trace_entry *output_define_in(struct output *output, struct trace_catalog
     return &output->refused;
 }
 
-static uint32_t define(struct output *output, const struct trace_event *event) {
+uint32_t output_define(struct output *output, const struct trace_event *event) {
     return output_define_in(output, &output->catalog, event)->event.ref;
 }
 
@@ -84,16 +88,45 @@ struct trace_entry *output_cell(struct output *output, const struct trace_cell *
 }
 
 uint32_t output_type(struct output *output, struct trace_type type) {
-    return define(output, &(struct trace_event){.kind = TRACE_TYPE, .type = type});
+    return output_define(output, &(struct trace_event){.kind = TRACE_TYPE, .type = type});
 }
 
 uint32_t output_phase(struct output *output, struct trace_text name, enum trace_role role) {
-    return define(output, &(struct trace_event){.kind = TRACE_PHASE, .phase = {name, role}});
+    return output_define(output, &(struct trace_event){.kind = TRACE_PHASE, .phase = {name, role}});
 }
 
 uint32_t output_site(struct output *output, uint32_t method, struct trace_optional bc_index) {
     struct trace_site site = {.method = method, .bc_index = bc_index};
-    return define(output, &(struct trace_event){.kind = TRACE_SITE, .site = site});
+    return output_define(output, &(struct trace_event){.kind = TRACE_SITE, .site = site});
+}
+
+uint32_t output_stack(struct output *output, uint32_t site, uint32_t callers) {
+    struct trace_stack stack = {site, callers};
+    size_t slot = (site * 40503U + callers * 7U) % REMEMBERED_STACKS;
+    if (memcmp(&output->stacks[slot].stack, &stack, sizeof stack) != 0) {
+        output->stacks[slot].stack = stack;
+        output->stacks[slot].ref =
+            output_define(output, &(struct trace_event){.kind = TRACE_STACK, .stack = stack});
+    }
+    return output->stacks[slot].ref;
+}
+
+uint32_t output_tier(struct output *output, const char *name, enum trace_tier_kind kind) {
+    struct trace_tier tier = {trace_text_of(name), kind};
+    return output_define(output, &(struct trace_event){.kind = TRACE_TIER, .tier = tier});
+}
+
+void output_source(struct output *output, struct trace_source source) {
+    struct trace_text rest = source.text.size > 0 ? source.text : trace_text_of("");
+    do {
+        size_t size = MIN(rest.size, TRACE_MAX_NAME);
+        for (int back = 0; back < 3 && size < rest.size && (rest.data[size] & 0xc0) == 0x80; back++)
+            size--; /* a part ends between two characters */
+        source.text = (struct trace_text){rest.data, size};
+        trace_write(&output->writer, &(struct trace_event){.kind = TRACE_SOURCE, .source = source});
+        rest = (struct trace_text){rest.data + size, rest.size - size};
+        source.part++;
+    } while (rest.size > 0);
 }
 
 void output_name_site(struct output *output, uint32_t method, uint64_t bc_index,
@@ -101,7 +134,9 @@ void output_name_site(struct output *output, uint32_t method, uint64_t bc_index,
     struct trace_site site = {.method = method, .bc_index = trace_known(bc_index), .line = line};
     struct trace_entry *entry = output_define_in(
         output, &output->site_names, &(struct trace_event){.kind = TRACE_SITE, .site = site});
-    if (entry->note.pointer)
+    if (entry->event.site.line == 0)
+        entry->event.site.line = line;
+    if (entry->note.pointer || bytecode.size == 0)
         return;
     g_autofree char *name = g_strndup(bytecode.data, bytecode.size);
     entry->note.pointer = g_string_chunk_insert_const(output->bytecodes, name);
@@ -140,6 +175,10 @@ void output_start_section(struct output *output, uint64_t time) {
     g_array_append_val(output->sections, section);
 }
 
+uint64_t output_section(const struct output *output) {
+    return last_section(output)->time;
+}
+
 static void write_definition(struct output *output, struct trace_event event) {
     const struct trace_entry *named =
         event.kind == TRACE_SITE ? trace_catalog_find(&output->site_names, &event) : NULL;
@@ -152,10 +191,19 @@ static void write_definition(struct output *output, struct trace_event event) {
 
 /* Kind by kind, so that an amended definition may refer to one that was made after it. */
 static void write_definitions(struct output *output) {
-    for (enum trace_kind kind = TRACE_METHOD; kind <= TRACE_THREAD; kind++)
-        for (const struct trace_entry *entry = output->catalog.first; entry; entry = entry->next)
-            if (entry->event.kind == kind)
-                write_definition(output, entry->event);
+    static const enum trace_kind kinds[] = {TRACE_METHOD, TRACE_SITE,  TRACE_STACK, TRACE_TYPE,
+                                            TRACE_TUPLE,  TRACE_TIER,  TRACE_CAUSE, TRACE_CELL,
+                                            TRACE_RATIO,  TRACE_PHASE, TRACE_THREAD};
+    GPtrArray *of_kind[TRACE_KINDS] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        of_kind[kinds[i]] = g_ptr_array_sized_new(output->catalog.refs[kinds[i]]);
+    for (struct trace_entry *entry = output->catalog.first; entry; entry = entry->next)
+        g_ptr_array_add(of_kind[entry->event.kind], &entry->event);
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        g_autoptr(GPtrArray) events = of_kind[kinds[i]];
+        for (guint j = 0; j < events->len; j++)
+            write_definition(output, *(struct trace_event *)events->pdata[j]);
+    }
 }
 
 static int by_time(const void *left, const void *right) {
@@ -177,6 +225,7 @@ void output_end_process(struct output *output, const struct process *process) {
     struct trace_writer *writer = &output->writer;
     struct trace_description description = {trace_text_of(process->vm),
                                             trace_text_of(process->meaning)};
+    gathered_write(output, process->end);
     trace_writer_flush(writer);
     trace_writer_init(writer, write_to_trace, output);
     trace_write(writer, &(struct trace_event){.kind = TRACE_HEADER, .header = process->header});

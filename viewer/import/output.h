@@ -11,6 +11,8 @@
 #include "format/catalog.h"
 #include "format/writer.h"
 
+enum { REMEMBERED_STACKS = 4096 };
+
 struct output {
     struct trace_writer writer;   /* for the current process's counts and spans */
     struct trace_catalog catalog; /* its definitions, which may be amended until it ends */
@@ -26,6 +28,11 @@ struct output {
     struct trace_catalog site_names;
     GStringChunk *bytecodes;
     struct trace_entry refused;
+    struct gathered *gathered;
+    struct {
+        struct trace_stack stack;
+        uint32_t ref;
+    } stacks[REMEMBERED_STACKS]; /* samples ask for the same few again and again */
 };
 
 struct process {
@@ -42,10 +49,16 @@ void output_free(struct output *output);
 /* Never NULL: past the format's limits it sets `error` and gives a blank entry. */
 struct trace_entry *output_define_in(struct output *output, struct trace_catalog *catalog,
                                      const struct trace_event *event);
+uint32_t output_define(struct output *output, const struct trace_event *event);
 struct trace_entry *output_cell(struct output *output, const struct trace_cell *cell);
 uint32_t output_type(struct output *output, struct trace_type type);
 uint32_t output_phase(struct output *output, struct trace_text name, enum trace_role role);
 uint32_t output_site(struct output *output, uint32_t method, struct trace_optional bc_index);
+uint32_t output_stack(struct output *output, uint32_t site, uint32_t callers);
+uint32_t output_tier(struct output *output, const char *name, enum trace_tier_kind kind);
+
+/* Says what is known of a unit. Its text may be of any length. */
+void output_source(struct output *output, struct trace_source source);
 
 /* Gives a site its bytecode and line, before or after its first use. It does not define it. */
 void output_name_site(struct output *output, uint32_t method, uint64_t bc_index,
@@ -63,6 +76,7 @@ void output_set_number(struct output *output, struct trace_lane *lane, uint64_t 
 
 /* For a log that is not in order of time: what is written from now on is sorted to `time`. */
 void output_start_section(struct output *output, uint64_t time);
+uint64_t output_section(const struct output *output);
 
 void output_end_process(struct output *output, const struct process *process);
 

@@ -41,7 +41,7 @@ bool launch_wrap(struct launch *launch, const char *program, const char *script,
         return true;
     g_autofree char *folder = g_shell_quote(launch->folder);
     g_autofree char *text =
-        g_strdup_printf("#!/bin/sh\nfolder=%s\n%s%s\n", folder, find_real_program, script);
+        g_strdup_printf(SCRIPT_START "folder=%s\n%s%s\n", folder, find_real_program, script);
     g_autofree char *path = launch_write(launch, program, text, error);
     const char *search = g_environ_getenv(launch->environment, "PATH");
     if (search && !g_str_has_prefix(search, launch->folder))

@@ -5,6 +5,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* How a script of ours starts. Unlike sh, bash passes on variables whose names it cannot use, and
+ * -p keeps it from running the user's start-up files. */
+#define SCRIPT_START "#!/bin/bash -p\n"
+
 /* Lines that a VM can only log to stderr. They go to a file in the folder, and not to the user. */
 struct diversion {
     const char *file;

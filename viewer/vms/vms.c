@@ -8,7 +8,7 @@
     ROW(ruby)                                                                                      \
     ROW(spidermonkey)                                                                              \
     ROW(moarvm)                                                                                    \
-    ROW(hotspot)
+    ROW(hotspot) ROW(v8)
 
 #define DECLARATION(name) extern const struct vm name##_vm;
 #define ADDRESS(name) &name##_vm,

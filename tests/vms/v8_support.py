@@ -1,0 +1,41 @@
+"""Runs Node under jitview, and keeps what V8 logged for a second reading."""
+
+import re
+import shutil
+from pathlib import Path
+
+from import_support import program_in_cache
+from support import jitview, missing
+
+PROGRAMS = Path(__file__).resolve().parent / "v8"
+TYPESCRIPT = Path("/usr/share/nodejs/typescript/lib")
+VERSIONS = ["system", "26"]
+
+
+def find_node(version):
+    found = shutil.which("node") if version == "system" else program_in_cache("nodejs-26", "node")
+    return found or missing(f"Node ({version})")
+
+
+def typescript_check():
+    """The arguments with which the TypeScript compiler checks a real file."""
+    if not (TYPESCRIPT / "tsc.js").exists():
+        missing("node-typescript")
+    return [TYPESCRIPT / "tsc.js", "--noEmit", "--lib", "es5", "--typeRoots", "none",
+            TYPESCRIPT / "protocol.d.ts"]
+
+
+class Profiled:
+    """One run of `node ARGUMENTS` in `folder`, with copies of its log and V8's own traces."""
+
+    def __init__(self, folder, node, *arguments, how="--profile"):
+        script = 'node "$@"; cd "${JITSTAT_TRACE%/*}"; cp *v8.log *.json code-traces "$OLDPWD"'
+        self.trace = folder / "trace.mp"
+        self.result = jitview(how, "--vm", "v8", "--", "sh", "-c", script, "-", *arguments,
+                              cwd=folder, env={"PATH": f"{Path(node).parent}:/usr/bin:/bin"})
+        [self.log_path] = folder.glob("*v8.log")
+        self.log = self.log_path.read_text(errors="replace")
+        self.said = self.result.stdout + (folder / "code-traces").read_text(errors="replace")
+
+    def lines(self, kind):
+        return [line.split(",") for line in re.findall(f"(?m)^{kind},(.*)", self.log)]

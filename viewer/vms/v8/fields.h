@@ -1,0 +1,36 @@
+/* Takes a line of V8's log apart. Commas part its fields, and text within one is escaped. */
+#ifndef VIEWER_VMS_V8_FIELDS_H
+#define VIEWER_VMS_V8_FIELDS_H
+
+#include "viewer/import/number_table.h"
+#include "viewer/import/pattern.h"
+
+/* Each takes the next field off `rest`. Past the last field there is only empty text. */
+struct trace_text take_field(struct trace_text *rest);
+bool take_decimal(struct trace_text *rest, uint64_t *number);
+bool take_address(struct trace_text *rest, uint64_t *address);
+
+/* Takes the digits at the start of `rest`, and nothing else. False if there are none. */
+bool take_digits(struct trace_text *rest, uint64_t *number);
+bool take_hex(struct trace_text *rest, uint64_t *address);
+
+static inline bool starts_with(struct trace_text text, const char *start) {
+    return text.size >= strlen(start) && memcmp(text.data, start, strlen(start)) == 0;
+}
+
+static inline bool contains(struct trace_text text, const char *part) {
+    return memmem(text.data, text.size, part, strlen(part));
+}
+
+static inline struct trace_text text_after(struct trace_text text, size_t size) {
+    return (struct trace_text){text.data + size, text.size - size};
+}
+
+/* Appends the text as UTF-8. V8 counts positions in UTF-16 units: the position at which each line
+ * after the first starts is added to `line_starts`, an array of uint32_t, unless that is NULL. */
+void append_unescaped(GString *out, struct trace_text text, GArray *line_starts);
+
+/* The same as a new string, cut to the limit on names. */
+char *unescaped(struct trace_text text);
+
+#endif

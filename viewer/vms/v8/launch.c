@@ -1,0 +1,76 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "viewer/record/vm.h"
+#include "viewer/vms/v8/log.h"
+
+static const char runner_text[] = {
+#include "viewer/vms/v8/run-node.bash.inc"
+};
+
+static const char preload_text[] = {
+#include "viewer/vms/v8/preload.js.inc"
+};
+
+/* V8 aborts if it cannot append to this file, so a server that gives up root must still be able to.
+ */
+static bool make_code_traces(struct launch *launch, GError **error) {
+    g_autofree char *path = launch_write(launch, "code-traces", "", error);
+    if (path && geteuid() == 0) {
+        chmod(path, 0622);
+        chmod(launch->folder, 0711);
+    }
+    return path;
+}
+
+static bool prepare(struct launch *launch, GError **error) {
+    static const char wrapper[] = "exec \"$folder/run-node\" \"${0##*/}\" \"$real\" \"$@\"";
+    g_autofree char *preload = launch_write(launch, V8_PRELOAD, preload_text, error);
+    g_autofree char *runner = preload ? launch_write(launch, "run-node", runner_text, error) : NULL;
+    if (!runner || !make_code_traces(launch, error) ||
+        !launch_wrap(launch, "node", wrapper, error) ||
+        !launch_wrap(launch, "nodejs", wrapper, error))
+        return false;
+    const char *typed = launch->command->pdata[0];
+    g_autofree char *name = g_path_get_basename(typed);
+    g_autofree char *program = g_find_program_in_path(typed);
+    if (launch->is_vm_itself && g_str_has_prefix(name, "node") && program) {
+        launch_insert_option(launch, program);
+        g_ptr_array_insert(launch->command, 0, g_steal_pointer(&runner));
+    }
+    return true;
+}
+
+/* Each thread's log is isolate-ADDRESS-PID-v8.log, and a process's collections gc-PID-N.json. */
+static void collect(struct harvest *harvest) {
+    g_autoptr(GPtrArray) logs = harvest_files(harvest, "-v8.log");
+    g_autoptr(GPtrArray) collections = harvest_files(harvest, ".json");
+    g_autoptr(GHashTable) processes =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    const GPtrArray *lists[] = {logs, collections};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (guint i = 0; i < lists[list]->len; i++) {
+            char *path = lists[list]->pdata[i];
+            g_auto(GStrv) parts = g_strsplit(strrchr(path, '/'), "-", 0);
+            guint count = g_strv_length(parts);
+            if (count < 3 || (lists[list] == collections && !file_has_bytes(path)))
+                continue;
+            if (!g_hash_table_contains(processes, parts[count - 2]))
+                g_hash_table_insert(processes, g_strdup(parts[count - 2]), g_ptr_array_new());
+            g_ptr_array_add(g_hash_table_lookup(processes, parts[count - 2]), path);
+        }
+    }
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, processes);
+    for (gpointer files; g_hash_table_iter_next(&iterator, NULL, &files);) {
+        g_ptr_array_add(files, NULL);
+        harvest_import(harvest, &v8_importer, (const char *const *)((GPtrArray *)files)->pdata);
+    }
+}
+
+const struct vm v8_vm = {.name = "v8",
+                         .programs = "^(node|nodejs|npm|npx|yarn|pnpm)$",
+                         .gives_samples = true,
+                         .prepare = prepare,
+                         .collect = collect,
+                         .importers = {&v8_importer}};

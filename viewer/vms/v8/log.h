@@ -1,0 +1,12 @@
+/* Imports V8's log, with the trace events of its collector. */
+#ifndef VIEWER_VMS_V8_LOG_H
+#define VIEWER_VMS_V8_LOG_H
+
+#include "viewer/import/importer.h"
+
+/* The name under which Node loads preload.js. */
+#define V8_PRELOAD "jitstat-preload.js"
+
+extern const struct importer v8_importer;
+
+#endif

@@ -1,0 +1,90 @@
+// Runs before the program, in each thread. It hides jitview's flags from the program, passes them on
+// to the copies of Node that the program starts, and adds to V8's log what V8 leaves out.
+'use strict';
+const childProcess = require('child_process');
+const { readlinkSync } = require('fs');
+const { Script } = require('vm');
+
+const folder = __dirname;
+const { execPath, pid } = process;
+const { bigint: clock } = process.hrtime;
+const cpuUsage = process.cpuUsage.bind(process);
+
+// Our flags come first, and the last of them names the folder. A program that passed them to a
+// Worker would get an error.
+function hideFlags() {
+  const flags = process.execArgv;
+  let count = flags.length;
+  while (count > 0 && !flags[count - 1].includes(folder)) count--;
+  flags.splice(0, count);
+  delete require.cache[__filename];
+}
+
+// The child of a recorded Node is recorded, even if it is given an environment of its own.
+function passFlagsOn() {
+  const runner = `${folder}/run-node`;
+  const { prototype } = childProcess.ChildProcess;
+  const start = prototype.spawn;
+  prototype.spawn = function spawn(options) {
+    if (options?.file !== execPath || !Array.isArray(options.args) || !canRun(options))
+      return start.call(this, options);
+    const [name, ...rest] = options.args;
+    const result = start.call(this, { ...options, file: runner, args: [runner, name, execPath, ...rest] });
+    Object.assign(this, { spawnfile: execPath, spawnargs: options.args });
+    return result;
+  };
+  for (const name of ['spawnSync', 'execFileSync']) {
+    const original = childProcess[name];
+    childProcess[name] = (...words) => {
+      const [file, args, options] = words;
+      if (file !== execPath || !Array.isArray(args) || options?.shell || !canRun(options))
+        return original(...words);
+      return original(runner, [options?.argv0 ?? file, file, ...args], options);
+    };
+  }
+}
+
+// Another user could not read the script.
+const user = process.geteuid();
+const canRun = (options) => (options?.uid ?? process.geteuid()) === user;
+
+// V8 logs the text of each script that it compiles, with the time.
+function tell(subject, ...facts) {
+  return new Script(`/*${facts.join(' ').replace(/\*\//g, '* /')}*/`, { filename: `jitstat:${subject}` });
+}
+
+// This ties the log's clock to that of the collector's events. The first compilation is slow, so it
+// is done several times, and the importer takes the closest.
+function tellStart() {
+  const thread = readlinkSync('/proc/thread-self').split('/').pop();
+  const unixOffset = BigInt(Date.now()) * 1000n - clock() / 1000n;
+  for (let i = 0; i < 3; i++) tell('start', pid, thread, unixOffset, clock() / 1000n);
+  tell('command', process.argv0, ...process.execArgv, ...process.argv.slice(1));
+  return thread === String(pid);
+}
+
+// Shapes that Node was built with are not in the log. Using them with telling property names says
+// which of them are empty objects, and which are arrays, strings and so on.
+function tellShapes() {
+  let text = '({}).jitstat$0 = 0;';
+  for (let size = 1, keys = ''; size <= 24; size++) text += `({${keys += `jitstat$${size - 1}: 0,`}});`;
+  const examples = {
+    'Array of integers': '[1]', 'Array of numbers': '[1.5]', 'Array': '[""]',
+    'holey Array of integers': '[,1]', 'holey Array of numbers': '[,1.5]', 'holey Array': '[,""]',
+    'String': '"a"', 'built String': '"a" + Date.name', 'joined String': '"abcdefghijklm" + Date.name',
+    'two-byte String': '"\\u0100"', 'Number': '1.5', 'Function': '() => {}',
+    'Map': 'new Map', 'Set': 'new Set', 'Promise': 'Promise.resolve()', 'RegExp': '/a/',
+  };
+  const loads = Object.entries(examples).map(([name, value]) => `(${value})["jitstat:${name}"];`);
+  text += `const f = () => {${loads.join('')}}; for (let i = 0; i < 20; i++) f();`;
+  new Script(`{${text}}`, { filename: 'jitstat:shapes' }).runInThisContext();
+}
+
+hideFlags();
+passFlagsOn();
+const isMainThread = tellStart();
+tellShapes();
+process.on('exit', () => {
+  const { user: own, system } = cpuUsage();
+  tell('end', isMainThread ? own + system : 0);
+});

@@ -1,0 +1,34 @@
+#!/bin/bash -p
+# shellcheck shell=bash
+# Usage: run-node NAME PROGRAM [ARGUMENT...]
+# Runs Node with V8's log switched on. NODE_OPTIONS refuses these flags, so every Node of a recording
+# starts through here. jitview puts this script and preload.js in the recording's folder.
+folder=${0%/*} name=$1 program=$2
+shift 2
+
+own_options=" ${NODE_OPTIONS:-} " previous=
+for word; do
+    [[ $word == -* || $previous =~ ^(-r|-C|--require|--import|--loader|--conditions)$ ]] || break
+    own_options+="$word " previous=$word
+done
+
+# A parent may have passed our flags on, and a recording may have ended.
+[[ $own_options != *"$folder/v8.log"* && -w $folder ]] || exec -a "$name" "$program" "$@"
+
+if [[ $own_options =~ \ --(prof|logfile|prof.process)[\ =] ]]; then
+    echo "jitview: this Node is not recorded, because --${BASH_REMATCH[1]} chooses its own log;" \
+        "read that with jitview --import v8" >&2
+    exec -a "$name" "$program" "$@"
+fi
+
+# Without the redirection, --log-deopt prints to the program's output.
+flags=(--prof --log-deopt --log-ic --log-maps --no-short-builtin-calls "--logfile=$folder/v8.log"
+    --redirect-code-traces "--redirect-code-traces-to=$folder/code-traces")
+[[ ${JITSTAT_MODE:-} != profile ]] || flags+=(--no-log-maps-details)
+if [[ ! $own_options =~ \ --(experimental-)?permission\  ]]; then
+    flags+=("--require=$folder/jitstat-preload.js")
+    [[ $own_options == *" --trace-event"* ]] ||
+        flags+=("--trace-event-categories=devtools.timeline,disabled-by-default-v8.gc"
+            "--trace-event-file-pattern=$folder/gc-\${pid}-\${rotation}.json")
+fi
+exec -a "$name" "$program" "${flags[@]}" "$@"

@@ -1,0 +1,48 @@
+/* V8's scripts and functions, and how a position in one becomes a method and a site of the trace.
+ *
+ * A position is a count of UTF-16 units from the start of a script. Nothing is defined in the trace
+ * until a position in it is asked for, because most of what V8 logs never matters. */
+#ifndef VIEWER_VMS_V8_SCRIPTS_H
+#define VIEWER_VMS_V8_SCRIPTS_H
+
+#include "viewer/import/output.h"
+
+#define NO_POSITION UINT32_MAX
+
+struct function {
+    char *logged;          /* "NAME FILE:LINE:COLUMN" */
+    struct script *script; /* NULL until the log says */
+    uint32_t start;
+    uint32_t number;               /* tells it from every other function */
+    const struct trace_entry *own; /* its method, once that is defined */
+    GPtrArray *megamorphic;        /* of struct cache; NULL if it has none */
+};
+
+struct scripts;
+
+struct scripts *scripts_new(struct output *output);
+void scripts_free(struct scripts *scripts);
+
+/* `name` and `text` are as the log escapes them. */
+void scripts_add(struct scripts *scripts, uint64_t id, struct trace_text name,
+                 struct trace_text text);
+struct script *scripts_find(struct scripts *scripts, uint64_t id);
+
+/* A function is known by an address, which V8 may move or use again. */
+struct function *function_logged(struct scripts *scripts, uint64_t address, struct trace_text name);
+struct function *function_at(struct scripts *scripts, uint64_t address);
+void function_move(struct scripts *scripts, uint64_t from, uint64_t to);
+
+/* Whether it is Node's own, which no user can change. */
+bool function_is_built_in(const struct function *function);
+
+const struct trace_entry *function_method(struct scripts *scripts, struct function *function);
+
+/* The site has no line if the position is NO_POSITION. */
+struct trace_entry *function_site(struct scripts *scripts, struct function *function,
+                                  uint32_t position);
+
+/* For code that the log does not describe. `place` is "FILE:LINE:COLUMN". */
+struct trace_entry *site_at_place(struct scripts *scripts, struct trace_text place);
+
+#endif
