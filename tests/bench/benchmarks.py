@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from dashboard import dashboard
+from logs import hotspot, v8
 from measure import best, cost, record, row
 from producer import MS, Producer
 from recorder_group import recorder
@@ -144,7 +145,8 @@ def importers(folder):
 
 if __name__ == "__main__":
     groups = {
-        group.__name__: group for group in (recorder, peers, viewer, dashboard, vms, importers)}
+        group.__name__: group for group in (recorder, peers, viewer, dashboard, vms, importers,
+                                            v8, hotspot)}
     for name in sys.argv[1:] or groups:
         print(f"\n### {name}\n\n| work | measured | baseline | unit | ratio | at most |")
         print("|---|--:|--:|---|--:|--:|")

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import msgpack
 
+from small_jfr import small_jfr
+
 LOGS = Path(__file__).resolve().parent.parent / "vms" / "logs"
 SUM, LAST, MAX = range(3)
 
@@ -67,10 +69,13 @@ def seeds():
     opening, *tasks = pieces("comp.xml", "<task ")
     events = re.findall(rb"(?m)^<(?:hotspot_log|/?uncommon_trap|jvms|start_compile).*\n", opening)
     update, *parts = pieces("spesh.log", "Latest statistics|Specialization Plan|Received")[1:]
+    v8 = (LOGS / "v8.log").read_bytes()
     absurd_array = traces[0] + b"\xdd\x10\0\0\0"
     return {"trace": traces + [trace + trace for trace in traces] + [absurd_array],
             "spidermonkey": pieces("gc.log", r"GC\(")[1:],
             "moarvm": [update + part for part in parts] + [(LOGS / "inline.log").read_bytes()],
+            "jfr": [small_jfr(), small_jfr() * 2],
+            "v8": [v8, (LOGS / "v8-gc.json").read_bytes()],
             "hotspot": [opening, b"".join(events)] + [events[0] + task for task in tasks]}
 
 

@@ -201,3 +201,33 @@ def test_a_lambda_matches_itself_in_another_run(tmp_path):
 def test_escapes_in_names_are_decoded(tmp_path):
     record_class(tmp_path, "Names", "a.mp")
     assert "Names.größe(Ljava/lang/Object;)I" in by("name", view("methods", tmp_path / "a.mp"))
+
+
+def test_a_method_has_a_history_in_which_replacement_is_no_invalidation(tmp_path):
+    def made(number, level, stamp):
+        return (f"<nmethod compile_id='{number}' compiler='c{level // 2}' level='{level}' size='80' "
+                f"method='p.K parse (Ljava/lang/String;[[I)V' stamp='{stamp}'/>")
+
+    trace = Imported(tmp_path, "hotspot", with_events(
+        made(1, 3, 0.1), "<make_not_entrant compile_id='1' stamp='0.2'/>", made(2, 4, 0.2),
+        "<uncommon_trap thread='1' reason='null_check' action='make_not_entrant' compile_id='2'>",
+        "<jvms bci='4' method='p.K parse (Ljava/lang/String;[[I)V'/>", "</uncommon_trap>",
+        "<make_not_entrant compile_id='2' stamp='0.3'/>",
+        "<task method='p.K parse (Ljava/lang/String;[[I)V' stamp='0.4'>",
+        "<failure reason='out of nodes'/>", "<task_done success='0' stamp='0.5'/>",
+        "</task>")).trace
+    [method] = view("code", trace)["rows"]
+    assert method["name"] == "K.parse(Ljava/lang/String;[[I)V"
+    assert [(row["time"] // 10**8, row["event"], row["tier"], row["reason"])
+            for row in method["rows"]] == [
+        (1, "compiled", "C1 with profiling", None), (2, "compiled", "C2", None),
+        (3, "invalidated", "C2", "null_check"), (5, "aborted", "C2", "out of nodes")]
+    assert "K.parse(String, int[][])" in jitview("--print", "code", trace).stdout
+
+
+def test_a_long_history_is_bounded_and_its_totals_exact(tmp_path):
+    log = with_events(*(f"<nmethod compile_id='{n}' compiler='c2' method='K f ()V' size='8' "
+                        f"stamp='{n / 1000}'/>" for n in range(1, 1001)))
+    [method] = view("code", Imported(tmp_path, "hotspot", log).trace)["rows"]
+    assert method["compiles"] == 1000 and len(method["rows"]) <= 65
+    assert method["rows"][-1]["time"] == 10**9

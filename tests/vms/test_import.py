@@ -24,6 +24,7 @@ def log(vm):
 def clean(tmp_path, vm, log):
     imported = Imported(tmp_path, vm, log)
     assert imported.skipped == 0
+    jitview("--validate", imported.trace)
     return imported
 
 

@@ -3,13 +3,13 @@
 
 #include <inttypes.h>
 
-#include "viewer/import/output.h"
+#include "viewer/import/gathered.h"
 #include "viewer/import/pattern.h"
 #include "viewer/import/xml.h"
+#include "viewer/vms/hotspot/causes.h"
+#include "viewer/vms/hotspot/history.h"
 #include "viewer/vms/hotspot/inlining.h"
-
-/* Counts are gathered into flushes as far apart as the recorder's. */
-enum { FLUSH_NS = 100 * 1000 * 1000 };
+#include "viewer/vms/hotspot/names.h"
 
 static const char meaning[] = "Exits are uncommon traps that were taken. Receiver counts are the "
                               "profile that a compiler saw, not executions. There is no fast or "
@@ -25,7 +25,11 @@ struct run {
     struct trace_entry *thread; /* its note is the time of its last span */
     uint32_t task_phase;        /* 0 outside a compilation */
     uint64_t task_flush;
+    uint32_t task_method;
+    uint64_t task_level;
     bool in_trap;
+    struct trace_optional trapped; /* the compilation that this trap throws away */
+    struct java_history *history;
     bool in_text;
     GString *text; /* where the element's text is kept, if it is */
 };
@@ -39,6 +43,7 @@ struct hotspot {
     struct trace_lane lane;
     GString *release;
     GString *command;
+    GString *failure; /* of the compilation being read */
     GString *trap_reason;
     GArray *trap_sites; /* innermost first */
     bool found_in_log;
@@ -112,7 +117,10 @@ static void begin_task(struct hotspot *import, const char **attributes) {
     set_number(import, "tier", xml_number(attributes, "level"));
     set_number(import, "osr_bci", xml_number(attributes, "osr_bci"));
     set_number(import, "bytecode_bytes", xml_number(attributes, "bytes"));
-    inlining_begin_task(import->inlining, method ? method->ref : 0, run->task_flush);
+    run->task_method = method ? method->ref : 0;
+    run->task_level = xml_number(attributes, "level").value;
+    g_string_assign(import->failure, "failed");
+    inlining_begin_task(import->inlining, run->task_method, run->task_flush);
     import->compilations++;
 }
 
@@ -121,8 +129,12 @@ static void read_in_task(struct hotspot *import, const char *element, const char
         read_stamp(&import->run, attributes);
         set_number(import, "success", xml_number(attributes, "success"));
         set_number(import, "code_bytes", xml_number(attributes, "nmsize"));
+        if (strcmp(xml_text(attributes, "success", ""), "0") == 0)
+            java_aborted(import->run.history, import->run.clock, import->run.task_method,
+                         import->run.task_level, import->failure->str);
     } else if (strcmp(element, "failure") == 0) {
         set_text(import, "failure", xml_text(attributes, "reason", NULL));
+        g_string_assign(import->failure, xml_text(attributes, "reason", "failed"));
     } else if (strcmp(element, "intrinsic") == 0) {
         output_count(import->output, import->run.task_flush, "c2 intrinsics",
                      xml_text(attributes, "id", "?"), TRACE_UNIT_COUNT, 1);
@@ -133,6 +145,8 @@ static void read_in_task(struct hotspot *import, const char *element, const char
 
 static void begin_trap(struct hotspot *import, const char **attributes) {
     import->run.in_trap = true;
+    import->run.trapped = xml_number(attributes, "compile_id");
+    import->run.trapped.known &= java_action_invalidates(xml_text(attributes, "action", ""));
     g_string_assign(import->trap_reason, xml_text(attributes, "reason", ""));
     g_array_set_size(import->trap_sites, 0);
 }
@@ -152,16 +166,17 @@ static void end_trap(struct hotspot *import) {
     const uint32_t *sites = (const uint32_t *)import->trap_sites->data;
     guint depth = import->trap_sites->len;
     uint32_t callers = 0;
-    for (guint i = depth; i > 1; i--) {
-        struct trace_event stack = {.kind = TRACE_STACK, .stack = {sites[i - 1], callers}};
-        callers = output_define_in(output, &output->catalog, &stack)->event.ref;
-    }
+    for (guint i = depth; i > 1; i--)
+        callers = output_stack(output, sites[i - 1], callers);
     struct trace_cell cell = {
         TRACE_CELL_EXIT, .name = trace_text_of(import->trap_reason->str),
         .owner = depth > 0 ? sites[0] : output_site(output, 0, (struct trace_optional){0}),
         .subject = callers};
     trace_write_count(&output->writer, start_flush(import), output_cell(output, &cell)->event.ref,
                       1);
+    if (import->run.trapped.known)
+        java_trapped(import->run.history, import->run.trapped.value, (uint32_t)cell.owner,
+                     import->trap_reason->str);
     import->run.in_trap = false;
     import->traps++;
 }
@@ -181,10 +196,12 @@ static void read_event(struct hotspot *import, const char *element, const char *
     } else if (strcmp(element, "jvms") == 0 && import->run.in_trap) {
         add_trap_frame(import, attributes);
     } else if (strcmp(element, "nmethod") == 0) {
+        java_compiled(import->run.history, import->run.clock, attributes);
         count_by_compiler(import, attributes, "nmethods", TRACE_UNIT_COUNT, 1);
         count_by_compiler(import, attributes, "nmethod size", TRACE_UNIT_BYTES,
                           xml_number(attributes, "size").value);
     } else if (strcmp(element, "make_not_entrant") == 0 && !xml_text(attributes, "zombie", NULL)) {
+        java_made_not_entrant(import->run.history, import->run.clock, attributes);
         count_by_compiler(import, attributes, "made not entrant", TRACE_UNIT_COUNT, 1);
     } else if (strcmp(element, "deoptimized") == 0) {
         count_by_compiler(import, attributes, "frames invalidated", TRACE_UNIT_COUNT, 1);
@@ -199,6 +216,8 @@ static void end_run(struct hotspot *import) {
         return;
     end_task(import);
     inlining_end_process(import->inlining);
+    java_history_free(run->history);
+    java_describe_sources(import->output);
     g_autofree char *vm = g_strchomp(g_strconcat("HotSpot ", import->release->str, NULL));
     struct trace_text command[] = {trace_text_of("java"), trace_text_of(import->command->str)};
     struct trace_header header = {.pid = run->pid,
@@ -214,15 +233,17 @@ static void begin_run(struct hotspot *import, const char **attributes) {
     uint64_t milliseconds = xml_number(attributes, "time_ms").value;
     end_run(import);
     import->run.begun = true;
+    import->run.history = java_history_new(import->output, import->names);
     import->run.pid = xml_number(attributes, "process").value;
     if (milliseconds <= TRACE_MAX_TIME / 1000000)
         import->run.start_unix_ns = milliseconds * 1000000;
     import->found_in_log = true;
 }
 
-/* Text belongs only in the elements that describe the VM. */
+/* Text belongs only in the elements that describe the VM, or sum up its run. */
 static bool holds_text(const char *element) {
-    return strcmp(element, "vm_version") == 0 || strcmp(element, "vm_arguments") == 0;
+    return strcmp(element, "vm_version") == 0 || strcmp(element, "vm_arguments") == 0 ||
+           strcmp(element, "statistics") == 0;
 }
 
 static void start_element(void *state, const char *element, const char **attributes) {
@@ -313,6 +334,7 @@ static void *start(struct output *output) {
     import->inlining = inlining_new(output, import->names);
     import->release = g_string_new(NULL);
     import->command = g_string_new(NULL);
+    import->failure = g_string_new(NULL);
     import->trap_reason = g_string_new(NULL);
     import->trap_sites = g_array_new(false, false, sizeof(uint32_t));
     return import;
@@ -325,6 +347,7 @@ static char *finish(void *state) {
     java_names_free(import->names);
     g_string_free(import->release, true);
     g_string_free(import->command, true);
+    g_string_free(import->failure, true);
     g_string_free(import->trap_reason, true);
     g_array_unref(import->trap_sites);
     return g_strdup_printf("%" PRIu64 " compilation%s, %" PRIu64 " inlining decision%s and %" PRIu64

@@ -1,5 +1,6 @@
 #include "viewer/vms/hotspot/methods.h"
 
+#include "viewer/import/number_table.h"
 #include "viewer/import/pattern.h"
 #include "viewer/import/xml.h"
 #include "viewer/vms/hotspot/names.h"
@@ -77,19 +78,15 @@ const struct trace_event *java_method_named(struct java_names *names, const char
                          (struct trace_text){descriptor.data - 1, descriptor.size + 1});
 }
 
-static void *key_of(uint64_t id) {
-    return GSIZE_TO_POINTER(id); /* NOLINT(performance-no-int-to-ptr): GLib's integer keys */
-}
-
 static void *look_up(GHashTable *table, const char **attributes, const char *name) {
     struct trace_optional id = xml_number(attributes, name);
-    return id.known ? g_hash_table_lookup(table, key_of(id.value)) : NULL;
+    return id.known ? g_hash_table_lookup(table, number_key(id.value)) : NULL;
 }
 
 void java_identify_class(struct java_names *names, const char **attributes) {
     struct trace_optional id = xml_number(attributes, "id");
     if (id.known)
-        g_hash_table_insert(names->classes, key_of(id.value),
+        g_hash_table_insert(names->classes, number_key(id.value),
                             g_strdup(xml_text(attributes, "name", "?")));
 }
 
@@ -121,7 +118,7 @@ static struct trace_text descriptor_of(struct java_names *names, const char **at
     uint64_t id = 0;
     g_string_assign(names->descriptor, "(");
     while (match(arguments, "%u%s", &id, &arguments)) {
-        append_descriptor(names->descriptor, g_hash_table_lookup(names->classes, key_of(id)));
+        append_descriptor(names->descriptor, g_hash_table_lookup(names->classes, number_key(id)));
         take_indent(&arguments);
     }
     g_string_append_c(names->descriptor, ')');
@@ -138,7 +135,7 @@ void java_identify_method(struct java_names *names, const char **attributes) {
         names, trace_text_of(holder ? holder : "?"),
         trace_text_of(xml_text(attributes, "name", "?")), descriptor_of(names, attributes));
     struct java_method method = {event->ref, xml_number(attributes, "bytes")};
-    g_hash_table_insert(names->methods, key_of(id.value), g_memdup2(&method, sizeof method));
+    g_hash_table_insert(names->methods, number_key(id.value), g_memdup2(&method, sizeof method));
 }
 
 struct java_method java_method_of(struct java_names *names, const char **attributes,

@@ -81,6 +81,33 @@ static struct trace_optional generated_id(struct trace_text holder) {
                    : (struct trace_optional){0};
 }
 
+/* Appends the type at the start of a descriptor, and returns what follows it. */
+static const char *append_type(GString *label, const char *at) {
+    static const char *const primitives[] = {"Iint",  "Zboolean", "Jlong",  "Bbyte",
+                                             "Cchar", "Sshort",   "Ffloat", "Ddouble"};
+    size_t dimensions = strspn(at, "[");
+    at += dimensions;
+    size_t size = *at == 'L' ? strcspn(at, ";") : 0;
+    const char *slash = memrchr(at, '/', size);
+    const char *simple = slash ? slash + 1 : at + 1;
+    if (size > 0)
+        g_string_append_len(label, simple, at + size - simple);
+    for (size_t i = 0; i < G_N_ELEMENTS(primitives); i++)
+        if (*at == primitives[i][0])
+            g_string_append(label, primitives[i] + 1);
+    while (dimensions-- > 0)
+        g_string_append(label, "[]");
+    return at + size + (at[size] != '\0');
+}
+
+static char *label_of(const GString *name, size_t descriptor) {
+    GString *label = g_string_append_c(g_string_new_len(name->str, (gssize)descriptor), '(');
+    const char *at = name->str + descriptor + (name->str[descriptor] == '(');
+    for (const char *separator = ""; *at && *at != ')'; separator = ", ")
+        at = append_type(g_string_append(label, separator), at);
+    return g_string_free(g_string_append_c(label, ')'), false);
+}
+
 /* The descriptor is part of the name, because overloads and bridges differ in nothing else. */
 struct trace_entry *java_define_method(struct output *output, struct trace_text holder,
                                        struct trace_text name, struct trace_text descriptor) {
@@ -88,9 +115,51 @@ struct trace_entry *java_define_method(struct output *output, struct trace_text 
     const char *dot = strrchr(unit, '.');
     g_autoptr(GString) full = g_string_append_c(g_string_new(dot ? dot + 1 : unit), '.');
     append_decoded(full, name);
+    size_t descriptor_at = full->len;
     append_decoded(full, descriptor);
-    struct trace_method method = {
-        .unit = trace_text_of(unit), .id = generated_id(holder), .name = trace_text_of(full->str)};
-    return output_define_in(output, &output->catalog,
-                            &(struct trace_event){.kind = TRACE_METHOD, .method = method});
+    struct trace_event event = {.kind = TRACE_METHOD,
+                                .method = {.unit = trace_text_of(unit),
+                                           .id = generated_id(holder),
+                                           .name = trace_text_of(full->str)}};
+    struct trace_entry *known = trace_catalog_find(&output->catalog, &event);
+    if (known)
+        return known;
+    g_autofree char *label = label_of(full, descriptor_at);
+    event.method.label = trace_text_of(label);
+    return output_define_in(output, &output->catalog, &event);
+}
+
+static bool is_in_jdk(const char *class_name) {
+    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
+    for (size_t i = 0; i < G_N_ELEMENTS(packages); i++)
+        if (g_str_has_prefix(class_name, packages[i]))
+            return true;
+    return false;
+}
+
+/* Neither log names a source file. By Java's convention it is that of the outermost class, under a
+ * folder for each part of its package. Build tools keep those folders in well-known places. */
+static char *source_of(const char *class_name) {
+    static const char *const roots[] = {"src/main/java/", "src/test/java/", "src/"};
+    g_autofree char *stem = g_strdelimit(g_strndup(class_name, strcspn(class_name, "$")), ".", '/');
+    for (size_t i = 0; i < G_N_ELEMENTS(roots) && !is_in_jdk(class_name); i++) {
+        g_autofree char *path = g_strconcat(roots[i], stem, ".java", NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return g_steal_pointer(&path);
+    }
+    return g_strconcat(stem, ".java", NULL);
+}
+
+void java_describe_sources(struct output *output) {
+    g_autoptr(GHashTable) described = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const struct trace_entry *entry = output->catalog.first; entry; entry = entry->next) {
+        struct trace_text unit = entry->event.method.unit;
+        if (entry->event.kind != TRACE_METHOD || !g_hash_table_add(described, (gpointer)unit.data))
+            continue;
+        g_autofree char *path = source_of(unit.data);
+        output_source(output,
+                      (struct trace_source){.unit = unit,
+                                            .flags = is_in_jdk(unit.data) ? TRACE_LIBRARY : 0,
+                                            .path = trace_text_of(path)});
+    }
 }

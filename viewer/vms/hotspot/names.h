@@ -7,8 +7,12 @@
 /* Dots between packages, escapes decoded, and no part that differs from run to run. Free it. */
 char *java_class_name(struct trace_text spelt);
 
-/* The unit is the class. The name is like "Ledger.parse(Ljava/lang/String;)V". */
+/* The unit is the class. The name is like "Ledger.parse(Ljava/lang/String;)V", and the label like
+ * "Ledger.parse(String)". */
 struct trace_entry *java_define_method(struct output *output, struct trace_text holder,
                                        struct trace_text name, struct trace_text descriptor);
+
+/* Says of each class in the current process where its source is, and whether it is the JDK's. */
+void java_describe_sources(struct output *output);
 
 #endif
