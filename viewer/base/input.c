@@ -66,6 +66,16 @@ bool input_is_compressed(const struct input *input) {
     return archive_filter_count(input->archive) > 1;
 }
 
+bool input_starts_compressed(int file) {
+    off_t position = lseek(file, 0, SEEK_CUR);
+    lseek(file, 0, SEEK_SET);
+    struct input *input = input_new(file);
+    bool is_compressed = input_is_compressed(input) || input->failure;
+    input_free(input);
+    lseek(file, position, SEEK_SET);
+    return is_compressed;
+}
+
 static bool spool(struct input *input, const char *name, int plain, GError **error) {
     char bytes[BLOCK_BYTES];
     for (size_t size; (size = input_read(input, bytes, sizeof bytes)) > 0;)

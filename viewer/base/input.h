@@ -19,6 +19,9 @@ const char *input_failure(const struct input *input);
 
 bool input_is_compressed(const struct input *input);
 
+/* For a regular file, of which only the start need be there yet. */
+bool input_starts_compressed(int file);
+
 /* For a reader that has to seek. If the regular file `file` is compressed, sets `plain` to a
  * nameless temporary file with its contents, and otherwise to -1. A file that is cut short or
  * damaged gives what came before, with a warning. `name` is for messages. */

@@ -1,16 +1,47 @@
 #include "viewer/cli/files.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "viewer/base/error.h"
 #include "viewer/import/destination.h"
+#include "viewer/record/live.h"
+#include "viewer/record/record.h"
+#include "viewer/vms/vms.h"
 
 const char *default_trace(void) {
     const char *variable = g_getenv("JITSTAT_TRACE");
     return variable && *variable && !strstr(variable, "%p") ? variable : "trace.mp";
 }
 
-GPtrArray *open_traces(char *const *paths, GError **error) {
+static int snapshot_of(const char *path) {
+    g_autofree char *vm = NULL;
+    g_autofree char *folder = live_find(path, &vm);
+    FILE *trace = folder ? tmpfile() : NULL;
+    if (!trace)
+        return -1;
+    int file = record_snapshot(folder, *vm ? vm_for(vm) : NULL, trace) ? dup(fileno(trace)) : -1;
+    fclose(trace);
+    if (file >= 0)
+        lseek(file, 0, SEEK_SET);
+    return file;
+}
+
+/* While a recording runs, its path has no file, or the trace of the run before. */
+static struct source *open_trace(const char *path, bool follows, GError **error) {
+    bool may_be_running = strcmp(path, "-") != 0 && (follows || access(path, F_OK) != 0);
+    struct source *source = may_be_running ? source_new_running(path, snapshot_of) : NULL;
+    if (source && !follows && source_size(source) == 0) {
+        (void)FAIL(error,
+                   "%s: it is being recorded, and has nothing in it yet; wait, or use --follow",
+                   path);
+        source_free(source);
+        return NULL;
+    }
+    return source ? source : source_new(path, error);
+}
+
+static GPtrArray *open_all(char *const *paths, bool follows, GError **error) {
     const char *variable = g_getenv("JITSTAT_TRACE");
     char *fallback[] = {(char *)default_trace(), NULL};
     if (!*paths && variable && strstr(variable, "%p")) {
@@ -20,12 +51,20 @@ GPtrArray *open_traces(char *const *paths, GError **error) {
     }
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(source_free);
     for (char *const *path = *paths ? paths : fallback; *path; path++) {
-        struct source *source = source_new(*path, error);
+        struct source *source = open_trace(*path, follows, error);
         if (!source)
             return NULL;
         g_ptr_array_add(sources, source);
     }
     return g_steal_pointer(&sources);
+}
+
+GPtrArray *open_traces(char *const *paths, GError **error) {
+    return open_all(paths, false, error);
+}
+
+GPtrArray *open_traces_to_follow(char *const *paths, GError **error) {
+    return open_all(paths, true, error);
 }
 
 struct model *load_traces(const struct options *options, GPtrArray *sources, unsigned needs,

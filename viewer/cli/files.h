@@ -10,6 +10,9 @@ const char *default_trace(void);
 /* Of struct source. With no paths, the default trace. NULL on failure. */
 GPtrArray *open_traces(char *const *paths, GError **error);
 
+/* The same, but a recording that is running comes before the file that it will replace. */
+GPtrArray *open_traces_to_follow(char *const *paths, GError **error);
+
 /* Replays the window that the options select, and warns if it is incomplete. NULL on failure. */
 struct model *load_traces(const struct options *options, GPtrArray *sources, unsigned needs,
                           const struct observer *observer, GError **error);

@@ -34,7 +34,8 @@ static int command_import(const struct options *options, GError **error) {
 }
 
 static int command_dashboard(const struct options *options, GError **error) {
-    g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
+    g_autoptr(GPtrArray) traces =
+        (options->follow ? open_traces_to_follow : open_traces)(options->operands, error);
     g_autoptr(GPtrArray) baselines =
         traces && options->baselines ? open_traces(options->baselines, error) : NULL;
     struct dashboard_options dashboard = {.traces = traces,

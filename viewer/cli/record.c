@@ -28,6 +28,13 @@ static void say_how_to_open(const char *path, const struct recording *recorded) 
              word);
 }
 
+static void sum_up(const struct options *options, const char *path,
+                   const struct recording *recording) {
+    if (options->profile || options->attach)
+        report_in_brief(path);
+    say_how_to_open(path, recording);
+}
+
 static bool take_named_vm(const struct options *options, struct recording *recording,
                           GError **error) {
     g_autofree char *names = vm_names();
@@ -85,7 +92,7 @@ int command_record(const struct options *options, GError **error) {
     if (!ran || recorded.processes == 0)
         output_abandon(trace);
     else if (output_close(trace, path, error))
-        say_how_to_open(path, &recorded);
+        sum_up(options, path, &recorded);
     /* Success without a new trace would let an old one pass for this run's. */
     if (recorded.status == STATUS_DONE && (*error || recorded.processes == 0))
         recorded.status = STATUS_ERROR;

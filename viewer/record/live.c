@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "viewer/record/harvest.h"
 #include "viewer/record/processes.h"
 
 #define NOTE "/jitview-destination"
@@ -15,43 +14,41 @@ static char *full_path(const char *path) {
     return g_build_filename(real ? real : folder, name, NULL);
 }
 
-FILE *live_announce(const char *folder, const char *trace) {
+FILE *live_announce(const char *folder, const char *trace, const struct vm *vm) {
     g_autofree char *path = g_strconcat(folder, NOTE, NULL);
     g_autofree char *destination = full_path(trace);
     FILE *note = fopen(path, "we");
     if (note) {
-        fputs(destination, note);
+        fprintf(note, "%s %s", vm ? vm->name : "", destination);
         fflush(note);
     }
     return note;
 }
 
-static char *folder_of(pid_t recorder, const char *destination) {
+static char *folder_of(pid_t recorder, const char *destination, char **vm) {
     g_autoptr(GPtrArray) paths = process_open_files(recorder);
     for (guint i = 0; i < paths->len; i++) {
         g_autofree char *noted = NULL;
-        if (g_str_has_suffix(paths->pdata[i], NOTE) &&
-            g_file_get_contents(paths->pdata[i], &noted, NULL, NULL) &&
-            strcmp(noted, destination) == 0)
+        if (!g_str_has_suffix(paths->pdata[i], NOTE) ||
+            !g_file_get_contents(paths->pdata[i], &noted, NULL, NULL))
+            continue;
+        const char *space = strchr(noted, ' ');
+        if (space && strcmp(space + 1, destination) == 0) {
+            *vm = g_strndup(noted, (size_t)(space - noted));
             return g_path_get_dirname(paths->pdata[i]);
+        }
     }
     return NULL;
 }
 
-GPtrArray *live_traces(const char *trace) {
+char *live_find(const char *trace, char **vm) {
     g_autofree char *destination = full_path(trace);
-    g_autofree char *folder = NULL;
+    char *folder = NULL;
     g_autoptr(GArray) processes = all_processes();
     for (guint i = 0; i < processes->len && !folder; i++) {
         const struct process_state *process = &g_array_index(processes, struct process_state, i);
         if (strcmp(process->name, "jitview") == 0)
-            folder = folder_of(process->pid, destination);
+            folder = folder_of(process->pid, destination, vm);
     }
-    if (!folder)
-        return NULL;
-    GPtrArray *paths = harvest_files(&(struct harvest){.folder = folder}, ".mp");
-    for (guint i = paths->len; i-- > 0;)
-        if (!file_has_bytes(paths->pdata[i]))
-            g_ptr_array_remove_index(paths, i);
-    return paths;
+    return folder;
 }

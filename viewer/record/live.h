@@ -7,14 +7,13 @@
 #ifndef VIEWER_RECORD_LIVE_H
 #define VIEWER_RECORD_LIVE_H
 
-#include <glib.h>
-#include <stdio.h>
+#include "viewer/record/vm.h"
 
-/* The recording can be found until the result, which may be NULL, is closed. */
-FILE *live_announce(const char *folder, const char *trace);
+/* The recording can be found until the result, which may be NULL, is closed. `vm` may be NULL. */
+FILE *live_announce(const char *folder, const char *trace, const struct vm *vm);
 
-/* The paths of the traces that the processes of a running recording to `trace` have begun so far,
- * oldest first. NULL if no such recording is running. */
-GPtrArray *live_traces(const char *trace);
+/* The folder of a running recording to `trace`, and the name of its VM or "". Free both. NULL if
+ * there is no such recording. */
+char *live_find(const char *trace, char **vm);
 
 #endif

@@ -65,7 +65,7 @@ bool record_command(struct recording *recording, char *const *command, struct la
     launch.command = words;
     launch.environment = g_get_environ();
     launch.folder = folder;
-    FILE *note = live_announce(folder, recording->path);
+    FILE *note = live_announce(folder, recording->path, recording->vm);
     survivors_adopt();
     bool ran =
         prepare(recording->vm, &launch, error) && child_run(&launch, &recording->status, error);
@@ -95,7 +95,7 @@ bool record_process(struct recording *recording, struct attachment attachment, G
         return false;
     attachment.folder = folder;
     signals_outlive();
-    FILE *note = live_announce(folder, recording->path);
+    FILE *note = live_announce(folder, recording->path, recording->vm);
     bool attached =
         hand_over(folder, attachment.pid, error) && recording->vm->attach(&attachment, error);
     g_clear_pointer(&note, fclose);
@@ -105,4 +105,24 @@ bool record_process(struct recording *recording, struct attachment attachment, G
     }
     remove_folder(folder);
     return attached;
+}
+
+/* It works on links to the files, so that what it writes and removes is not the recording's. */
+bool record_snapshot(const char *folder, const struct vm *vm, FILE *trace) {
+    g_autofree char *mirror = make_folder(NULL);
+    if (!mirror)
+        return false;
+    g_autoptr(GHashTable) links = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) paths = harvest_files(&(struct harvest){.folder = folder}, "");
+    for (guint i = 0; i < paths->len; i++) {
+        char *link = g_strconcat(mirror, strrchr(paths->pdata[i], '/'), NULL);
+        g_hash_table_add(links, link);
+        if (symlink(paths->pdata[i], link) != 0)
+            break;
+    }
+    struct recording recording = {.vm = vm, .trace = trace};
+    gather(&recording, (struct harvest){.folder = mirror, .in_use = links});
+    g_free(recording.problem);
+    remove_folder(mirror);
+    return fflush(trace) == 0;
 }

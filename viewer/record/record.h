@@ -22,4 +22,7 @@ bool record_command(struct recording *recording, char *const *command, struct la
 /* `attachment` lacks only its folder. */
 bool record_process(struct recording *recording, struct attachment attachment, GError **error);
 
+/* Writes what the processes of a running recording have recorded so far. */
+bool record_snapshot(const char *folder, const struct vm *vm, FILE *trace);
+
 #endif
