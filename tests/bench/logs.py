@@ -47,7 +47,8 @@ def v8(folder):
             len(data) / 100e6, "s of CPU", 1)
         row("the same, against `node --prof-process`", once.cpu,
             cost([node, "--prof-process", log]).cpu, "s of CPU", 0.2)
-        row("memory for 20 times the ticks and misses", twenty.megabytes, once.megabytes, "MB", 1.25)
+        row("memory for 20 times the ticks and misses", twenty.megabytes, once.megabytes, "MB",
+            1.25)
 
 
 def hotspot(folder):

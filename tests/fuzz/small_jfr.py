@@ -72,6 +72,7 @@ def small_jfr():
               ("GarbageCollection", 30, 9, 2, "Young"), ("GCPhasePause", 11, 9, 1, "GC Pause"),
               ("GCPhasePause", 31, 7, 2, "Remark"), ("GCPhasePauseLevel1", 12, 3, 1, "Mark"),
               ("GCPhaseParallel", 13, 1, 1, "Copy")]
-    body = metadata() + pools + b"".join(record(IDS[f"jdk.{name}"], *rest) for name, *rest in events)
+    body = metadata() + pools + b"".join(record(IDS[f"jdk.{name}"], *rest)
+                                         for name, *rest in events)
     return b"FLR\0" + struct.pack(">HH7QI", 2, 1, 68 + len(body), 0, 0, 10**18, 100, 0, 10**9,
                                   1) + body

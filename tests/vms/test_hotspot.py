@@ -205,8 +205,8 @@ def test_escapes_in_names_are_decoded(tmp_path):
 
 def test_a_method_has_a_history_in_which_replacement_is_no_invalidation(tmp_path):
     def made(number, level, stamp):
-        return (f"<nmethod compile_id='{number}' compiler='c{level // 2}' level='{level}' size='80' "
-                f"method='p.K parse (Ljava/lang/String;[[I)V' stamp='{stamp}'/>")
+        return (f"<nmethod compile_id='{number}' compiler='c{level // 2}' level='{level}' "
+                f"size='80' method='p.K parse (Ljava/lang/String;[[I)V' stamp='{stamp}'/>")
 
     trace = Imported(tmp_path, "hotspot", with_events(
         made(1, 3, 0.1), "<make_not_entrant compile_id='1' stamp='0.2'/>", made(2, 4, 0.2),

@@ -56,7 +56,8 @@ def test_a_killed_jvm_keeps_what_flight_recorder_had_written(tmp_path):
     jdk = Jdk("system", tmp_path)
     jdk.compile(PROGRAMS / "Serve.java")
     script = """mkfifo in; java Serve <>in &
-                until grep -qs "(J)Ljava/lang/String;" "${JITSTAT_TRACE%/*}"/*/*.jfr; do sleep 0.2; done
+                until grep -qs "(J)Ljava/lang/String;" "${JITSTAT_TRACE%/*}"/*/*.jfr
+                do sleep 0.2; done
                 kill -9 $!"""
     jitview("--profile", "--vm", "hotspot", "--", "sh", "-c", script, cwd=tmp_path)
     shown = report("code", tmp_path / "trace.mp")

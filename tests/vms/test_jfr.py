@@ -61,7 +61,8 @@ def test_counts_equal_jfr_summary(planted):
 def test_samples_are_at_the_lines_and_tiers_that_jfr_prints(planted):
     shown, _, events = planted
     frames = [event["stackTrace"]["frames"][0] for event in events("ExecutionSample")]
-    lines = Counter(frame["lineNumber"] for frame in frames if frame["method"]["name"] == "sumAreas")
+    lines = Counter(frame["lineNumber"] for frame in frames
+                    if frame["method"]["name"] == "sumAreas")
     method = by("name", shown["time"])["Planted.sumAreas([LPlanted$Shape;)J"]
     assert method["samples"] == lines.total() and method["self"] is None
     assert by("line", method)[13]["self_share"] == pytest.approx(100 * lines[13] / len(frames),

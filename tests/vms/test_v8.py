@@ -47,7 +47,8 @@ def check_counts(profiled):
 
 def test_counts_on_planted_bugs_equal_v8s(planted):
     shown = check_counts(planted)
-    assert shown["counters"]["total"]["count"] >= sum(t[4] == "7" for t in planted.lines("tick")) > 0
+    waiting = sum(tick[4] == "7" for tick in planted.lines("tick"))
+    assert shown["counters"]["total"]["count"] >= waiting > 0
 
 
 def test_counts_on_the_typescript_compiler_equal_v8s(compiler):
