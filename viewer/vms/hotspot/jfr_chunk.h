@@ -50,7 +50,7 @@ uint64_t jfr_chunk_damage(const struct jfr_chunk *chunk);
 typedef void jfr_visitor(void *context, struct jfr_value event);
 
 /* Visits each event of a type, such as "jdk.Compilation". Returns how many there were. */
-uint64_t jfr_each_event(const struct jfr_chunk *chunk, const char *type, jfr_visitor *visit,
+uint64_t jfr_each_event(const struct jfr_chunk *chunk, const char *name, jfr_visitor *visit,
                         void *context);
 
 /* A constant is looked up. An array gives its first item, and jfr_next the others. */

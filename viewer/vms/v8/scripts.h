@@ -42,7 +42,7 @@ const struct trace_entry *function_method(struct scripts *scripts, struct functi
 struct trace_entry *function_site(struct scripts *scripts, struct function *function,
                                   uint32_t position);
 
-/* For code that the log does not describe. `place` is "FILE:LINE:COLUMN". */
-struct trace_entry *site_at_place(struct scripts *scripts, struct trace_text place);
+/* For code that the log does not describe. `logged` is "FILE:LINE:COLUMN". */
+struct trace_entry *site_at_place(struct scripts *scripts, struct trace_text logged);
 
 #endif
