@@ -30,7 +30,7 @@ static bool within(struct trace_decoder *decoder, uint64_t size, unsigned limit,
            trace_refuse(decoder, TRACE_PAST_LIMIT, "past the limit of %u %s", limit, what);
 }
 
-static void *allocate(struct trace_decoder *decoder, size_t count, size_t size) {
+void *trace_allocate(struct trace_decoder *decoder, size_t count, size_t size) {
     void *memory = msgpack_zone_malloc(&decoder->zone, count * size + 1);
     if (!memory)
         trace_refuse(decoder, TRACE_UNREADABLE, "out of memory");
@@ -112,7 +112,7 @@ static bool is_pairs(struct trace_decoder *decoder, const msgpack_object *value)
 
 static bool read_texts(struct trace_decoder *decoder, msgpack_object_array array,
                        struct trace_texts *texts) {
-    struct trace_text *items = allocate(decoder, array.size, sizeof *items);
+    struct trace_text *items = trace_allocate(decoder, array.size, sizeof *items);
     *texts = (struct trace_texts){items, array.size};
     for (size_t i = 0; items && i < array.size; i++)
         if (!read_text(decoder, &array.ptr[i], &items[i]))
@@ -122,11 +122,21 @@ static bool read_texts(struct trace_decoder *decoder, msgpack_object_array array
 
 static bool read_refs(struct trace_decoder *decoder, msgpack_object_array array,
                       enum trace_kind kind, struct trace_refs *refs) {
-    uint32_t *items = allocate(decoder, array.size, sizeof *items);
+    uint32_t *items = trace_allocate(decoder, array.size, sizeof *items);
     *refs = (struct trace_refs){items, array.size};
     for (size_t i = 0; items && i < array.size; i++)
         if (!read_u32(decoder, &array.ptr[i], &items[i]) ||
             !is_defined(decoder, kind, items[i], true))
+            return false;
+    return items != NULL;
+}
+
+static bool read_numbers(struct trace_decoder *decoder, msgpack_object_array array,
+                         struct trace_numbers *numbers) {
+    uint64_t *items = trace_allocate(decoder, array.size, sizeof *items);
+    *numbers = (struct trace_numbers){items, array.size};
+    for (size_t i = 0; items && i < array.size; i++)
+        if (!read_unsigned(decoder, &array.ptr[i], UINT64_MAX, &items[i]))
             return false;
     return items != NULL;
 }
@@ -150,6 +160,8 @@ static bool read_field(struct trace_decoder *decoder, const msgpack_object *valu
         return read_text(decoder, value, out);
     case TRACE_FIELD_TEXTS:
         return is_list(decoder, value) && read_texts(decoder, value->via.array, out);
+    case TRACE_FIELD_NUMBERS:
+        return is_list(decoder, value) && read_numbers(decoder, value->via.array, out);
     case TRACE_FIELD_REFS:
         return is_list(decoder, value) && read_refs(decoder, value->via.array, field.target, out);
     default:
@@ -197,7 +209,7 @@ static bool read_fields(struct trace_decoder *decoder, msgpack_object_array arra
 
 static bool read_counts(struct trace_decoder *decoder, msgpack_object_array array,
                         struct trace_counts *counts) {
-    struct trace_count *items = allocate(decoder, array.size / 2, sizeof *items);
+    struct trace_count *items = trace_allocate(decoder, array.size / 2, sizeof *items);
     if (!items)
         return false;
     counts->items = items;
@@ -226,8 +238,9 @@ static bool is_shallow(struct trace_decoder *decoder, uint64_t depth) {
 static bool read_stack(struct trace_decoder *decoder, msgpack_object_array array,
                        struct trace_spans *spans) {
     spans->depth = array.size / 2;
-    struct trace_frame *stack =
-        is_shallow(decoder, spans->depth) ? allocate(decoder, spans->depth, sizeof *stack) : NULL;
+    struct trace_frame *stack = is_shallow(decoder, spans->depth)
+                                    ? trace_allocate(decoder, spans->depth, sizeof *stack)
+                                    : NULL;
     spans->stack = stack;
     for (size_t i = 0; stack && i < spans->depth; i++)
         if (!read_u32(decoder, &array.ptr[2 * i], &stack[i].phase) ||
@@ -237,15 +250,14 @@ static bool read_stack(struct trace_decoder *decoder, msgpack_object_array array
     return stack != NULL;
 }
 
-/* A step of an unknown kind still moves the clock, and is given TRACE_STEP_DETAILED_KINDS. */
-static bool read_detailed_step(struct trace_decoder *decoder, const msgpack_object *value,
-                               struct trace_step *step, uint64_t *elapsed) {
+bool trace_decode_step(struct trace_decoder *decoder, const msgpack_object *value,
+                       struct trace_step *step, uint64_t *elapsed) {
     if (!is_array(decoder, value))
         return false;
     msgpack_object_array array = value->via.array;
     if (array.size < 2)
         return damaged(decoder, "a step's kind and time");
-    struct trace_detail *detail = allocate(decoder, 1, sizeof *detail);
+    struct trace_detail *detail = trace_allocate(decoder, 1, sizeof *detail);
     if (!detail || !read_u32(decoder, &array.ptr[0], &step->kind) ||
         !read_unsigned(decoder, &array.ptr[1], UINT64_MAX, elapsed))
         return false;
@@ -262,7 +274,7 @@ static bool read_detailed_step(struct trace_decoder *decoder, const msgpack_obje
 
 static bool read_steps(struct trace_decoder *decoder, msgpack_object_array array,
                        struct trace_spans *spans) {
-    struct trace_step *steps = allocate(decoder, array.size, sizeof *steps);
+    struct trace_step *steps = trace_allocate(decoder, array.size, sizeof *steps);
     if (!steps)
         return false;
     struct trace_step *step = steps;
@@ -281,7 +293,7 @@ static bool read_steps(struct trace_decoder *decoder, msgpack_object_array array
             if (!is_defined(decoder, TRACE_PHASE, item.via.u64, false) ||
                 !read_unsigned(decoder, &array.ptr[i], UINT64_MAX, &elapsed))
                 return false;
-        } else if (!read_detailed_step(decoder, &array.ptr[i], step, &elapsed)) {
+        } else if (!trace_decode_step(decoder, &array.ptr[i], step, &elapsed)) {
             return false;
         }
         if (elapsed > TRACE_MAX_TIME - time)
@@ -291,6 +303,7 @@ static bool read_steps(struct trace_decoder *decoder, msgpack_object_array array
     }
     spans->steps = steps;
     spans->size = (size_t)(step - steps);
+    spans->end = time;
     return true;
 }
 
@@ -412,11 +425,13 @@ static bool read_event(struct trace_decoder *decoder, const msgpack_object *valu
         return meets(decoder, &event->requirement);
     if (kind == TRACE_CODE && event->code.change >= TRACE_CODE_CHANGES)
         return skip(decoder, event);
-    if ((kind == TRACE_COUNTS && array.size < 3) || (kind == TRACE_SPANS && array.size < 5))
+    size_t first_array = 1 + (size_t)trace_event_schemas[kind].size;
+    bool has_counts = kind == TRACE_COUNTS || kind == TRACE_TOTALS;
+    if ((has_counts && array.size <= first_array) || (kind == TRACE_SPANS && array.size < 5))
         return damaged(decoder, "more fields");
-    if (kind == TRACE_COUNTS)
-        return is_pairs(decoder, &array.ptr[2]) &&
-               read_counts(decoder, array.ptr[2].via.array, &event->counts);
+    if (has_counts)
+        return is_pairs(decoder, &array.ptr[first_array]) &&
+               read_counts(decoder, array.ptr[first_array].via.array, &event->counts);
     if (kind == TRACE_SPANS)
         return is_pairs(decoder, &array.ptr[3]) &&
                read_stack(decoder, array.ptr[3].via.array, &event->spans) &&

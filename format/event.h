@@ -10,6 +10,7 @@
 #include "format/cell_kinds.h"
 
 #define TRACE_FORMAT_NAME "jitstat"
+#define TRACE_INDEX_NAME "jitstat index"
 
 enum {
     TRACE_MAJOR_VERSION = 1,
@@ -20,6 +21,7 @@ enum {
     TRACE_MAX_EVENT_BYTES = 4 * 1024 * 1024,
     TRACE_MAX_REFS = 32 * 1024 * 1024,
     TRACE_MAX_THREADS = 1024 * 1024,
+    TRACE_MAX_AGE = 10,
 };
 
 /* 146 years. Two times can be added without overflow. */
@@ -47,6 +49,8 @@ enum trace_kind {
     TRACE_SOURCE,
     TRACE_CODE,
     TRACE_REQUIREMENT,
+    TRACE_TOTALS,
+    TRACE_INDEX,
     TRACE_KINDS
 };
 
@@ -104,6 +108,11 @@ struct trace_refs {
     size_t size;
 };
 
+struct trace_numbers {
+    const uint64_t *items;
+    size_t size;
+};
+
 struct trace_optional {
     uint64_t value;
     bool known;
@@ -142,6 +151,8 @@ enum trace_step_kind {
 struct trace_detail {
     uint32_t phase;
     uint32_t level;
+    struct trace_optional count; /* of spans that one step stands for, if it is a sum of several */
+    uint64_t longest;
     uint64_t span;
     uint64_t nanoseconds;
     int64_t number;
@@ -234,8 +245,10 @@ struct trace_description {
     uint32_t flags; /* TRACE_SAMPLED: hits were counted only part of the time */
 };
 
+/* A flush or, in a totals event, what cells have come to over all flushes so far. */
 struct trace_counts {
     uint64_t time;
+    uint32_t age; /* of totals: flushes since these cells last moved, up to TRACE_MAX_AGE */
     const struct trace_count *items;
     size_t size;
 };
@@ -247,6 +260,7 @@ struct trace_spans {
     size_t depth;
     const struct trace_step *steps;
     size_t size;
+    uint64_t end; /* the time of the last step, even where the steps were passed over */
 };
 
 struct trace_mark {
@@ -298,6 +312,20 @@ struct trace_requirement {
     struct trace_text name;
 };
 
+/* Follows a set of totals, and says what else a reader needs if it is to start there. Offsets count
+ * from the start of the process's header. */
+struct trace_index {
+    struct trace_text name; /* TRACE_INDEX_NAME, which a reader searches for */
+    uint64_t offset;
+    uint64_t start_unix_ns; /* as in the header */
+    uint64_t time;          /* of the last flush */
+    uint64_t flushes;
+    uint64_t totals_offset;
+    uint64_t earlier_offset; /* of the last index that has any ranges, or 0 */
+    struct trace_numbers
+        ranges; /* start and end: they hold all but the batches since the last index */
+};
+
 struct trace_event {
     enum trace_kind kind;
     uint32_t ref;
@@ -322,6 +350,7 @@ struct trace_event {
         struct trace_source source;
         struct trace_code code;
         struct trace_requirement requirement;
+        struct trace_index index;
     };
 };
 

@@ -7,7 +7,7 @@
 #include "format/decoder.h"
 #include "format/schema.h"
 
-enum { FIRST_READ_BYTES = 16 * 1024, READ_BYTES = 256 * 1024, ZONE_BYTES = 512 * 1024 };
+enum { FIRST_READ_BYTES = 2 * 1024, READ_BYTES = 128 * 1024, ZONE_BYTES = 512 * 1024 };
 
 struct trace_reader {
     int descriptor;
@@ -37,6 +37,10 @@ void trace_reader_free(struct trace_reader *reader) {
     if (reader)
         msgpack_zone_destroy(&reader->decoder.zone);
     free(reader);
+}
+
+void trace_reader_skip_steps(struct trace_reader *reader) {
+    reader->decoder.skips_steps = true;
 }
 
 void trace_reader_be_strict(struct trace_reader *reader) {
@@ -71,7 +75,7 @@ static enum trace_status refill(struct trace_reader *reader) {
         return held > 0 ? TRACE_CUT : TRACE_NO_MORE;
     reader->end += (size_t)got;
     if (reader->next_read < READ_BYTES)
-        reader->next_read *= 2;
+        reader->next_read *= 4;
     return TRACE_OK;
 }
 
@@ -82,27 +86,37 @@ static bool may_be_header(const struct trace_reader *reader) {
     return (reader->bytes[0] & 0xf0) == 0x90 && memcmp(reader->bytes + 1, name, compared) == 0;
 }
 
+/* TRACE_CUT asks for more bytes. */
+static enum trace_status decode(struct trace_reader *reader, struct trace_event *event,
+                                size_t *size) {
+    const char *bytes = reader->bytes + reader->start;
+    size_t held = reader->end - reader->start;
+    msgpack_zone_clear(&reader->decoder.zone);
+    *size = trace_decode_batch(&reader->decoder, bytes, held, event);
+    if (*size > 0)
+        return TRACE_OK;
+    /* Unlike msgpack_unpack_next, this reuses one zone for every event. */
+    msgpack_object value;
+    msgpack_unpack_return result = msgpack_unpack(bytes, held, size, &reader->decoder.zone, &value);
+    if (result == MSGPACK_UNPACK_CONTINUE)
+        return TRACE_CUT;
+    /* An absurd array length or nesting shows as a lack of memory. */
+    if (result != MSGPACK_UNPACK_SUCCESS && result != MSGPACK_UNPACK_EXTRA_BYTES)
+        return refuse(reader, TRACE_DAMAGED, "not valid msgpack");
+    return trace_decode(&reader->decoder, &value, event);
+}
+
 enum trace_status trace_read(struct trace_reader *reader, struct trace_event *event) {
     for (;;) {
-        msgpack_object value;
         size_t size = 0;
-        msgpack_zone_clear(&reader->decoder.zone);
-        /* Unlike msgpack_unpack_next, this reuses one zone for every event. */
-        msgpack_unpack_return result =
-            msgpack_unpack(reader->bytes + reader->start, reader->end - reader->start, &size,
-                           &reader->decoder.zone, &value);
-        if (result == MSGPACK_UNPACK_CONTINUE) {
-            enum trace_status status = refill(reader);
+        enum trace_status status = decode(reader, event, &size);
+        if (status == TRACE_CUT) {
+            status = refill(reader);
             if (status == TRACE_CUT && !reader->decoder.has_header && !may_be_header(reader))
                 return refuse(reader, TRACE_FOREIGN, "");
-            if (status != TRACE_OK)
-                return status;
-            continue;
+            if (status == TRACE_OK)
+                continue;
         }
-        /* An absurd array length or nesting shows as a lack of memory. */
-        if (result != MSGPACK_UNPACK_SUCCESS && result != MSGPACK_UNPACK_EXTRA_BYTES)
-            return refuse(reader, TRACE_DAMAGED, "not valid msgpack");
-        enum trace_status status = trace_decode(&reader->decoder, &value, event);
         if (status != TRACE_OK)
             return status;
         reader->event_offset = reader->offset;
@@ -135,7 +149,7 @@ uint64_t trace_reader_take_skipped(struct trace_reader *reader) {
     return skipped;
 }
 
-void trace_reader_seek(struct trace_reader *reader, uint64_t offset) {
+void trace_reader_jump(struct trace_reader *reader, uint64_t offset) {
     if (offset >= reader->offset && offset - reader->offset <= reader->end - reader->start) {
         reader->start += offset - reader->offset;
     } else {
@@ -143,6 +157,10 @@ void trace_reader_seek(struct trace_reader *reader, uint64_t offset) {
         reader->next_read = FIRST_READ_BYTES;
     }
     reader->offset = offset;
+}
+
+void trace_reader_seek(struct trace_reader *reader, uint64_t offset) {
+    trace_reader_jump(reader, offset);
     reader->decoder.has_header = true;
     for (int kind = 0; kind < TRACE_KINDS; kind++)
         reader->decoder.refs[kind] = trace_ref_limit(kind);

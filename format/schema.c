@@ -55,6 +55,10 @@ const struct trace_schema trace_event_schemas[TRACE_KINDS] = {
         LINK(REF_OR_ZERO, code.site, SITE), DATA(TEXT, code.reason), DATA(U64, code.bytes)),
     [TRACE_REQUIREMENT] = FIELDS("requirement", KEY(U64, requirement.kind),
         DATA(TEXT, requirement.name)),
+    [TRACE_TOTALS] = FIELDS("totals", DATA(TIME, counts.time), DATA(U32, counts.age)),
+    [TRACE_INDEX] = FIELDS("index", DATA(TEXT, index.name), DATA(U64, index.offset),
+        DATA(U64, index.start_unix_ns), DATA(TIME, index.time), DATA(U64, index.flushes),
+        DATA(U64, index.totals_offset), DATA(U64, index.earlier_offset), DATA(NUMBERS, index.ranges)),
 };
 
 #define STEP(...) FIELDS("step", __VA_ARGS__)
@@ -65,7 +69,8 @@ const struct trace_schema trace_step_schemas[TRACE_STEP_DETAILED_KINDS] = {
     [TRACE_STEP_ADD_NUMBER] = STEP(DETAIL(U64, span), DETAIL(TEXT, key), DETAIL(I64, number)),
     [TRACE_STEP_OPEN] = STEP(DETAIL(U64, span), DETAIL_PHASE),
     [TRACE_STEP_CLOSE] = STEP(DETAIL(U64, span)),
-    [TRACE_STEP_LASTED] = STEP(DETAIL_PHASE, DETAIL(U64, nanoseconds), DETAIL(U32, level)),
+    [TRACE_STEP_LASTED] = GROWN("step", 3, DETAIL_PHASE, DETAIL(U64, nanoseconds), DETAIL(U32, level),
+        DETAIL(OPTIONAL, count), DETAIL(U64, longest)),
     [TRACE_STEP_PARALLEL] = STEP(DETAIL_PHASE, DETAIL(U64, nanoseconds)),
 };
 

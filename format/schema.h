@@ -16,6 +16,7 @@ enum trace_field_type {
     TRACE_FIELD_REF,
     TRACE_FIELD_REF_OR_ZERO,
     TRACE_FIELD_REFS,
+    TRACE_FIELD_NUMBERS,
 };
 
 enum trace_identity {

@@ -46,6 +46,12 @@ static void pack_refs(struct trace_writer *writer, struct trace_refs refs) {
         msgpack_pack_uint32(PACKER(writer), refs.items[i]);
 }
 
+static void pack_numbers(struct trace_writer *writer, struct trace_numbers numbers) {
+    msgpack_pack_array(PACKER(writer), numbers.size);
+    for (size_t i = 0; i < numbers.size; i++)
+        msgpack_pack_uint64(PACKER(writer), numbers.items[i]);
+}
+
 static void pack_optional(struct trace_writer *writer, struct trace_optional optional) {
     if (optional.known)
         msgpack_pack_uint64(PACKER(writer), optional.value);
@@ -96,6 +102,9 @@ static void pack_fields(struct trace_writer *writer, const struct trace_schema *
         case TRACE_FIELD_TEXTS:
             pack_texts(writer, *(const struct trace_texts *)value);
             break;
+        case TRACE_FIELD_NUMBERS:
+            pack_numbers(writer, *(const struct trace_numbers *)value);
+            break;
         case TRACE_FIELD_REFS:
             pack_refs(writer, *(const struct trace_refs *)value);
             break;
@@ -124,6 +133,7 @@ bool trace_writer_flush(struct trace_writer *writer) {
     trace_writer_end_batch(writer);
     if (writer->used > 0 && !writer->failed)
         writer->failed = !writer->sink(writer->context, writer->bytes, writer->used);
+    writer->handed_over += writer->used;
     writer->used = 0;
     return !writer->failed;
 }
@@ -148,7 +158,10 @@ void trace_write(struct trace_writer *writer, const struct trace_event *event) {
         versioned.header.major = TRACE_MAJOR_VERSION;
         versioned.header.minor = TRACE_MINOR_VERSION;
     }
+    uint64_t start = trace_writer_position(writer);
     start_event(writer, &versioned, 0);
+    if (writer->ledger)
+        ledger_note_event(writer->ledger, event, start, trace_writer_position(writer));
 }
 
 /* The length is not known yet, so it takes the 16-bit form and is filled in at the end. */
@@ -173,23 +186,44 @@ void trace_write_heartbeat(struct trace_writer *writer, uint64_t time) {
         return;
     start_event(writer, &(struct trace_event){.kind = TRACE_COUNTS, .counts.time = time}, 1);
     open_items(writer, TRACE_COUNTS, time, BATCH_ITEMS);
+    if (writer->ledger)
+        ledger_note_flush(writer->ledger, time);
 }
 
-static void start_count(struct trace_writer *writer, uint64_t time, uint32_t cell) {
-    trace_write_heartbeat(writer, time);
-    msgpack_pack_int64(PACKER(writer), (int64_t)cell - writer->batch.cell);
-    writer->batch.cell = cell;
+HOT static void pack_count(struct trace_writer *writer, struct trace_count count) {
+    msgpack_pack_int64(PACKER(writer), (int64_t)count.cell - writer->batch.cell);
+    if (count.negative)
+        msgpack_pack_int64(PACKER(writer), (int64_t)count.value);
+    else
+        msgpack_pack_uint64(PACKER(writer), count.value);
+    writer->batch.cell = count.cell;
     writer->batch.items += 2;
 }
 
+static void add_to_flush(struct trace_writer *writer, uint64_t time, struct trace_count count) {
+    trace_write_heartbeat(writer, time);
+    pack_count(writer, count);
+    if (writer->ledger)
+        ledger_note_count(writer->ledger, count.cell, count.value);
+}
+
 void trace_write_count(struct trace_writer *writer, uint64_t time, uint32_t cell, uint64_t value) {
-    start_count(writer, time, cell);
-    msgpack_pack_uint64(PACKER(writer), value);
+    add_to_flush(writer, time, (struct trace_count){cell, false, value});
 }
 
 void trace_write_reading(struct trace_writer *writer, uint64_t time, uint32_t cell, int64_t value) {
-    start_count(writer, time, cell);
-    msgpack_pack_int64(PACKER(writer), value);
+    add_to_flush(writer, time, (struct trace_count){cell, value < 0, (uint64_t)value});
+}
+
+void trace_write_total(struct trace_writer *writer, uint64_t time, uint32_t age,
+                       struct trace_count total) {
+    if (writer->batch.kind != TRACE_TOTALS || writer->batch.time != time ||
+        writer->batch.age != age || batch_is_full(writer)) {
+        start_event(writer, &(struct trace_event){.kind = TRACE_TOTALS, .counts = {time, age}}, 1);
+        open_items(writer, TRACE_TOTALS, time, BATCH_ITEMS);
+        writer->batch.age = age;
+    }
+    pack_count(writer, total);
 }
 
 __attribute__((noinline)) static void open_spans(struct trace_writer *writer,

@@ -2,7 +2,7 @@
 #ifndef FORMAT_WRITER_H
 #define FORMAT_WRITER_H
 
-#include "format/event.h"
+#include "format/ledger.h"
 
 /* Receives whole events. After it returns false, the writer discards everything. */
 typedef bool trace_sink(void *context, const char *bytes, size_t size);
@@ -21,7 +21,9 @@ enum { TRACE_WRITER_BYTES = 512 * 1024 };
 struct trace_writer {
     trace_sink *sink;
     void *context;
+    struct trace_ledger *ledger; /* set it to have totals; see totals.h */
     bool failed;
+    uint64_t handed_over; /* bytes */
     size_t used;
     struct {
         enum trace_kind kind; /* TRACE_HEADER while none is open */
@@ -30,6 +32,7 @@ struct trace_writer {
         uint32_t items;
         uint32_t item_limit;
         uint32_t cell;
+        uint32_t age;
         uint64_t time;
     } batch;
     char bytes[TRACE_WRITER_BYTES];
@@ -39,6 +42,10 @@ void trace_writer_init(struct trace_writer *writer, trace_sink *sink, void *cont
 
 /* Hands all that is buffered to the sink. False if the sink has ever failed. */
 bool trace_writer_flush(struct trace_writer *writer);
+
+static inline uint64_t trace_writer_position(const struct trace_writer *writer) {
+    return writer->handed_over + writer->used;
+}
 
 /* Ends the open batch. Call it before freeing a lane, whose address identifies its batch. */
 void trace_writer_end_batch(struct trace_writer *writer);
@@ -53,6 +60,10 @@ void trace_write_count(struct trace_writer *writer, uint64_t time, uint32_t cell
 
 /* A reading for a last cell. */
 void trace_write_reading(struct trace_writer *writer, uint64_t time, uint32_t cell, int64_t value);
+
+/* For totals.c. */
+void trace_write_total(struct trace_writer *writer, uint64_t time, uint32_t age,
+                       struct trace_count total);
 
 /* An empty flush: the process was still alive at `time`. */
 void trace_write_heartbeat(struct trace_writer *writer, uint64_t time);

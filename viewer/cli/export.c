@@ -30,7 +30,7 @@ static bool write_folded(const struct options *options, GPtrArray *traces, FILE 
         chosen++;
     if (chosen == G_N_ELEMENTS(foldings))
         return FAIL(error, "--stacks %s: give time, exits or phases", wanted);
-    struct model *model = load_traces(options, traces, 0, NULL, error);
+    struct model *model = load_traces(options, traces, NEED_SPANS, NULL, error);
     if (!model)
         return false;
     while (!wanted && chosen + 1 < G_N_ELEMENTS(foldings) &&

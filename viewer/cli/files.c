@@ -88,7 +88,7 @@ GPtrArray *all_inputs(GPtrArray *traces, GPtrArray *baselines) {
     return inputs;
 }
 
-static bool is_input(const char *path, const GPtrArray *inputs) {
+bool is_input(const char *path, const GPtrArray *inputs) {
     struct stat status;
     for (guint i = 0; inputs && i < inputs->len && stat(path, &status) == 0; i++) {
         const struct stat *input = &((const struct source *)inputs->pdata[i])->opened;

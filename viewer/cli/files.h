@@ -20,6 +20,8 @@ struct model *load_traces(const struct options *options, GPtrArray *sources, uns
 /* Both lists in one, which borrows their sources. `baselines` may be NULL. */
 GPtrArray *all_inputs(GPtrArray *traces, GPtrArray *baselines);
 
+bool is_input(const char *path, const GPtrArray *inputs);
+
 /* Standard output for NULL or "-". Otherwise a temporary file, which output_close puts in place,
  * so a failure leaves the old file as it was. `inputs` may be NULL; none may be the output. */
 FILE *output_open(const char *path, const GPtrArray *inputs, GError **error);

@@ -60,6 +60,8 @@ static int run(const struct options *options, GError **error) {
         return command_report(options, error);
     case COMMAND_IMPORT:
         return command_import(options, error);
+    case COMMAND_COMPACT:
+        return command_compact(options, error);
     case COMMAND_GATE:
         return command_gate(options, error);
     case COMMAND_VALIDATE:

@@ -13,8 +13,8 @@ static struct options options;
 /* Options as they were typed, before they are checked. */
 static struct {
     char **views, **checks, **check_files, **mmu_windows, **source_roots;
-    char *format, *sort, *min_count, *depth, *min_duration, *attach, *duration, *tolerance;
-    gboolean record, gate, validate, version;
+    char *format, *sort, *min_count, *depth, *min_duration, *attach, *duration, *tolerance, *every;
+    gboolean record, gate, compact, validate, version;
 } typed;
 
 /* Every text is taken as a file name is: as bytes, whatever the locale. */
@@ -58,6 +58,8 @@ static const GOptionEntry entries[] = {
     TEXT("import", 0, &options.import, "LOGTYPE", "Turn a VM's own logs into a trace"),
     TEXT("export", 0, &options.export, "FORMAT", "Write chrome (for Perfetto) or folded stacks"),
     TEXT("stacks", 0, &options.stacks, "WHAT", "Fold time, exits or phases: the first that there is"),
+    FLAG("compact", 0, &typed.compact, "Rewrite a trace with fewer flushes"),
+    TEXT("every", 0, &typed.every, "TIME", "One flush of --compact in this time; 10s by default"),
     FLAG("validate", 0, &typed.validate, "Say which rule of the format a trace breaks"),
     TEXT("output", 'o', &options.output, "FILE", "Where to write; - is standard output"),
     FLAG("version", 0, &typed.version, "Print the version"),
@@ -256,6 +258,7 @@ static bool choose_command(GError **error) {
         {options.import, "--import", COMMAND_IMPORT},
         {options.export, "--export", COMMAND_EXPORT, FOR_READING},
         {typed.gate, "--gate", COMMAND_GATE, FOR_COMPARING | FOR_READING | FOR_FORMATS},
+        {typed.compact, "--compact", COMMAND_COMPACT},
         {typed.validate, "--validate", COMMAND_VALIDATE},
     };
     const char *chosen = NULL;
@@ -279,6 +282,16 @@ static bool choose_command(GError **error) {
         return FAIL(error, "--vm is for --record, --profile and --attach");
     return !options.stacks || g_strcmp0(options.export, "folded") == 0 ||
            FAIL(error, "--stacks is for --export folded");
+}
+
+static bool take_compaction(GError **error) {
+    if (typed.every && !typed.compact)
+        return FAIL(error, "--every is for --compact");
+    if (typed.compact && (!options.output || !*options.operands))
+        return FAIL(error, "usage: jitview --compact [--every TIME] TRACE -o OUT");
+    const char *every = typed.every ? typed.every : "10s";
+    return (time_parse(every, &options.every) && options.every > 0) ||
+           FAIL(error, "--every %s: not a time such as 60s", every);
 }
 
 static bool take_gate(GError **error) {
@@ -318,7 +331,7 @@ const struct options *options_parse(int count, char **arguments, GError **error)
     options.operands = (char **)g_ptr_array_free(operands, FALSE);
     return take_views(error) && take_checks(error) && take_format(error) && take_sort(error) &&
                    take_numbers(error) && take_attachment(error) && choose_command(error) &&
-                   take_gate(error)
+                   take_gate(error) && take_compaction(error)
                ? &options
                : NULL;
 }

@@ -14,6 +14,7 @@ enum command {
     COMMAND_IMPORT,
     COMMAND_EXPORT,
     COMMAND_RECORD,
+    COMMAND_COMPACT,
     COMMAND_GATE,
     COMMAND_VALIDATE,
     COMMAND_VERSION
@@ -37,6 +38,7 @@ struct options {
 
     gboolean follow;
 
+    uint64_t every; /* of --compact */
     char *import;
     char *export;
     char *stacks;

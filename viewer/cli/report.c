@@ -22,10 +22,15 @@ static struct request request_of(const struct check *check) {
 
 static unsigned needs_of(const struct options *options) {
     unsigned needs = 0;
-    for (guint i = 0; i < options->requests->len; i++)
-        needs |= g_array_index(options->requests, struct request, i).view->needs;
-    for (guint i = 0; i < options->checks->len; i++)
-        needs |= request_of(options->checks->pdata[i]).view->needs;
+    for (guint i = 0; i < options->requests->len; i++) {
+        const struct view *view = g_array_index(options->requests, struct request, i).view;
+        needs |= view->needs | view->needs_for_all_rows;
+    }
+    for (guint i = 0; i < options->checks->len; i++) {
+        const struct check *check = options->checks->pdata[i];
+        const struct view *view = request_of(check).view;
+        needs |= view->needs | (check->globs->len > 0 ? view->needs_for_all_rows : 0);
+    }
     return needs;
 }
 

@@ -96,7 +96,7 @@ struct method *define_method(struct definitions *definitions, const struct trace
         index_sites(definitions, key.method);
     else
         key.method = new_method(model, defined, &key, unit->is_hidden);
-    if (!earlier && definitions->process->may_redefine)
+    if (!earlier && !definitions->process->is_of_1_0)
         g_hash_table_add(definitions->methods, g_memdup2(&key, sizeof key));
     return key.method;
 }

@@ -2,7 +2,7 @@
 
 #include "viewer/model/history.h"
 
-enum { FLUSHES_UNTIL_STALE = 10 };
+enum { FLUSHES_UNTIL_STALE = TRACE_MAX_AGE };
 
 static void record(struct model *model, struct tally *tally, uint64_t time, uint64_t value) {
     if (tally->combine == TRACE_SUM)
@@ -70,19 +70,34 @@ static void take_count(struct model *model, struct cell *cell, uint64_t time, ui
         record(model, &model->all_exits, time, value);
 }
 
-void counts_replay(const struct definitions *definitions, const struct trace_counts *counts,
-                   uint64_t previous) {
+void counting_init(struct counting *counting, const struct definitions *definitions) {
+    *counting = (struct counting){definitions, .taken = g_array_new(FALSE, TRUE, sizeof(uint64_t))};
+}
+
+void counting_clear(struct counting *counting) {
+    g_array_unref(counting->taken);
+}
+
+/* Moves on to `time`, and says whether that is in the window. */
+static bool advance(struct counting *counting, uint64_t time) {
+    const struct process *process = counting->definitions->process;
+    struct history *history = counting->definitions->model->history;
+    bool in_window = window_holds(process->window, process->start + time);
+    if (in_window && history)
+        history_add_flush(history, (struct window){process->start + MIN(counting->time, time),
+                                                   process->start + time});
+    counting->time = time;
+    counting->has_flush = true;
+    return in_window;
+}
+
+static void take_counts(const struct definitions *definitions, const struct trace_counts *counts,
+                        struct window window) {
     struct model *model = definitions->model;
     const struct process *process = definitions->process;
     uint64_t time = process->start + counts->time;
-    bool in_window = window_holds(process->window, time);
+    bool in_window = window_holds(window, time);
     uint64_t hits[2] = {0};
-    if (in_window && counts->time != previous) {
-        count_flush(model->is_recent, process);
-        uint64_t since = process->start + (previous == NO_FLUSH_YET ? 0 : previous);
-        if (model->history)
-            history_add_flush(model->history, (struct window){MIN(since, time), time});
-    }
     for (const struct trace_count *count = counts->items; count < counts->items + counts->size;
          count++) {
         struct tally *tally = definitions->by_ref[TRACE_CELL]->pdata[count->cell];
@@ -91,7 +106,7 @@ void counts_replay(const struct definitions *definitions, const struct trace_cou
         struct cell *cell = tally->role == TALLY_OF_CELL ? (struct cell *)tally : NULL;
         if (!cell && count->value > 0)
             model->contents |= HAS_HITS;
-        if (cell && tally->combine == TRACE_LAST && time < process->window.to)
+        if (cell && tally->combine == TRACE_LAST && time < window.to)
             take_reading(cell, (int64_t)count->value, time, in_window);
         if (!in_window)
             continue;
@@ -107,4 +122,50 @@ void counts_replay(const struct definitions *definitions, const struct trace_cou
     }
     for (int role = TALLY_FAST; in_window && role <= TALLY_SLOW; role++)
         record(model, &model->all_hits[role], time, hits[role]);
+}
+
+void counts_replay(struct counting *counting, const struct trace_counts *counts) {
+    const struct definitions *definitions = counting->definitions;
+    if ((!counting->has_flush || counts->time != counting->time) && advance(counting, counts->time))
+        count_flush(definitions->model->is_recent, definitions->process);
+    take_counts(definitions, counts, definitions->process->window);
+}
+
+void counts_begin_totals(struct counting *counting, const struct trace_index *index) {
+    const struct process *process = counting->definitions->process;
+    uint64_t flushes = index->flushes - MIN(counting->flushes_taken, index->flushes);
+    counting->ignores_totals = process->start + index->time >= process->window.to;
+    counting->flushes_taken = index->flushes;
+    counting->ages_left = flushes > 0 && advance(counting, index->time)
+                              ? (uint32_t)MIN(flushes, TRACE_MAX_AGE + 1)
+                              : 0;
+}
+
+static void count_flushes_down_to(struct counting *counting, uint32_t age) {
+    for (; counting->ages_left > age; counting->ages_left--)
+        count_flush(counting->definitions->model->is_recent, counting->definitions->process);
+}
+
+void counts_replay_totals(struct counting *counting, const struct trace_counts *totals) {
+    const struct definitions *definitions = counting->definitions;
+    const GPtrArray *tallies = definitions->by_ref[TRACE_CELL];
+    struct trace_count *gains = g_memdup2(totals->items, totals->size * sizeof *gains);
+    g_array_set_size(counting->taken, tallies->len);
+    for (size_t i = 0; i < totals->size; i++) {
+        const struct tally *tally = tallies->pdata[gains[i].cell];
+        uint64_t *taken = &g_array_index(counting->taken, uint64_t, gains[i].cell);
+        if (tally && tally->combine == TRACE_SUM) {
+            gains[i].value -= MIN(*taken, gains[i].value);
+            *taken += gains[i].value;
+        }
+    }
+    count_flushes_down_to(counting, totals->age);
+    if (totals->size > 0)
+        take_counts(definitions, &(struct trace_counts){totals->time, 0, gains, totals->size},
+                    counting->ignores_totals ? (struct window){0} : definitions->process->window);
+    g_free(gains);
+}
+
+void counts_end_totals(struct counting *counting) {
+    count_flushes_down_to(counting, 0);
 }

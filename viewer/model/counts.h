@@ -1,13 +1,29 @@
-/* Replays flushes into tallies. */
+/* Replays one process's flushes, and the totals that stand in for flushes, into tallies. */
 #ifndef VIEWER_MODEL_COUNTS_H
 #define VIEWER_MODEL_COUNTS_H
 
 #include "viewer/model/definitions.h"
 
-#define NO_FLUSH_YET UINT64_MAX
+struct counting {
+    const struct definitions *definitions;
+    uint64_t time; /* of the last flush, since the process began */
+    bool has_flush;
+    GArray *taken; /* by cell: how much of its total earlier totals have brought */
+    uint64_t flushes_taken;
+    uint32_t ages_left; /* in the totals that are being read, each of which counts as a flush */
+    bool ignores_totals;
+};
 
-/* `previous` is the time of the process's last such event: one flush may take several. */
-void counts_replay(const struct definitions *definitions, const struct trace_counts *counts,
-                   uint64_t previous);
+void counting_init(struct counting *counting, const struct definitions *definitions);
+void counting_clear(struct counting *counting);
+
+/* One flush may take several events. */
+void counts_replay(struct counting *counting, const struct trace_counts *counts);
+
+/* Totals add what earlier totals did not. So in the window no flush may come before them: only
+ * before the window, after it, or from the start of the process can a replay leap. */
+void counts_begin_totals(struct counting *counting, const struct trace_index *index);
+void counts_replay_totals(struct counting *counting, const struct trace_counts *totals);
+void counts_end_totals(struct counting *counting);
 
 #endif

@@ -1,7 +1,6 @@
 #include "viewer/model/definitions.h"
 
 #include "viewer/model/code_definitions.h"
-#include "viewer/model/tracks.h"
 
 /* Containers and tuples quote other names, so their words are cut lest a short trace ask for much.
  */
@@ -205,15 +204,6 @@ static struct phase *define_phase(struct definitions *definitions,
     return phase;
 }
 
-static void define_thread(struct definitions *definitions, const struct trace_event *event) {
-    GPtrArray *tracks = definitions->by_ref[TRACE_THREAD];
-    if (event->ref == tracks->len)
-        g_ptr_array_add(tracks, track_new(definitions->model, definitions->process, ""));
-    struct track *track = tracks->pdata[event->ref];
-    track->name = model_intern(definitions->model, event->thread.name);
-    track->id = event->thread.id;
-}
-
 void definitions_add(struct definitions *definitions, const struct trace_event *event) {
     const void *defined = NULL;
     switch (event->kind) {
@@ -248,7 +238,6 @@ void definitions_add(struct definitions *definitions, const struct trace_event *
         defined = define_cause(definitions->model, &event->cause);
         break;
     default:
-        define_thread(definitions, event);
         return;
     }
     g_ptr_array_add(definitions->by_ref[event->kind], (void *)defined);

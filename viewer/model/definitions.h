@@ -25,6 +25,7 @@ void definitions_clear(struct definitions *definitions);
 /* Forgets the refs of the process before. */
 void definitions_start_process(struct definitions *definitions, struct process *process);
 
+/* Any definition but a thread. */
 void definitions_add(struct definitions *definitions, const struct trace_event *event);
 
 /* What a ref stands for: NULL for ref 0. */

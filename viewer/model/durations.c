@@ -2,22 +2,14 @@
 
 #include <glib.h>
 
-/* With 64 buckets to a doubling, a bucket's middle is within 0.8% of all that it holds. */
-enum { STEP_BITS = 6, STEPS = 1 << STEP_BITS };
-
-static uint32_t bucket_of(uint64_t length) {
-    uint32_t shift = (uint32_t)(63 - __builtin_clzll(length | STEPS)) - STEP_BITS;
-    return shift * STEPS + (uint32_t)(length >> shift);
-}
-
 static uint64_t middle_of(uint32_t bucket) {
-    uint32_t shift = bucket < 2 * STEPS ? 0 : bucket / STEPS - 1;
-    return ((uint64_t)(bucket - shift * STEPS) << shift) + (UINT64_C(1) << shift >> 1);
+    uint32_t shift = bucket < 2 * DURATION_STEPS ? 0 : bucket / DURATION_STEPS - 1;
+    return ((uint64_t)(bucket - shift * DURATION_STEPS) << shift) + (UINT64_C(1) << shift >> 1);
 }
 
 static void widen(struct durations *durations, uint32_t bucket) {
-    uint32_t first = bucket / STEPS * STEPS;
-    uint32_t end = first + STEPS;
+    uint32_t first = bucket / DURATION_STEPS * DURATION_STEPS;
+    uint32_t end = first + DURATION_STEPS;
     if (durations->buckets) {
         first = MIN(first, durations->first_bucket);
         end = MAX(end, durations->first_bucket + durations->bucket_count);
@@ -40,9 +32,9 @@ static inline void add_to_bucket(struct durations *durations, uint32_t bucket, u
 
 static void start_buckets(struct durations *durations) {
     if (durations->count > 0)
-        add_to_bucket(durations, bucket_of(durations->shortest), 1);
+        add_to_bucket(durations, durations_bucket_of(durations->shortest), 1);
     if (durations->count > 1)
-        add_to_bucket(durations, bucket_of(durations->longest), 1);
+        add_to_bucket(durations, durations_bucket_of(durations->longest), 1);
 }
 
 static inline void note_extremes(struct durations *durations, uint64_t shortest, uint64_t longest) {
@@ -50,16 +42,22 @@ static inline void note_extremes(struct durations *durations, uint64_t shortest,
     durations->longest = MAX(durations->longest, longest);
 }
 
-void durations_add(struct durations *durations, uint64_t nanoseconds) {
+void durations_add_slowly(struct durations *durations, uint64_t nanoseconds) {
     if (!durations->buckets && durations->count == 2)
         start_buckets(durations);
     if (durations->buckets)
-        add_to_bucket(durations, bucket_of(nanoseconds), 1);
+        add_to_bucket(durations, durations_bucket_of(nanoseconds), 1);
     note_extremes(durations, nanoseconds, nanoseconds);
     durations->count++;
 }
 
+void durations_add_unmeasured(struct durations *durations, uint64_t count, uint64_t longest) {
+    durations->has_unmeasured |= count > 0;
+    durations->longest_unmeasured = MAX(durations->longest_unmeasured, longest);
+}
+
 void durations_merge(struct durations *into, const struct durations *from) {
+    durations_add_unmeasured(into, from->has_unmeasured, from->longest_unmeasured);
     if (!from->buckets) {
         for (uint64_t i = 0; i < from->count; i++)
             durations_add(into, i == 0 ? from->shortest : from->longest);

@@ -46,7 +46,7 @@ static size_t merge_within_grain(GArray *array, uint64_t grain) {
 }
 
 static void coarsen(struct model *model) {
-    size_t budget = model->needs & NEED_ZOOM ? ZOOMED_STRETCHES : PRINTED_STRETCHES;
+    size_t budget = model_needs(model, NEED_ZOOM) ? ZOOMED_STRETCHES : PRINTED_STRETCHES;
     while (model->stretch_limit > 0 && model->stretches > budget / 2 &&
            model->grain <= TRACE_MAX_TIME) {
         model->grain = MAX(2 * model->grain, 256);
@@ -77,13 +77,24 @@ void lanes_add(struct model *model, struct track *track, const struct span *span
         return;
     struct lane *lane = lane_at(track, span->depth);
     lane->open.count = 0;
-    if (!ended) {
+    if (last_of(lane) && last_of(lane)->end > stretch.start) {
+        track->unplaced += ended;
+    } else if (!ended) {
         lane->open = stretch;
     } else if (!absorb(last_of(lane), &stretch, model->grain)) {
         g_array_append_val(lane->stretches, stretch);
         if (++model->stretches > model->stretch_limit)
             coarsen(model);
     }
+}
+
+void lanes_add_anywhere(struct model *model, struct track *track, struct span *span) {
+    uint64_t start = stretch_of(span, track->process->window).start;
+    span->depth = 0;
+    while (span->depth + 1 < MOST_LOOSE_LANES && last_of(lane_at(track, span->depth)) &&
+           last_of(lane_at(track, span->depth))->end > start)
+        span->depth++;
+    lanes_add(model, track, span, true);
 }
 
 void lanes_pack(struct track *track) {

@@ -28,6 +28,9 @@ struct stretch stretch_of(const struct span *span, struct window window);
 /* Adds the part of a span that is in the window. One that has not ended replaces the last such. */
 void lanes_add(struct model *model, struct track *track, const struct span *span, bool ended);
 
+/* Adds a span that has ended to the first lane with room, and sets its depth to that. */
+void lanes_add_anywhere(struct model *model, struct track *track, struct span *span);
+
 /* Lays a loose track's spans out again, each in the first lane with room. */
 void lanes_pack(struct track *track);
 

@@ -2,14 +2,22 @@
 
 #include "viewer/model/attributes.h"
 #include "viewer/model/lanes.h"
+#include "viewer/model/pause_log.h"
 #include "viewer/model/phases.h"
 #include "viewer/model/tracks.h"
+
+/* Past these, a span only adds to totals and to merged lanes. */
+enum { MOST_KEPT_PAUSES = 20000, MOST_KEPT_UNNESTED = 50000 };
+
+/* A collection that begins this long before the window may still reach into it. */
+#define NEAR_THE_WINDOW UINT64_C(10000000000)
 
 /* A span lives in the model's arena if a view needs it later, and otherwise only while open. */
 struct entry {
     uint64_t id;
     struct loose_span *span;
     struct loose_span passing;
+    bool is_listed; /* among the model's cycles */
 };
 
 static guint hash_id(gconstpointer id) {
@@ -51,43 +59,75 @@ static struct loose_span *keep(struct model *model, struct entry *entry) {
     return entry->span;
 }
 
-static void place(struct loose_spans *spans, struct span *span, enum loose_track which) {
-    static const char *const names[LOOSE_TRACKS] = {"GC cycles", "GC pauses", "unnested spans"};
-    struct track **track = &spans->process->loose_tracks[which];
+static void place(struct loose_spans *spans, struct span *span, enum loose_track which,
+                  bool is_kept) {
+    static const char *const names[][LOOSE_TRACKS] = {
+        {"more GC cycles", "more GC pauses", "more unnested spans"},
+        {"GC cycles", "GC pauses", "unnested spans"}};
+    bool has_lanes = model_needs(spans->model, NEED_LANES);
+    bool is_merged = !is_kept && has_lanes;
+    struct track **track =
+        &(is_merged ? spans->process->merged_tracks : spans->process->loose_tracks)[which];
     if (!*track) {
-        *track = track_new(spans->model, spans->process, names[which]);
-        (*track)->loose = g_ptr_array_new();
+        *track = track_new(spans->model, spans->process, names[!is_merged][which]);
+        (*track)->loose = is_merged ? NULL : g_ptr_array_new();
+        (*track)->is_merged = is_merged;
     }
     span->track = *track;
-    if (spans->model->needs & NEED_LANES)
+    if (is_kept && has_lanes)
         g_ptr_array_add((*track)->loose, span);
-    (*track)->needs_packing = true;
+}
+
+/* A kept span's track is laid out again later. Any other span goes into its lanes as it ends. */
+static void update_lanes(struct model *model, struct span *span, bool ended) {
+    struct track *track = (struct track *)span->track;
+    track->needs_packing = !track->is_merged;
+    if (track->is_merged && ended)
+        lanes_add_anywhere(model, track, span);
+}
+
+static bool keeps_gc(const struct loose_spans *spans, uint64_t time) {
+    const struct model *model = spans->model;
+    struct window window = spans->process->window;
+    return model_needs(model, NEED_ALL_GC) ||
+           (model_needs(model, NEED_GC) &&
+            MAX(model->pauses->len, model->cycles->len) < MOST_KEPT_PAUSES &&
+            time + NEAR_THE_WINDOW >= window.from && time < window.to);
 }
 
 static void open_span(struct loose_spans *spans, struct entry *entry, struct phase *phase,
                       uint64_t time) {
     struct model *model = spans->model;
     bool is_cycle = phase->role == TRACE_ROLE_GC_CYCLE;
-    bool listed = is_cycle && model->needs & NEED_GC;
-    struct loose_span *loose =
-        listed || model->needs & NEED_LANES ? keep(model, entry) : entry->span;
+    bool in_window = window_holds(spans->process->window, time);
+    entry->is_listed = is_cycle && keeps_gc(spans, time);
+    bool is_kept = is_cycle ? entry->is_listed
+                            : model_needs(model, NEED_LANES) &&
+                                  time + NEAR_THE_WINDOW >= spans->process->window.from &&
+                                  model->unnested_kept < MOST_KEPT_UNNESTED;
+    struct loose_span *loose = is_kept ? keep(model, entry) : entry->span;
     loose->opened = true;
     loose->span.phase = phase;
     loose->span.start = time;
     loose->span.end = MAX(loose->span.end, time);
-    place(spans, &loose->span, is_cycle ? TRACK_CYCLES : TRACK_UNNESTED);
+    place(spans, &loose->span, is_cycle ? TRACK_CYCLES : TRACK_UNNESTED, is_kept);
     model->contents |= is_cycle ? HAS_CYCLES : HAS_PHASES | HAS_SPANS;
-    if (listed)
+    if (entry->is_listed) {
         g_ptr_array_add(model->cycles, loose);
-    if (!is_cycle) {
+        spans->open_listed_cycles++;
+    } else if (is_cycle) {
+        model->cycles_left_out += in_window;
+        model->cycles_before += time < spans->process->window.from;
+    } else {
+        model->unnested_kept += is_kept;
         loose->node = phase_node_under(model, &model->root, phase);
-        loose->node->count += window_holds(spans->process->window, time);
+        loose->node->count += in_window;
     }
 }
 
-static void charge(struct loose_span *loose, uint64_t end) {
+static void charge(struct model *model, struct loose_span *loose, uint64_t end, bool ended) {
     loose->span.end = MAX(end, loose->span.start);
-    ((struct track *)loose->span.track)->needs_packing = true;
+    update_lanes(model, &loose->span, ended);
     uint64_t charged = window_overlap(loose->process->window, loose->span.start, loose->span.end);
     if (loose->node)
         phase_node_recharge(loose->node, loose->charged, charged);
@@ -95,15 +135,26 @@ static void charge(struct loose_span *loose, uint64_t end) {
 }
 
 static void finish(struct model *model, struct loose_span *loose, uint64_t end) {
-    charge(loose, end);
+    charge(model, loose, end, true);
     if (window_holds(loose->process->window, loose->span.start)) {
         if (loose->node)
             durations_add(loose->node->durations, loose->span.end - loose->span.start);
-        if (model->needs & NEED_LONGEST)
+        if (model_needs(model, NEED_LONGEST))
             phases_rank_span(model, &loose->span);
     }
     if (model->observer && model->observer->span)
         model->observer->span(model->observer->context, &loose->span, false);
+}
+
+/* A cycle may close inside its last slice, which then still asks for its reason. */
+static void forget(struct loose_spans *spans, struct entry *entry) {
+    const char *reason = attributes_text(entry->passing.span.attributes, "reason");
+    if (reason && entry->passing.span.phase->role == TRACE_ROLE_GC_CYCLE &&
+        model_needs(spans->model, NEED_GC)) {
+        spans->last_cycle = entry->id;
+        spans->last_reason = model_intern(spans->model, trace_text_of(reason));
+    }
+    g_hash_table_remove(spans->by_id, entry);
 }
 
 void loose_apply(struct loose_spans *spans, const struct trace_step *step, uint64_t time) {
@@ -122,8 +173,9 @@ void loose_apply(struct loose_spans *spans, const struct trace_step *step, uint6
     }
     if (entry->span->opened && entry->span->closed) {
         finish(spans->model, entry->span, entry->span->span.end);
+        spans->open_listed_cycles -= entry->is_listed;
         if (entry->span == &entry->passing)
-            g_hash_table_remove(spans->by_id, entry);
+            forget(spans, entry);
     }
 }
 
@@ -140,37 +192,67 @@ void loose_settle(struct loose_spans *spans, bool finished) {
         if (loose->opened && finished)
             finish(spans->model, loose, spans->process->end);
         else if (loose->opened)
-            charge(loose, spans->process->end);
+            charge(spans->model, loose, spans->process->end, false);
     }
     if (finished)
         g_hash_table_remove_all(spans->by_id);
 }
 
+/* A cycle that is listed has all its slices kept, so that its row is whole. */
 struct pause *loose_begin_pause(struct loose_spans *spans, const struct phase *phase,
                                 uint64_t start, bool counts) {
-    struct pause *pause = arena_allocate(&spans->model->arena, sizeof *pause);
-    *pause =
-        (struct pause){.span = {.phase = phase, .start = start, .end = start}, .counts = counts};
-    place(spans, &pause->span, TRACK_PAUSES);
-    g_ptr_array_add(spans->model->pauses, pause);
-    g_ptr_array_add(spans->model->kept_attributes, &pause->span);
+    bool is_kept = keeps_gc(spans, start) ||
+                   (spans->open_listed_cycles > 0 && phase->role == TRACE_ROLE_GC_SLICE);
+    struct pause *pause =
+        is_kept ? arena_allocate(&spans->model->arena, sizeof *pause) : g_new(struct pause, 1);
+    *pause = (struct pause){.span = {.phase = phase, .start = start, .end = start},
+                            .counts = counts,
+                            .is_kept = is_kept};
+    place(spans, &pause->span, TRACK_PAUSES, is_kept);
+    if (is_kept) {
+        g_ptr_array_add(spans->model->pauses, pause);
+        g_ptr_array_add(spans->model->kept_attributes, &pause->span);
+    }
     return pause;
 }
 
+static void log_pause(struct loose_spans *spans, struct pause *pause, uint64_t cycle) {
+    const struct entry *entry = g_hash_table_lookup(spans->by_id, &cycle);
+    pause->cycle = entry ? entry->span : NULL;
+    struct pause_facts facts = pause_facts_of(pause);
+    facts.reason = facts.reason ? model_intern(spans->model, trace_text_of(facts.reason))
+                   : cycle == spans->last_cycle ? spans->last_reason
+                                                : NULL;
+    if (pause_is_in_window(&facts))
+        pause_log_add(spans->model->pause_log, &facts);
+}
+
 void loose_update_pause(struct loose_spans *spans, struct pause *pause, uint64_t end,
-                        GArray *attributes) {
+                        GArray *attributes, bool ended) {
+    const struct attribute *named = attributes_find(attributes, "cycle");
+    uint64_t cycle = named ? (uint64_t)named->number : 0;
     pause->span.end = end;
-    spans->process->loose_tracks[TRACK_PAUSES]->needs_packing = true;
-    if (!pause->span.attributes)
-        pause->span.attributes = attributes_share(attributes);
-    const struct attribute *cycle = attributes_find(attributes, "cycle");
-    if (cycle && cycle->number != 0)
-        pause->cycle = keep(spans->model, entry_for(spans, (uint64_t)cycle->number));
+    update_lanes(spans->model, &pause->span, ended);
+    if (pause->is_kept) {
+        pause->span.attributes =
+            pause->span.attributes ? pause->span.attributes : attributes_share(attributes);
+        pause->cycle = cycle != 0 ? keep(spans->model, entry_for(spans, cycle)) : pause->cycle;
+    } else if (ended) {
+        pause->span.attributes = attributes;
+        log_pause(spans, pause, cycle);
+        loose_drop_pause(pause);
+    }
+}
+
+void loose_drop_pause(struct pause *pause) {
+    if (pause && !pause->is_kept)
+        g_free(pause);
 }
 
 void loose_arrange(struct model *model) {
     g_ptr_array_sort(model->cycles, spans_by_start);
     g_ptr_array_sort(model->pauses, spans_by_start);
+    pause_log_arrange(model->pause_log);
     for (guint i = 0; i < model->tracks->len; i++) {
         struct track *track = model->tracks->pdata[i];
         if (track->needs_packing)

@@ -9,6 +9,9 @@ struct loose_spans {
     struct model *model;
     struct process *process;
     GHashTable *by_id;
+    size_t open_listed_cycles;
+    uint64_t last_cycle; /* to close, of those that are not kept */
+    const char *last_reason;
 };
 
 void loose_init(struct loose_spans *spans, struct model *model, struct process *process);
@@ -23,9 +26,11 @@ void loose_settle(struct loose_spans *spans, bool finished);
 struct pause *loose_begin_pause(struct loose_spans *spans, const struct phase *phase,
                                 uint64_t start, bool counts);
 
-/* Sets a pause's end so far, and its attributes, which name its cycle. */
+/* Sets a pause's end so far, and its attributes, which name its cycle. Once it has ended, or has
+ * been dropped, the caller must not use it. */
 void loose_update_pause(struct loose_spans *spans, struct pause *pause, uint64_t end,
-                        GArray *attributes);
+                        GArray *attributes, bool ended);
+void loose_drop_pause(struct pause *pause);
 
 /* Puts the model's cycles, pauses and loose lanes in order of time. */
 void loose_arrange(struct model *model);

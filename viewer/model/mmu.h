@@ -4,11 +4,18 @@
 
 #include "viewer/model/spans.h"
 
-/* Adds a pause to an array of struct window. Pauses come in order of start, and those that overlap
- * become one. */
-void mmu_add_pause(GArray *pauses, struct window pause);
+/* Measures it for several widths of window at once, given as an array of uint64_t that outlives the
+ * meter. It remembers only the pauses within the widest. */
+struct mmu_meter *mmu_meter_new(const GArray *widths);
+void mmu_meter_free(gpointer data);
 
-/* A percentage, for windows of `width` nanoseconds, in time linear in the number of pauses. */
-double mmu_of(const GArray *pauses, uint64_t width);
+/* Pauses come in order of start, and those that overlap become one. */
+void mmu_add_pause(struct mmu_meter *meter, struct window pause);
+
+/* Returns the time in which any pause was under way. No pause may be added after it. */
+uint64_t mmu_finish(struct mmu_meter *meter);
+
+/* A percentage, for the width with this index. */
+double mmu_of(const struct mmu_meter *meter, guint index);
 
 #endif

@@ -4,6 +4,7 @@
 #include "viewer/model/attributes.h"
 #include "viewer/model/code.h"
 #include "viewer/model/history.h"
+#include "viewer/model/pause_log.h"
 #include "viewer/model/phases.h"
 #include "viewer/model/tracks.h"
 #include "viewer/model/units.h"
@@ -56,6 +57,7 @@ struct model *model_new(unsigned needs, struct window window, const struct obser
     model->tracks = g_ptr_array_new_with_free_func(track_clear);
     model->cycles = g_ptr_array_new();
     model->pauses = g_ptr_array_new();
+    model->pause_log = pause_log_new();
     model->longest = g_array_new(FALSE, FALSE, sizeof(struct span));
     g_array_set_clear_func(model->longest, clear_span);
     model->kept_attributes = g_ptr_array_new_with_free_func(clear_span);
@@ -80,6 +82,7 @@ void model_free(struct model *model) {
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     history_free(model->history);
+    pause_log_free(model->pause_log);
     arena_clear(&model->arena);
     g_free(model);
 }

@@ -6,14 +6,17 @@
 #include "viewer/model/cells.h"
 #include "viewer/model/spans.h"
 
-/* What costs memory beyond the totals, and is kept only on request. */
+/* What costs time or memory beyond the totals of cells, and is had only on request. */
 enum model_need {
     NEED_HISTORY = 1 << 0,
-    NEED_LANES = 1 << 1,
-    NEED_ZOOM = 1 << 2, /* finer lanes, and an index of batches */
-    NEED_GC = 1 << 3,
-    NEED_LONGEST = 1 << 4,
-    NEED_ONLY_OUTLINE = 1 << 5, /* processes and marks, and nothing else */
+    NEED_SPANS = 1 << 1,
+    NEED_LANES = 1 << 2 | NEED_SPANS,
+    NEED_ZOOM = 1 << 3 | NEED_LANES, /* finer lanes, and an index of batches */
+    NEED_GC = 1 << 4 | NEED_SPANS,   /* exact totals, and the details of the first collections */
+    NEED_ALL_GC = 1 << 5 | NEED_GC,  /* the details of all of them */
+    NEED_LONGEST = 1 << 6 | NEED_SPANS,
+    NEED_ONLY_OUTLINE = 1 << 7, /* processes and marks, and nothing else */
+    NEED_ONLY_SKETCH = 1 << 8,  /* history may be coarse, as a first look at a long trace */
 };
 
 /* What the traces hold, whatever the window and the needs. A cell brings the bit of its topic. */
@@ -96,8 +99,12 @@ struct model {
     uint64_t grain; /* see lanes.h */
     size_t stretches;
     size_t stretch_limit;
-    GPtrArray *cycles;       /* of struct loose_span, by start */
-    GPtrArray *pauses;       /* by start */
+    GPtrArray *cycles; /* of struct loose_span, by start */
+    GPtrArray *pauses; /* by start; these two hold only those whose details are kept */
+    struct pause_log *pause_log;
+    uint64_t cycles_before;   /* the window, of those that are not kept */
+    uint64_t cycles_left_out; /* in it */
+    size_t unnested_kept;
     GArray *longest;         /* of struct span, longest first */
     const char *span_filter; /* if set, only spans with a text that matches it are ranked */
     GPtrArray *kept_attributes;
@@ -107,6 +114,10 @@ struct model {
     size_t incomplete; /* processes */
     const char *first_problem;
 };
+
+static inline bool model_needs(const struct model *model, enum model_need need) {
+    return (model->needs & need) == need;
+}
 
 struct model *model_new(unsigned needs, struct window window, const struct observer *observer);
 void model_free(struct model *model);

@@ -85,4 +85,8 @@ void phases_rank_span(struct model *model, const struct span *span) {
         g_array_set_size(model->longest, LONGEST_SPANS - 1);
     attributes_share(span->attributes);
     g_array_insert_vals(model->longest, place, span, 1);
+    g_autofree char *thread = span->track->guest ? track_label(model, span->track) : NULL;
+    if (thread)
+        g_array_index(model->longest, struct span, place).thread =
+            model_intern(model, trace_text_of(thread));
 }

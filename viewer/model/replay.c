@@ -1,14 +1,18 @@
+/* A replay goes through each file in turn, and each process in it.
+ *
+ * Methods match across processes by order of line, so every process but the first is read twice:
+ * once ahead, for its methods alone, and then for good.
+ *
+ * Where no view needs spans or history, the replay leaps over flushes to the totals that the writer
+ * has left in the trace: at a process's start, to the last totals before the window or, if that
+ * starts with the process, before its end; and again once the window has passed. */
 #include "viewer/model/replay.h"
 
-#include <unistd.h>
-
-#include "format/reader.h"
 #include "viewer/base/error.h"
-#include "viewer/model/code.h"
-#include "viewer/model/counts.h"
-#include "viewer/model/tracks.h"
+#include "viewer/model/intake.h"
+#include "viewer/model/route.h"
 
-enum { BYTES_BETWEEN_CLOCK_READS = 16 * 1024 };
+enum { BYTES_BETWEEN_CLOCK_READS = 16 * 1024, HOPS_IN_A_SKETCH = 24 };
 
 struct replay {
     GPtrArray *sources;
@@ -16,19 +20,22 @@ struct replay {
     struct model *model;
     struct definitions definitions;
     bool surveyed;
+    bool distrusts_indexes;
     uint64_t earliest;
     uint64_t total_bytes;
     uint64_t finished_bytes;
 
     guint source_index;
-    int file;
-    struct trace_reader *reader;
-    uint64_t resume_at; /* not 0 while reading ahead for a further process's methods */
+    struct route *route;
+    struct trace_reader *reader; /* the route's */
+    uint64_t header_at;
+    bool is_reading_ahead;
     enum trace_status status;
 
     struct process *process; /* NULL before a trace's header, and once the process is finished */
-    struct loose_spans spans;
-    uint64_t flush_time;
+    struct intake intake;
+    unsigned hops;
+    bool has_left_window;
     size_t incomplete;
     const char *first_problem;
 };
@@ -37,19 +44,25 @@ static struct source *current_source(const struct replay *replay) {
     return replay->sources->pdata[replay->source_index];
 }
 
+/* A short trace takes no time either way, and its spans may need repairs that should be told. */
+static bool reads_spans(const struct replay *replay) {
+    const struct model *model = replay->model;
+    return !model_needs(model, NEED_ONLY_OUTLINE) &&
+           (model_needs(model, NEED_SPANS) || model->observer ||
+            replay->total_bytes <= LONG_TRACE_BYTES);
+}
+
 static void close_source(struct replay *replay) {
-    g_clear_pointer(&replay->reader, trace_reader_free);
-    if (replay->file >= 0)
-        close(replay->file);
-    replay->file = -1;
+    g_clear_pointer(&replay->route, route_free);
+    replay->reader = NULL;
 }
 
 static bool open_source(struct replay *replay, GError **error) {
-    replay->file = source_open(current_source(replay), error);
-    if (replay->file < 0)
-        return false;
-    replay->reader = trace_reader_new(replay->file);
-    return replay->reader || FAIL(error, "%s: out of memory", current_source(replay)->name);
+    replay->route = route_new(current_source(replay), error);
+    replay->reader = replay->route ? route_reader(replay->route) : NULL;
+    if (replay->reader && !reads_spans(replay))
+        trace_reader_skip_steps(replay->reader);
+    return replay->route;
 }
 
 static void start_over(struct replay *replay) {
@@ -58,7 +71,7 @@ static void start_over(struct replay *replay) {
                               .surveyed = replay->surveyed,
                               .earliest = replay->earliest,
                               .total_bytes = replay->total_bytes,
-                              .file = -1};
+                              .distrusts_indexes = replay->distrusts_indexes};
     replay->model =
         model_new(replay->options.needs, replay->options.window, replay->options.observer);
     replay->model->origin = replay->earliest;
@@ -69,7 +82,7 @@ static void start_over(struct replay *replay) {
 static void clear(struct replay *replay) {
     close_source(replay);
     if (replay->process)
-        loose_clear(&replay->spans);
+        intake_clear(&replay->intake);
     definitions_clear(&replay->definitions);
     model_free(replay->model);
 }
@@ -93,7 +106,8 @@ struct model *replay_model(const struct replay *replay) {
 
 double replay_progress(const struct replay *replay) {
     uint64_t offset = replay->reader ? trace_reader_offset(replay->reader) : 0;
-    uint64_t done = replay->finished_bytes + (replay->resume_at ? replay->resume_at : offset);
+    uint64_t done =
+        replay->finished_bytes + (replay->is_reading_ahead ? replay->header_at : offset);
     return MIN((double)done / (double)MAX(replay->total_bytes, 1), 1);
 }
 
@@ -162,19 +176,12 @@ static const char *describe_problem(const struct replay *replay) {
         arena, "%s: incomplete: the program is still running, or did not exit normally", name);
 }
 
-static void settle_spans(struct replay *replay, bool finished) {
-    const GPtrArray *tracks = replay->definitions.by_ref[TRACE_THREAD];
-    for (guint ref = 1; ref < tracks->len; ref++)
-        track_settle(&replay->spans, tracks->pdata[ref], finished);
-    loose_settle(&replay->spans, finished);
-}
-
 static void settle(struct replay *replay, bool finished) {
     struct model *model = replay->model;
     struct process *process = replay->process;
     if (!process)
         return;
-    settle_spans(replay, finished);
+    intake_settle(&replay->intake, finished);
     process->complete &= replay->status == TRACE_OK || replay->status == TRACE_NO_MORE;
     model->end = MAX(model->end, process->end);
     model->incomplete = replay->incomplete + !process->complete;
@@ -183,7 +190,7 @@ static void settle(struct replay *replay, bool finished) {
     if (finished) {
         replay->incomplete = model->incomplete;
         replay->first_problem = model->first_problem;
-        loose_clear(&replay->spans);
+        intake_clear(&replay->intake);
         replay->process = NULL;
     }
 }
@@ -203,7 +210,7 @@ static void start_process(struct replay *replay, const struct trace_header *head
         .source = current_source(replay),
         .index = model->processes->len,
         .pid = header->pid,
-        .may_redefine = header->minor > 0,
+        .is_of_1_0 = header->minor == 0,
         .first_flush = model->is_recent->len,
         .command = model_intern(model, (struct trace_text){command->str, command->len}),
         .start = header->start_unix_ns > model->origin ? header->start_unix_ns - model->origin : 0};
@@ -213,21 +220,65 @@ static void start_process(struct replay *replay, const struct trace_header *head
                           : model->window;
     g_ptr_array_add(model->processes, process);
     definitions_start_process(&replay->definitions, process);
-    loose_init(&replay->spans, model, process);
+    intake_init(&replay->intake, &replay->definitions, reads_spans(replay));
     replay->process = process;
-    replay->flush_time = NO_FLUSH_YET;
+    replay->hops = 0;
+    replay->has_left_window = false;
 }
 
-static void take_header(struct replay *replay, const struct trace_header *header, uint64_t offset) {
+/* Format 1.0 has no indexes, and it would take a search of the whole file to learn that. */
+static bool may_leap(const struct replay *replay) {
+    const struct model *model = replay->model;
+    return !replay->process->is_of_1_0 && !replay->distrusts_indexes && !reads_spans(replay) &&
+           (!model_needs(model, NEED_HISTORY) || model_needs(model, NEED_ONLY_SKETCH));
+}
+
+static void begin_totals(struct replay *replay, const struct trace_index *index) {
+    if (index)
+        counts_begin_totals(&replay->intake.counting, index);
+}
+
+/* A sketch takes its history from a few totals, evenly spread through the file. */
+static void hop(struct replay *replay) {
+    const struct trace_index *index = NULL;
+    while (!index && replay->hops < HOPS_IN_A_SKETCH)
+        index = route_hop(replay->route, replay->header_at, ++replay->hops, HOPS_IN_A_SKETCH);
+    begin_totals(replay, index);
+}
+
+static void consider_leaping(struct replay *replay, const struct trace_event *event) {
+    const struct process *process = replay->process;
+    if (!may_leap(replay))
+        return;
+    uint64_t from = process->window.from - MIN(process->start, process->window.from);
+    uint64_t to = process->window.to - MIN(process->start, process->window.to);
+    if (model_needs(replay->model, NEED_ONLY_SKETCH)) {
+        if (event->kind == TRACE_HEADER || event->kind == TRACE_INDEX)
+            hop(replay);
+    } else if (event->kind == TRACE_HEADER) {
+        begin_totals(replay, route_leap(replay->route, replay->header_at, from > 0 ? from : to));
+    } else if (event->kind == TRACE_COUNTS && event->counts.time >= to &&
+               !replay->has_left_window) {
+        replay->has_left_window = true;
+        begin_totals(replay, route_leap(replay->route, replay->header_at, UINT64_MAX));
+    }
+}
+
+static void take_header(struct replay *replay, const struct trace_event *event) {
     settle(replay, true);
     struct definitions *definitions = &replay->definitions;
-    if (replay->model->methods->len == 0 && replay->model->sites->len == 0) {
-        start_process(replay, header);
+    replay->header_at = trace_reader_event_offset(replay->reader);
+    replay->is_reading_ahead = replay->model->methods->len > 0 || replay->model->sites->len > 0;
+    if (!replay->is_reading_ahead) {
+        start_process(replay, &event->header);
+        consider_leaping(replay, event);
         return;
     }
     if (!definitions->matching)
         definitions->matching = matching_new(replay->model);
-    replay->resume_at = offset + 1;
+    if (event->header.minor > 0 && !replay->distrusts_indexes && !replay->model->observer &&
+        replay->total_bytes > LONG_TRACE_BYTES)
+        route_leap(replay->route, replay->header_at, UINT64_MAX);
 }
 
 /* Announces methods up to the end of the process, then goes back to its header. */
@@ -239,88 +290,26 @@ static void read_ahead(struct replay *replay, struct trace_event *event) {
                           &event->method);
     if (replay->status == TRACE_OK && event->kind != TRACE_HEADER)
         return;
-    bool follows_in_same_file = replay->resume_at > 1;
+    bool follows_in_same_file = replay->header_at > 0;
     matching_match(definitions->matching, follows_in_same_file);
-    trace_reader_seek(replay->reader, replay->resume_at - 1);
-    replay->resume_at = 0;
+    trace_reader_seek(replay->reader, replay->header_at);
+    replay->is_reading_ahead = false;
     replay->status = trace_read(replay->reader, event);
-    if (replay->status == TRACE_OK && event->kind == TRACE_HEADER)
+    if (replay->status == TRACE_OK && event->kind == TRACE_HEADER) {
         start_process(replay, &event->header);
+        consider_leaping(replay, event);
+    }
 }
 
-static void take_mark(struct replay *replay, const struct trace_mark *event) {
-    struct model *model = replay->model;
-    struct mark mark = {model_intern(model, event->name), replay->process->start + event->time,
-                        replay->process};
-    g_array_append_val(model->marks, mark);
-    model->contents |= HAS_MARKS;
-}
-
-static void take_description(struct model *model, const struct trace_description *description) {
-    model->vm = model_intern(model, description->vm);
-    model->meaning = model_intern(model, description->meaning);
-    model->contents |= description->flags & TRACE_SAMPLED ? HAS_SAMPLED_HITS : 0;
-}
-
-static void take_code(struct definitions *definitions, const struct trace_code *code) {
-    code_add(definitions->model, definitions->process,
-             definitions_look_up(definitions, TRACE_METHOD, code->method),
-             (struct code_event){.time = definitions->process->start + code->time,
-                                 .change = code->change,
-                                 .tier = definitions_look_up(definitions, TRACE_TIER, code->tier),
-                                 .site = definitions_look_up(definitions, TRACE_SITE, code->site),
-                                 .reason = model_intern(definitions->model, code->reason),
-                                 .bytes = code->bytes});
-}
-
-/* What an outline leaves out. False past the limit of nested phases. */
-static bool take_measurement(struct replay *replay, const struct trace_event *event,
-                             uint64_t offset) {
-    struct definitions *definitions = &replay->definitions;
-    if (trace_defines(event->kind))
-        definitions_add(definitions, event);
-    else if (event->kind == TRACE_COUNTS)
-        counts_replay(definitions, &event->counts, replay->flush_time);
-    else if (event->kind == TRACE_CODE)
-        take_code(definitions, &event->code);
-    else if (event->kind == TRACE_SOURCE)
-        unit_add_source(replay->model,
-                        unit_define(replay->model, &definitions->rules, event->source.unit),
-                        &event->source);
-    else if (event->kind == TRACE_SPANS)
-        return track_replay(&replay->spans,
-                            definitions_look_up(definitions, TRACE_THREAD, event->spans.thread),
-                            &event->spans, offset);
-    return true;
-}
-
-static uint64_t time_of(const struct trace_event *event) {
-    return event->kind == TRACE_END      ? event->end.time
-           : event->kind == TRACE_MARK   ? event->mark.time
-           : event->kind == TRACE_COUNTS ? event->counts.time
-           : event->kind == TRACE_CODE   ? event->code.time
-                                         : 0;
-}
-
-static bool take(struct replay *replay, const struct trace_event *event, uint64_t offset,
-                 GError **error) {
-    struct process *process = replay->process;
-    if (!process)
+static bool take(struct replay *replay, const struct trace_event *event, GError **error) {
+    uint64_t offset = trace_reader_event_offset(replay->reader);
+    if (!replay->process)
         return FAIL(error, "%s: the file changed while it was read", current_source(replay)->name);
-    process->complete = event->kind == TRACE_END;
-    if (event->kind == TRACE_MARK)
-        take_mark(replay, &event->mark);
-    else if (event->kind == TRACE_DESCRIPTION)
-        take_description(replay->model, &event->description);
-    else if (!(replay->model->needs & NEED_ONLY_OUTLINE) &&
-             !take_measurement(replay, event, offset))
+    if (!intake_event(&replay->intake, event, offset))
         return FAIL(error, "%s: at byte %" G_GUINT64_FORMAT ": past the limit of %d nested phases",
-                    process->source->name, offset, TRACE_MAX_DEPTH);
-    if (event->kind == TRACE_COUNTS)
-        replay->flush_time = event->counts.time;
-    process->end = MAX(process->end, process->start + time_of(event));
-    if (process->complete)
-        settle_spans(replay, true);
+                    current_source(replay)->name, offset, TRACE_MAX_DEPTH);
+    if (event->kind == TRACE_COUNTS || event->kind == TRACE_INDEX)
+        consider_leaping(replay, event);
     return true;
 }
 
@@ -357,16 +346,19 @@ enum replay_state replay_advance(struct replay *replay, gint64 deadline, GError 
             return REPLAY_FAILED;
         struct trace_event event;
         uint64_t offset = trace_reader_offset(replay->reader);
-        replay->status = trace_read(replay->reader, &event);
+        replay->status = route_read(replay->route, &event);
         work += trace_reader_offset(replay->reader) - offset;
-        offset = trace_reader_event_offset(replay->reader);
         uint64_t skipped = trace_reader_take_skipped(replay->reader);
-        replay->model->skipped += replay->resume_at == 0 ? skipped : 0;
-        if (replay->resume_at != 0)
+        replay->model->skipped += replay->is_reading_ahead ? 0 : skipped;
+        if (replay->status != TRACE_OK && route_is_leaping(replay->route)) {
+            clear(replay);
+            replay->distrusts_indexes = true;
+            start_over(replay);
+        } else if (replay->is_reading_ahead)
             read_ahead(replay, &event);
         else if (replay->status == TRACE_OK && event.kind == TRACE_HEADER)
-            take_header(replay, &event.header, offset);
-        else if (replay->status == TRACE_OK ? !take(replay, &event, offset, error)
+            take_header(replay, &event);
+        else if (replay->status == TRACE_OK ? !take(replay, &event, error)
                                             : !accept(replay, replay->status, error))
             return REPLAY_FAILED;
         else if (replay->status != TRACE_OK && !reach_end_of_source(replay))
@@ -383,4 +375,17 @@ struct model *replay_all(GPtrArray *sources, const struct replay_options *option
     }
     replay_free(replay);
     return model;
+}
+
+bool replay_can_sketch(GPtrArray *sources) {
+    struct source *largest = sources->pdata[0];
+    for (guint i = 1; i < sources->len; i++)
+        largest =
+            source_size(sources->pdata[i]) > source_size(largest) ? sources->pdata[i] : largest;
+    struct route *route = source_size(largest) > LONG_TRACE_BYTES ? route_new(largest, NULL) : NULL;
+    struct trace_event header;
+    bool can = route && route_read(route, &header) == TRACE_OK && header.header.minor > 0 &&
+               route_has_index(route);
+    g_clear_pointer(&route, route_free);
+    return can;
 }

@@ -17,6 +17,9 @@ struct replay_options {
     bool may_be_empty; /* the last trace is yet to be written */
 };
 
+/* Up to this size, all spans are read even if no view needs them. */
+enum { LONG_TRACE_BYTES = 1024 * 1024 };
+
 enum replay_state { REPLAY_BUSY, REPLAY_CAUGHT_UP, REPLAY_FAILED };
 
 struct replay;
@@ -34,6 +37,9 @@ struct model *replay_model(const struct replay *replay);
 
 /* From 0 to 1. */
 double replay_progress(const struct replay *replay);
+
+/* Whether a replay with NEED_ONLY_SKETCH would be much quicker than one without. */
+bool replay_can_sketch(GPtrArray *sources);
 
 /* Replays everything, and closes what is still open. NULL on failure. */
 struct model *replay_all(GPtrArray *sources, const struct replay_options *options, GError **error);

@@ -35,6 +35,7 @@ struct span {
     uint64_t start;
     uint64_t end;
     GArray *attributes; /* see attributes.h; NULL if there are none or they were not kept */
+    const char *thread; /* its label, for one of the longest spans that was on a merged track */
 };
 
 /* Sorts a GPtrArray of spans, or of things that start with one. */
@@ -69,7 +70,8 @@ struct pause {
     struct span span;
     struct phase_node phases;
     const struct loose_span *cycle;
-    bool counts; /* it began in the window */
+    bool counts;  /* it began in the window */
+    bool is_kept; /* or else it lives only until it ends; see pause_log.h */
 };
 
 /* A span with an id. Its steps come from any thread, so in any order. */
@@ -83,6 +85,13 @@ struct loose_span {
     bool closed;
 };
 
+struct thread {
+    struct track *track; /* NULL for one that borrows, while it has no span open */
+    uint64_t id;
+    uint64_t time; /* of its last step, while it has no track */
+    char name[];
+};
+
 /* The lanes of one thread or, if `loose` is set, of spans that belong to no thread's stack. */
 struct track {
     const struct process *process;
@@ -91,8 +100,10 @@ struct track {
     GPtrArray *lanes; /* of struct lane, by depth */
     GArray *batches;  /* of struct batch */
     GPtrArray *loose; /* of struct span */
-    size_t unplaced;  /* loose spans for which no lane had room */
+    size_t unplaced;  /* spans for which no lane had room */
     bool needs_packing;
+    bool is_merged; /* it holds what came after a limit: the spans of many threads, or loose ones */
+    const struct thread *guest; /* that has a merged track now */
 
     /* Only while the thread is replayed. */
     struct frame *frames;
@@ -128,11 +139,12 @@ struct process {
     uint64_t start;
     uint64_t end;
     bool complete;
-    bool may_redefine; /* its format lets it give one method several refs */
+    bool is_of_1_0; /* of the format, which has no indexes and gives a method only one ref */
     uint32_t first_flush;
     struct window window;
     GPtrArray *phases; /* by ref */
     struct track *loose_tracks[LOOSE_TRACKS];
+    struct track *merged_tracks[LOOSE_TRACKS];
 };
 
 #endif

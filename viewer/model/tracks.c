@@ -1,3 +1,7 @@
+/* A track has a stack of frames, one for each open span. A frame knows its node in the tree of
+ * phases, and charges it when the span ends, less any time for which it was suspended. A trace that
+ * is still growing is settled again and again, so a frame also remembers what it has charged so
+ * far. All times are clipped to the window, and a span is counted where it begins. */
 #include "viewer/model/tracks.h"
 
 #include "viewer/model/attributes.h"
@@ -47,8 +51,10 @@ struct track *track_new(struct model *model, const struct process *process, cons
 }
 
 static void free_frames(struct track *track) {
-    for (uint32_t i = 0; i < track->depth; i++)
+    for (uint32_t i = 0; i < track->depth; i++) {
         attributes_drop(track->frames[i].attributes);
+        loose_drop_pause(track->frames[i].pause);
+    }
     g_clear_pointer(&track->frames, g_free);
     g_clear_pointer(&track->lasted, g_array_unref);
     track->depth = track->frame_capacity = 0;
@@ -63,9 +69,10 @@ void track_clear(gpointer data) {
 }
 
 char *track_label(const struct model *model, const struct track *track) {
-    GString *label = g_string_new(track->name);
+    GString *label = g_string_new(track->guest ? track->guest->name : track->name);
     if (label->len == 0)
-        g_string_printf(label, "thread %" G_GUINT64_FORMAT, track->id);
+        g_string_printf(label, "thread %" G_GUINT64_FORMAT,
+                        track->guest ? track->guest->id : track->id);
     if (model->processes->len > 1 && track->process->pid != 0)
         g_string_append_printf(label, " (pid %" G_GUINT64_FORMAT ")", track->process->pid);
     else if (model->processes->len > 1)
@@ -87,8 +94,9 @@ static inline struct nodes nodes_under(struct model *model, struct nodes parent,
 static inline struct nodes parent_nodes(struct model *model, struct frame *parent) {
     if (!parent)
         return (struct nodes){&model->root, NULL};
-    return (struct nodes){parent->nodes.model,
-                          parent->pause ? &parent->pause->phases : parent->nodes.slice};
+    return (struct nodes){parent->nodes.model, !parent->pause           ? parent->nodes.slice
+                                               : parent->pause->is_kept ? &parent->pause->phases
+                                                                        : NULL};
 }
 
 static inline void begin(const struct walk *walk, struct phase *phase, uint64_t time, bool is_new) {
@@ -117,7 +125,7 @@ static inline void begin(const struct walk *walk, struct phase *phase, uint64_t 
         frame->nodes.slice->count += frame->counts;
     if (phase->role == TRACE_ROLE_GC_SLICE || phase->role == TRACE_ROLE_GC_NURSERY) {
         walk->model->contents |= HAS_PAUSES | (phase->role == TRACE_ROLE_GC_SLICE ? HAS_CYCLES : 0);
-        if (walk->model->needs & NEED_GC)
+        if (model_needs(walk->model, NEED_GC))
             frame->pause = loose_begin_pause(walk->spans, phase, time, frame->counts);
     }
 }
@@ -128,10 +136,10 @@ static void keep_span(const struct walk *walk, const struct frame *frame, uint64
     struct span span = {frame->phase, walk->track, (uint32_t)(frame - walk->track->frames),
                         frame->start, end,         frame->attributes};
     if (frame->pause)
-        loose_update_pause(walk->spans, frame->pause, end, frame->attributes);
-    if (model->needs & NEED_LANES)
+        loose_update_pause(walk->spans, frame->pause, end, frame->attributes, ended);
+    if (model_needs(model, NEED_LANES))
         lanes_add(model, walk->track, &span, ended);
-    if (ended && frame->counts && model->needs & NEED_LONGEST)
+    if (ended && frame->counts && model_needs(model, NEED_LONGEST))
         phases_rank_span(model, &span);
     if (ended && model->observer && model->observer->span)
         model->observer->span(model->observer->context, &span, true);
@@ -193,12 +201,15 @@ static void end_outer(const struct walk *walk, const struct phase *phase, uint64
     }
 }
 
-/* A span with no start of its own counts where its parent starts. */
+/* A span with no start of its own counts where its parent starts. A sum of several, which
+ * --compact writes, counts where the first of them started. */
 static void add_lasted(const struct walk *walk, struct phase *phase,
                        const struct trace_detail *detail, uint64_t time) {
     struct track *track = walk->track;
     struct frame *parent = innermost(track);
-    if (parent)
+    bool is_sum = detail->count.known;
+    uint64_t count = is_sum ? detail->count.value : 1;
+    if (parent && !is_sum)
         parent->has_lasted = true;
     if (!track->lasted)
         track->lasted = g_array_new(FALSE, FALSE, sizeof(struct nodes));
@@ -208,12 +219,15 @@ static void add_lasted(const struct walk *walk, struct phase *phase,
                              : parent_nodes(walk->model, parent);
     nodes = nodes_under(walk->model, nodes, phase);
     g_array_append_val(track->lasted, nodes);
-    if (!window_holds(walk->window, parent ? parent->start : time))
+    if (!window_holds(walk->window, parent && !is_sum ? parent->start : time))
         return;
-    durations_add(nodes.model->durations, detail->nanoseconds);
+    if (is_sum)
+        durations_add_unmeasured(nodes.model->durations, count, detail->longest);
+    else
+        durations_add(nodes.model->durations, detail->nanoseconds);
     for (struct phase_node *node = nodes.model; node;
          node = node == nodes.model ? nodes.slice : NULL) {
-        node->count++;
+        node->count = saturating_add(node->count, count);
         phase_node_recharge(node, 0, detail->nanoseconds);
     }
 }
@@ -271,7 +285,7 @@ static void apply_detailed(const struct walk *walk, const struct trace_step *ste
     }
 }
 
-/* The batch says which spans are open. Where that is news, as after a fork, it is believed. */
+/* After a fork, a batch lists open spans whose begins are not in this trace. Open them here. */
 static void adopt_stack(const struct walk *walk, const struct trace_spans *batch) {
     const struct process *process = walk->spans->process;
     struct track *track = walk->track;
@@ -287,10 +301,54 @@ static void adopt_stack(const struct walk *walk, const struct trace_spans *batch
     }
 }
 
+static inline bool is_plain_frame(const struct frame *frame) {
+    return frame->phase->role == TRACE_ROLE_PLAIN && !frame->suspends_parent &&
+           frame->suspended.whole == 0 && frame->charged == 0;
+}
+
+/* Most steps begin or end a plain span that nothing suspends, in a replay that has no window and
+ * keeps no spans. This takes a run of those, up to `last`, and returns the step that it stopped at.
+ * It does what begin and end_innermost would, in a third of the time. */
+static const struct trace_step *replay_plain_steps(const struct walk *walk,
+                                                   const struct trace_step *step,
+                                                   const struct trace_step *last,
+                                                   struct batch *index) {
+    struct track *track = walk->track;
+    struct phase *const *phases = (struct phase *const *)walk->spans->process->phases->pdata;
+    uint64_t start = walk->spans->process->start;
+    struct frame *frames = track->frames;
+    uint32_t depth = track->depth;
+    uint32_t room = MIN(track->frame_capacity, TRACE_MAX_DEPTH);
+    for (; step < last; step++) {
+        if (step->kind == TRACE_STEP_BEGIN) {
+            struct phase *phase = phases[step->phase];
+            if (depth == room || phase->role != TRACE_ROLE_PLAIN ||
+                (depth > 0 && frames[depth - 1].phase->role != TRACE_ROLE_PLAIN))
+                break;
+            struct phase_node *node = phase_node_under(
+                walk->model, depth > 0 ? frames[depth - 1].nodes.model : &walk->model->root, phase);
+            node->count++;
+            frames[depth++] = (struct frame){phase, {node}, start + step->time, .counts = true};
+            index->phases = UINT64_MAX;
+        } else if (step->kind == TRACE_STEP_END_INNERMOST && depth > 0 &&
+                   frames[depth - 1].counts && is_plain_frame(&frames[depth - 1])) {
+            const struct frame *frame = &frames[--depth];
+            uint64_t length = start + step->time - frame->start;
+            phase_node_recharge(frame->nodes.model, 0, length);
+            durations_add(frame->nodes.model->durations, length);
+        } else {
+            break;
+        }
+    }
+    track->depth = depth;
+    return step;
+}
+
 static struct walk walk_for(struct loose_spans *spans, struct track *track) {
     struct model *model = spans->model;
     return (struct walk){model, spans, track, spans->process->window,
-                         model->observer || model->needs & (NEED_LANES | NEED_GC | NEED_LONGEST)};
+                         model->observer ||
+                             model->needs & (NEED_LANES | NEED_GC | NEED_LONGEST) & ~NEED_SPANS};
 }
 
 bool track_replay(struct loose_spans *spans, struct track *track, const struct trace_spans *batch,
@@ -302,7 +360,11 @@ bool track_replay(struct loose_spans *spans, struct track *track, const struct t
     adopt_stack(&walk, batch);
     uint64_t time = MAX(track->time, process->start + batch->time);
     struct batch index = {.offset = offset, .start = time};
+    bool is_plain = !walk.keeps_spans && time == process->start + batch->time &&
+                    walk.window.from == 0 && process->start + batch->end < walk.window.to;
     for (const struct trace_step *step = batch->steps; step < batch->steps + batch->size; step++) {
+        if (is_plain)
+            step = replay_plain_steps(&walk, step, batch->steps + batch->size - 1, &index);
         time = MAX(time, process->start + step->time);
         if (step->kind == TRACE_STEP_BEGIN) {
             struct phase *phase = process->phases->pdata[step->phase];
@@ -324,7 +386,7 @@ bool track_replay(struct loose_spans *spans, struct track *track, const struct t
         walk.model->contents |= HAS_PHASES;
     if (index.phases != 0 || batch->depth > 0)
         walk.model->contents |= HAS_SPANS;
-    if (walk.model->needs & NEED_ZOOM) {
+    if (model_needs(walk.model, NEED_ZOOM) && !track->is_merged) {
         if (!track->batches)
             track->batches = g_array_new(FALSE, FALSE, sizeof index);
         g_array_append_val(track->batches, index);

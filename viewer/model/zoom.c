@@ -61,7 +61,7 @@ static void visit_ends(const struct track *track, struct window window,
 
 void zoom_paint(const struct model *model, const struct track *track, const struct canvas *canvas) {
     uint64_t to = canvas->from + canvas->step * (uint64_t)canvas->columns;
-    bool reads_spans = !track->loose && canvas->step < model->grain / COLUMNS_TO_A_GRAIN;
+    bool reads_spans = track->batches && canvas->step < model->grain / COLUMNS_TO_A_GRAIN;
     memset(canvas->slots, 0, sizeof *canvas->slots * canvas->lanes * (size_t)canvas->columns);
     for (uint32_t depth = canvas->first_depth; depth < canvas->first_depth + canvas->lanes;
          depth++) {

@@ -23,7 +23,9 @@ static void append_state(GString *out, const struct loader *loader, const struct
         g_string_append(out, "  following");
     else if (whole->incomplete > 0)
         g_string_append(out, "  incomplete");
-    if (loader_progress(loader) >= 0 && !loader_model(loader))
+    if (loader_has_only_sketch(loader))
+        g_string_append(out, "  reading spans and history");
+    if (loader_progress(loader) >= 0 && (!loader_model(loader) || loader_has_only_sketch(loader)))
         g_string_append_printf(out, "  %.0f%%", 100 * loader_progress(loader));
 }
 
@@ -125,7 +127,10 @@ void draw_progress(struct area area, const struct desk *desk) {
         return;
     }
     int done = (int)(progress * PROGRESS_WIDTH);
-    pen_write(&pen, INK_PLAIN, loader_whole(desk->loader) ? "Computing the window" : "Loading");
+    pen_write(&pen, INK_PLAIN,
+              loader_whole(desk->loader) && !loader_has_only_sketch(desk->loader)
+                  ? "Computing the window"
+                  : "Loading");
     pen = pen_in(area, 1);
     pen_repeat(&pen, INK_ACCENT, glyph(GLYPH_FULL), done);
     pen_repeat(&pen, INK_DIM, glyph(GLYPH_RULE), PROGRESS_WIDTH - done);

@@ -30,6 +30,8 @@ static bool is_a_tab(const struct dashboard *self, const struct page *page) {
 
 static bool is_ready(const struct dashboard *self, const struct page *page) {
     const struct loader *loader = self->desk.loader;
+    if (page->view && page->view->needs & NEED_SPANS && loader_has_only_sketch(loader))
+        return false;
     return page->kind->context == CONTEXT_HELP ||
            (page->kind->uses_whole_run ? loader_whole(loader) : loader_model(loader));
 }
@@ -108,6 +110,8 @@ static void go_where_wanted(struct dashboard *self) {
     } else if (site || place.kind == SUBJECT_METHOD) {
         g_ptr_array_add(self->trail,
                         method_page_new(&self->desk, site ? site->method : place.subject, site));
+    } else if (place.kind != SUBJECT_NONE && loader_has_only_sketch(self->desk.loader)) {
+        desk_say(&self->desk, "The timeline is still being read");
     } else if (place.kind != SUBJECT_NONE) {
         timeline_page_show(self->timeline, place);
         g_ptr_array_add(self->trail, self->timeline);
@@ -259,11 +263,14 @@ static bool run(struct dashboard *self, GError **error) {
     gint64 next_progress_frame = 0;
     do {
         bool was_reading = loader_progress(loader) >= 0;
+        bool had_model = loader_whole(loader);
         if (!loader_work(loader, error))
             return false;
         bool is_reading = loader_progress(loader) >= 0;
         bool model_changed = self->is_stale || was_reading || is_reading;
-        if (model_changed && (!is_reading || g_get_monotonic_time() >= next_progress_frame)) {
+        bool has_first_look = !had_model && loader_whole(loader);
+        if (model_changed &&
+            (!is_reading || has_first_look || g_get_monotonic_time() >= next_progress_frame)) {
             draw(self);
             next_progress_frame = g_get_monotonic_time() + MICROSECONDS_BETWEEN_PROGRESS_FRAMES;
         }

@@ -4,7 +4,8 @@
 
 enum { STEP_MICROSECONDS = 6000, LEAST_INTERVAL = 250 * 1000, RESTS_TO_A_DRAWING = 8 };
 
-enum slot_name { WHOLE, BASELINE, WINDOW, BASELINE_WINDOW, SLOTS };
+/* In the order in which they are replayed. A long trace is first sketched from its totals. */
+enum slot_name { SKETCH, WHOLE, BASELINE, WINDOW, BASELINE_WINDOW, SLOTS };
 
 struct slot {
     struct replay *replay;
@@ -45,8 +46,8 @@ static void start(struct loader *loader, enum slot_name name, struct window wind
     const struct dashboard_options *options = loader->options;
     bool is_baseline = name == BASELINE || name == BASELINE_WINDOW;
     struct replay_options replay = {
-        .needs =
-            NEED_HISTORY | NEED_GC | NEED_LONGEST | (name == WHOLE ? NEED_LANES | NEED_ZOOM : 0),
+        .needs = NEED_HISTORY | (name == SKETCH ? NEED_ONLY_SKETCH : NEED_GC | NEED_LONGEST) |
+                 (name == WHOLE ? NEED_ZOOM : 0),
         .window = window,
         .process_windows = process_windows,
         .units = options->units,
@@ -61,6 +62,7 @@ static void start(struct loader *loader, enum slot_name name, struct window wind
 static void start_over(struct loader *loader) {
     loader->warn(loader->context, true);
     g_clear_error(&loader->problem);
+    clear_slot(&loader->slots[SKETCH]);
     clear_slot(&loader->slots[WINDOW]);
     start(loader, WHOLE, WHOLE_RUN, NULL);
     loader->size_read = source_size(last_source(loader));
@@ -81,6 +83,8 @@ struct loader *loader_new(const struct dashboard_options *options, loader_warnin
     start_over(loader);
     if (options->baselines)
         start(loader, BASELINE, WHOLE_RUN, NULL);
+    else if (loader->is_resolved && replay_can_sketch(options->traces))
+        start(loader, SKETCH, WHOLE_RUN, NULL);
     return loader;
 }
 
@@ -98,7 +102,11 @@ static const struct model *model_in(const struct loader *loader, enum slot_name 
 }
 
 const struct model *loader_whole(const struct loader *loader) {
-    return model_in(loader, WHOLE);
+    return model_in(loader, loader_has_only_sketch(loader) ? SKETCH : WHOLE);
+}
+
+bool loader_has_only_sketch(const struct loader *loader) {
+    return loader->slots[SKETCH].readable;
 }
 
 const struct model *loader_baseline(const struct loader *loader) {
@@ -108,7 +116,7 @@ const struct model *loader_baseline(const struct loader *loader) {
 const struct model *loader_model(const struct loader *loader) {
     if (!loader_whole(loader) || (loader->options->baselines && !loader_baseline(loader)))
         return NULL;
-    return model_in(loader, loader->from || loader->to ? WINDOW : WHOLE);
+    return loader->from || loader->to ? model_in(loader, WINDOW) : loader_whole(loader);
 }
 
 bool loader_select(struct loader *loader, struct selection selection, GError **error) {
@@ -151,7 +159,7 @@ static bool is_live(const struct loader *loader) {
 }
 
 static enum slot_name first_busy(const struct loader *loader) {
-    enum slot_name name = WHOLE;
+    enum slot_name name = SKETCH;
     while (name < SLOTS && !loader->slots[name].busy)
         name++;
     return name;
@@ -202,8 +210,14 @@ static void look_for_more(struct loader *loader) {
 
 static bool advance(struct loader *loader, enum slot_name name, gint64 deadline, GError **error) {
     struct slot *slot = &loader->slots[name];
-    loader->warn(loader->context, name == WHOLE);
+    bool is_behind_sketch = name == WHOLE && loader_has_only_sketch(loader);
+    if (!is_behind_sketch)
+        loader->warn(loader->context, name == WHOLE);
     enum replay_state state = replay_advance(slot->replay, deadline, error);
+    if (is_behind_sketch && state != REPLAY_BUSY) {
+        loader->warn(loader->context, true);
+        clear_slot(&loader->slots[SKETCH]);
+    }
     slot->busy = state == REPLAY_BUSY;
     slot->readable =
         (slot->readable || !slot->busy) && replay_model(slot->replay)->processes->len > 0;

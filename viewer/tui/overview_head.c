@@ -62,7 +62,7 @@ static void draw_strip(struct pen *pen, const struct model *whole, const struct 
 static const struct track *first_thread(const struct model *whole) {
     for (guint i = 0; i < whole->tracks->len; i++) {
         const struct track *track = whole->tracks->pdata[i];
-        if (track->lanes->len > 0 && !track->loose)
+        if (track->lanes->len > 0 && !track->loose && !track->is_merged)
             return track;
     }
     return NULL;

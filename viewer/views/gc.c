@@ -32,7 +32,7 @@ struct builder {
     struct attribute_columns slices;
     GArray *widths;
     uint64_t min_duration;
-    GPtrArray *all_slices;
+    GHashTable *meters;
 };
 
 static void add_phases(struct table *table, struct row *parent, const struct phase_node *above) {
@@ -47,31 +47,45 @@ static void add_phases(struct table *table, struct row *parent, const struct pha
     }
 }
 
-static void add_slice(struct builder *builder, struct row *cycle, const struct pause *slice,
+static void add_slice(struct builder *builder, struct row *cycle, const struct pause *kept,
                       guint number) {
+    struct pause_facts facts = pause_facts_of(kept);
+    const struct pause_facts *slice = &facts;
     struct row *row = table_add(builder->table, cycle);
     row->values[NUMBER] = value_count(number);
-    row->values[SLICE_REASON] = value_text(attributes_text(slice->span.attributes, "reason"));
-    row->values[SLICE_START] = value_time(slice->span.start);
+    row->values[SLICE_REASON] = value_text(attributes_text(kept->span.attributes, "reason"));
+    row->values[SLICE_START] = value_time(slice->start);
     row->values[SLICE_TOTAL] = value_time(pause_clipped(slice).to - pause_clipped(slice).from);
-    row->values[BUDGET] = pause_budget(slice) > 0 ? value_time(pause_budget(slice)) : NO_VALUE;
+    row->values[BUDGET] = slice->budget > 0 ? value_time(slice->budget) : NO_VALUE;
     row->hidden = pause_length(slice) < builder->min_duration;
     cycle->hidden &= row->hidden;
-    attribute_columns_fill(&builder->slices, row, &slice->span);
-    add_phases(builder->table, row, &slice->phases);
+    attribute_columns_fill(&builder->slices, row, &kept->span);
+    add_phases(builder->table, row, &kept->phases);
     row_add_pause(cycle, SLICES, slice);
-    row_add_pause(builder->table->root, SLICES, slice);
+    mmu_meters_add(builder->meters, builder->widths, slice);
+}
+
+static void add_to_total(const struct pause_facts *pause, void *context) {
+    struct builder *builder = context;
+    if (pause_is_slice(pause)) {
+        row_add_pause(builder->table->root, SLICES, pause);
+        mmu_meters_add(builder->meters, builder->widths, pause);
+    }
+}
+
+static bool is_in_window(const struct pause *pause) {
+    struct pause_facts facts = pause_facts_of(pause);
+    return pause_is_in_window(&facts);
 }
 
 /* `cycle` is NULL for the slices that name none. */
-static void add_cycle(struct builder *builder, const struct loose_span *cycle, guint number,
+static void add_cycle(struct builder *builder, const struct loose_span *cycle, uint64_t number,
                       const GPtrArray *slices) {
-    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    bool has_slices = false;
     for (guint i = 0; slices && i < slices->len; i++)
-        if (pause_is_in_window(slices->pdata[i]))
-            g_ptr_array_add(shown, slices->pdata[i]);
+        has_slices |= is_in_window(slices->pdata[i]);
     bool counts = cycle && window_holds(cycle->process->window, cycle->span.start);
-    if (!counts && shown->len == 0)
+    if (!counts && !has_slices)
         return;
     struct row *row = table_add(builder->table, builder->table->root);
     row->values[NUMBER] = cycle ? value_count(number) : value_text("(no cycle)");
@@ -86,9 +100,9 @@ static void add_cycle(struct builder *builder, const struct loose_span *cycle, g
         attribute_columns_fill(&builder->cycles, row, &cycle->span);
     }
     for (guint i = 0; slices && i < slices->len; i++)
-        if (pause_is_in_window(slices->pdata[i]))
+        if (is_in_window(slices->pdata[i]))
             add_slice(builder, row, slices->pdata[i], i + 1);
-    row_set_mmu(row, FIRST_MMU, builder->widths, shown);
+    row_set_mmu(row, FIRST_MMU, builder->widths, builder->meters);
 }
 
 static GHashTable *slices_by_cycle(struct builder *builder, const struct model *model) {
@@ -96,7 +110,7 @@ static GHashTable *slices_by_cycle(struct builder *builder, const struct model *
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < model->pauses->len; i++) {
         struct pause *pause = model->pauses->pdata[i];
-        if (!pause_is_slice(pause))
+        if (pause->span.phase->role != TRACE_ROLE_GC_SLICE)
             continue;
         bool has_cycle = pause->cycle && pause->cycle->opened &&
                          pause->cycle->span.phase->role == TRACE_ROLE_GC_CYCLE;
@@ -105,17 +119,15 @@ static GHashTable *slices_by_cycle(struct builder *builder, const struct model *
             g_hash_table_insert(by_cycle, cycle, g_ptr_array_new());
         g_ptr_array_add(g_hash_table_lookup(by_cycle, cycle), pause);
         attribute_columns_note(&builder->slices, &pause->span);
-        if (pause_is_in_window(pause))
-            g_ptr_array_add(builder->all_slices, pause);
     }
     return by_cycle;
 }
 
 struct table *view_gc(const struct model *model, const struct view_options *options) {
     g_autoptr(GArray) widths = mmu_widths(options);
-    g_autoptr(GPtrArray) all_slices = g_ptr_array_new();
+    g_autoptr(GHashTable) meters = mmu_meters_new();
     struct builder builder = {
-        .widths = widths, .min_duration = options->min_duration, .all_slices = all_slices};
+        .widths = widths, .min_duration = options->min_duration, .meters = meters};
     struct arena names = {0};
     attribute_columns_init(&builder.cycles, LEVEL(cycle_columns),
                            (const char *[]){"kind", "reason", NULL});
@@ -137,9 +149,18 @@ struct table *view_gc(const struct model *model, const struct view_options *opti
     }
     for (guint i = 0; i <= model->cycles->len; i++) {
         const struct loose_span *cycle = i < model->cycles->len ? model->cycles->pdata[i] : NULL;
-        add_cycle(&builder, cycle, i + 1, g_hash_table_lookup(by_cycle, cycle));
+        add_cycle(&builder, cycle, model->cycles_before + i + 1,
+                  g_hash_table_lookup(by_cycle, cycle));
     }
-    row_set_mmu(table->root, FIRST_MMU, widths, all_slices);
+    pauses_visit(model, add_to_total, &builder);
+    row_set_mmu(table->root, FIRST_MMU, widths, meters);
+    if (model->cycles_left_out > 0) {
+        row_add(table->root, CYCLES, value_count(model->cycles_left_out));
+        table_note(table, arena_printf(&table->arena,
+                                       "The total is of all cycles, but the last %s are not "
+                                       "listed. Set a window to see them.",
+                                       words_for_count(model->cycles_left_out, true).text));
+    }
     attribute_columns_finish(&builder.cycles, table, 0);
     attribute_columns_finish(&builder.slices, table, 1);
     arena_clear(&names);

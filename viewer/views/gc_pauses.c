@@ -50,7 +50,16 @@ static const char *name_of(struct arena *arena, uint64_t time) {
     return arena_printf(arena, "%" G_GUINT64_FORMAT "%s", time, time > 0 ? units[unit] : "");
 }
 
-static void add_pause(struct table *table, const struct pause *pause) {
+struct builder {
+    struct table *table;
+    GArray *widths;
+    GHashTable *meters;
+    struct durations durations;
+};
+
+static void add_pause(const struct pause_facts *pause, void *context) {
+    struct builder *builder = context;
+    struct table *table = builder->table;
     struct window bucket = bucket_of(pause_length(pause));
     struct row *row = table_group(table, table->root, NULL, bucket.from);
     if (row->values[RANGE].type == VALUE_NULL) {
@@ -61,12 +70,13 @@ static void add_pause(struct table *table, const struct pause *pause) {
     }
     row_add_pause(row, COUNT, pause);
     row_add_pause(table->root, COUNT, pause);
-    if (pause_budget(pause) > 0)
+    if (pause->budget > 0)
         row_add(table->root, OVER_BUDGET, value_count(pause_is_over_budget(pause)));
-    if (pause_length(pause) == row->values[MAX_PAUSE].magnitude)
-        row_link(row, SUBJECT_SPAN, &pause->span);
-    if (pause_length(pause) == table->root->values[MAX_PAUSE].magnitude)
-        row_link(table->root, SUBJECT_SPAN, &pause->span);
+    row_link_if_longest(table, row, MAX_PAUSE, pause);
+    row_link_if_longest(table, table->root, MAX_PAUSE, pause);
+    mmu_meters_add(builder->meters, builder->widths, pause);
+    if (pause->counts)
+        durations_add(&builder->durations, pause_length(pause));
 }
 
 static void set_times(struct row *total, const struct model *model, uint64_t paused) {
@@ -98,15 +108,11 @@ static struct table *new_table(const GArray *widths) {
 
 struct table *view_gc_pauses(const struct model *model, const struct view_options *options) {
     g_autoptr(GArray) widths = mmu_widths(options);
-    g_autoptr(GPtrArray) pauses = outermost_pauses(model);
+    g_autoptr(GHashTable) meters = mmu_meters_new();
     struct table *table = new_table(widths);
-    struct durations durations = {0};
-    for (guint i = 0; i < pauses->len; i++) {
-        const struct pause *pause = pauses->pdata[i];
-        add_pause(table, pause);
-        if (pause->counts)
-            durations_add(&durations, pause_length(pause));
-    }
+    struct builder builder = {table, widths, meters};
+    outermost_pauses_visit(model, add_pause, &builder);
+    struct durations durations = builder.durations;
     if (durations.count > 0) {
         table->root->values[P50] = value_time(durations_percentile(&durations, 50));
         table->root->values[P90] = value_time(durations_percentile(&durations, 90));
@@ -114,7 +120,7 @@ struct table *view_gc_pauses(const struct model *model, const struct view_option
     }
     durations_clear(&durations);
     if (model->contents & HAS_PAUSES)
-        set_times(table->root, model, row_set_mmu(table->root, FIRST_MMU, widths, pauses));
+        set_times(table->root, model, row_set_mmu(table->root, FIRST_MMU, widths, meters));
     table_share_out(table);
     return table_finish(table);
 }

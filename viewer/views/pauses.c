@@ -1,59 +1,65 @@
 #include "viewer/views/pauses.h"
 
-#include "viewer/model/attributes.h"
 #include "viewer/model/mmu.h"
+#include "viewer/views/rows.h"
 
-static const struct process *process_of(const struct pause *pause) {
-    return pause->span.track->process;
+bool pause_is_slice(const struct pause_facts *pause) {
+    return pause->phase->role == TRACE_ROLE_GC_SLICE;
 }
 
-struct window pause_clipped(const struct pause *pause) {
-    struct window window = process_of(pause)->window;
-    uint64_t from = MAX(pause->span.start, window.from);
-    return (struct window){from, from + window_overlap(window, pause->span.start, pause->span.end)};
+uint64_t pause_length(const struct pause_facts *pause) {
+    return pause->end - pause->start;
 }
 
-bool pause_is_in_window(const struct pause *pause) {
-    return pause->counts || pause_clipped(pause).to > pause_clipped(pause).from;
+bool pause_is_over_budget(const struct pause_facts *pause) {
+    return pause->counts && pause->budget > 0 && pause_length(pause) > pause->budget;
 }
 
-bool pause_is_slice(const struct pause *pause) {
-    return pause->span.phase->role == TRACE_ROLE_GC_SLICE;
-}
-
-uint64_t pause_length(const struct pause *pause) {
-    return pause->span.end - pause->span.start;
-}
-
-uint64_t pause_budget(const struct pause *pause) {
-    const struct attribute *budget = attributes_find(pause->span.attributes, "budget_ns");
-    return budget && budget->number > 0 ? (uint64_t)budget->number : 0;
-}
-
-bool pause_is_over_budget(const struct pause *pause) {
-    return pause->counts && pause_budget(pause) > 0 && pause_length(pause) > pause_budget(pause);
-}
-
-void row_add_pause(struct row *row, unsigned first, const struct pause *pause) {
+void row_add_pause(struct row *row, unsigned first, const struct pause_facts *pause) {
     row_add(row, first, value_count(pause->counts));
     row_add(row, first + 1, value_time(pause_clipped(pause).to - pause_clipped(pause).from));
     if (pause->counts)
         row_raise(row, first + 2, value_time(pause_length(pause)));
 }
 
-GPtrArray *outermost_pauses(const struct model *model) {
-    GPtrArray *pauses = g_ptr_array_new();
-    uint64_t *paused_until = g_new0(uint64_t, model->processes->len + 1);
-    for (guint i = 0; i < model->pauses->len; i++) {
-        struct pause *pause = model->pauses->pdata[i];
-        uint64_t *until = &paused_until[process_of(pause)->index];
-        bool is_inside = pause->span.start < *until && pause->span.end <= *until;
-        if (pause_is_in_window(pause) && (pause_is_slice(pause) || !is_inside))
-            g_ptr_array_add(pauses, pause);
-        *until = MAX(*until, pause->span.end);
-    }
-    g_free(paused_until);
-    return pauses;
+static struct span span_of(const struct pause_facts *pause) {
+    return (struct span){pause->phase, pause->track, pause->depth, pause->start, pause->end};
+}
+
+struct span *pause_span(struct arena *arena, const struct pause_facts *pause) {
+    struct span *span = arena_allocate(arena, sizeof *span);
+    *span = span_of(pause);
+    return span;
+}
+
+void row_link_if_longest(struct table *table, struct row *row, unsigned longest,
+                         const struct pause_facts *pause) {
+    if (pause_length(pause) != row->values[longest].magnitude)
+        return;
+    if (row->subject)
+        *(struct span *)row->subject = span_of(pause);
+    else
+        row_link(row, SUBJECT_SPAN, pause_span(&table->arena, pause));
+}
+
+struct nesting {
+    pause_visitor *visit;
+    void *context;
+    uint64_t *paused_until; /* by process */
+};
+
+static void visit_if_outermost(const struct pause_facts *pause, void *context) {
+    const struct nesting *nesting = context;
+    uint64_t *until = &nesting->paused_until[pause->track->process->index];
+    if (pause_is_slice(pause) || pause->start >= *until || pause->end > *until)
+        nesting->visit(pause, nesting->context);
+    *until = MAX(*until, pause->end);
+}
+
+void outermost_pauses_visit(const struct model *model, pause_visitor *visit, void *context) {
+    struct nesting nesting = {visit, context, g_new0(uint64_t, model->processes->len + 1)};
+    pauses_visit(model, visit_if_outermost, &nesting);
+    g_free(nesting.paused_until);
 }
 
 GArray *mmu_widths(const struct view_options *options) {
@@ -78,34 +84,29 @@ void mmu_add_columns(GArray *columns, const GArray *widths, unsigned flags, stru
     }
 }
 
-uint64_t row_set_mmu(struct row *row, unsigned first, const GArray *widths,
-                     const GPtrArray *pauses) {
-    g_autoptr(GHashTable) by_process =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    for (guint i = 0; i < pauses->len; i++) {
-        const struct pause *pause = pauses->pdata[i];
-        GArray *merged = g_hash_table_lookup(by_process, process_of(pause));
-        if (!merged) {
-            merged = g_array_new(FALSE, FALSE, sizeof(struct window));
-            g_hash_table_insert(by_process, (gpointer)process_of(pause), merged);
-        }
-        mmu_add_pause(merged, pause_clipped(pause));
-    }
+GHashTable *mmu_meters_new(void) {
+    return g_hash_table_new_full(NULL, NULL, NULL, mmu_meter_free);
+}
+
+void mmu_meters_add(GHashTable *meters, const GArray *widths, const struct pause_facts *pause) {
+    struct mmu_meter *meter = g_hash_table_lookup(meters, pause->track->process);
+    if (!meter)
+        g_hash_table_insert(meters, (gpointer)pause->track->process, meter = mmu_meter_new(widths));
+    mmu_add_pause(meter, pause_clipped(pause));
+}
+
+uint64_t row_set_mmu(struct row *row, unsigned first, const GArray *widths, GHashTable *meters) {
     uint64_t paused = 0;
     GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, by_process);
+    g_hash_table_iter_init(&iterator, meters);
     for (gpointer key = NULL, value = NULL; g_hash_table_iter_next(&iterator, &key, &value);) {
         const struct process *process = key;
-        const GArray *merged = value;
         bool is_whole =
             process->window.from <= process->start && process->window.to >= process->end;
-        for (guint i = 0; i < merged->len; i++) {
-            struct window pause = g_array_index(merged, struct window, i);
-            paused = saturating_add(paused, pause.to - pause.from);
-        }
+        paused = saturating_add(paused, mmu_finish(value));
         for (guint i = 0; i < widths->len; i++) {
             uint64_t width = g_array_index(widths, uint64_t, i);
-            struct value mmu = value_percent(mmu_of(merged, width));
+            struct value mmu = value_percent(mmu_of(value, i));
             /* A window shorter than the width would take time outside it for the program's. */
             bool fits =
                 is_whole || window_overlap(process->window, process->start, process->end) >= width;
@@ -113,5 +114,6 @@ uint64_t row_set_mmu(struct row *row, unsigned first, const GArray *widths,
                 row->values[first + i] = mmu;
         }
     }
+    g_hash_table_remove_all(meters);
     return paused;
 }

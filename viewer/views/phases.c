@@ -33,11 +33,12 @@ static void add_node(struct row *row, const struct phase_node *node, bool adds_t
 }
 
 static void set_durations(struct row *row, const struct durations *durations) {
-    if (durations->count > 0) {
+    if (durations->count > 0 && !durations->has_unmeasured) {
         row->values[P50] = value_time(durations_percentile(durations, 50));
         row->values[P99] = value_time(durations_percentile(durations, 99));
-        row->values[LONGEST] = value_time(durations->longest);
     }
+    if (durations->count > 0 || durations->has_unmeasured)
+        row->values[LONGEST] = value_time(MAX(durations->longest, durations->longest_unmeasured));
 }
 
 static bool is_idle(const struct phase_node *node) {

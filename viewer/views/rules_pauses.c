@@ -2,34 +2,40 @@
 #include "viewer/views/finder.h"
 #include "viewer/views/pauses.h"
 
-static uint64_t overrun_of(const struct pause *pause) {
-    return pause_length(pause) - pause_budget(pause);
+struct overruns {
+    uint64_t count;
+    uint64_t time;
+    struct pause_facts worst;
+};
+
+static uint64_t overrun_of(const struct pause_facts *pause) {
+    return pause_length(pause) - pause->budget;
+}
+
+static void add_overrun(const struct pause_facts *pause, void *context) {
+    struct overruns *overruns = context;
+    if (!pause_is_over_budget(pause))
+        return;
+    overruns->count++;
+    overruns->time = saturating_add(overruns->time, overrun_of(pause));
+    if (overrun_of(pause) > overrun_of(&overruns->worst))
+        overruns->worst = *pause;
 }
 
 void find_overruns(struct finder *finder) {
-    const struct model *model = finder->model;
-    const struct pause *worst = NULL;
-    uint64_t count = 0;
-    uint64_t overrun = 0;
-    for (guint i = 0; i < model->pauses->len; i++) {
-        const struct pause *pause = model->pauses->pdata[i];
-        if (!pause_is_over_budget(pause))
-            continue;
-        count++;
-        overrun = saturating_add(overrun, overrun_of(pause));
-        worst = !worst || overrun_of(pause) > overrun_of(worst) ? pause : worst;
-    }
-    if (!worst)
+    struct overruns overruns = {0};
+    pauses_visit(finder->model, add_overrun, &overruns);
+    if (overruns.count == 0)
         return;
+    const struct pause_facts *worst = &overruns.worst;
     struct finding *finding = finding_new(finder, "slices over budget");
     g_string_printf(finding->evidence, "%s over by %s in all; the worst took %s of a budget of %s",
-                    COUNTED(count), words_for_time(overrun).text,
-                    words_for_time(pause_length(worst)).text,
-                    words_for_time(pause_budget(worst)).text);
-    struct window extent = model_extent(model);
-    finding->share = value_share(overrun, MAX(extent.to - extent.from, overrun));
+                    COUNTED(overruns.count), words_for_time(overruns.time).text,
+                    words_for_time(pause_length(worst)).text, words_for_time(worst->budget).text);
+    struct window extent = model_extent(finder->model);
+    finding->share = value_share(overruns.time, MAX(extent.to - extent.from, overruns.time));
     finding->where =
-        arena_printf(finder->arena, "GC slice at %s", words_for_time(worst->span.start).text);
+        arena_printf(finder->arena, "GC slice at %s", words_for_time(worst->start).text);
     finding->subject_kind = SUBJECT_SPAN;
-    finding->subject = &worst->span;
+    finding->subject = pause_span(finder->arena, worst);
 }

@@ -16,7 +16,8 @@ struct table *view_spans(const struct model *model, const struct view_options *o
     struct table *table = table_new((struct level[]){attribute_columns_level(&plan)}, 1);
     for (guint i = 0; i < model->longest->len; i++) {
         const struct span *span = &g_array_index(model->longest, struct span, i);
-        g_autofree char *thread = track_label(model, span->track);
+        g_autofree char *thread =
+            span->thread ? g_strdup(span->thread) : track_label(model, span->track);
         struct row *row = table_add(table, table->root);
         row->values[NAME] = value_text(span->phase->name);
         row->values[THREAD] = value_text(arena_copy(&table->arena, thread, strlen(thread)));

@@ -43,7 +43,7 @@ static void add_track(struct table *table, const struct model *model, const stru
         row->values[DEPTH] = value_count(depth);
         for (guint i = 0; i < lane->stretches->len; i++)
             add_stretch(table, row, &g_array_index(lane->stretches, struct stretch, i));
-        if (track->loose)
+        if (track_is_loose(track))
             continue;
         row_add(table->root, COUNT, row->values[COUNT]);
         row_add(table->root, TOTAL, depth == 0 ? row->values[TOTAL] : NO_VALUE);

@@ -65,6 +65,7 @@ struct view {
 
     /* The rest may be left out. */
     unsigned traits;
+    unsigned needs_for_all_rows; /* without these, a long run has only its first rows */
     enum view_page page;
     uint32_t unfolded_depth;              /* on screen, rows down to this depth start unfolded */
     const char *how_to_get;               /* said when the trace has no data for it */

@@ -230,7 +230,9 @@ int output_open(enum claimant claimant) {
         return opening_error;
     opener = getpid();
     is_opening = true;
+    static struct trace_ledger ledger;
     trace_writer_init(&writer, enqueue, NULL);
+    writer.ledger = &ledger;
     write_header();
     trace_writer_flush(&writer);
     is_opening = false;

@@ -1,5 +1,6 @@
 #include "recorder/src/run/flush.h"
 
+#include "format/totals.h"
 #include "recorder/src/file/output.h"
 #include "recorder/src/run/timers.h"
 #include "recorder/src/store/cells.h"
@@ -77,6 +78,8 @@ static void write_all(enum flush kind, bool has_open_spans, struct trace_event *
     sources_write(writer, kind == FLUSH_IN_HANDLER || (last && last->kind == TRACE_END));
     history_write(writer);
     write_counts(writer, kind, has_open_spans);
+    if (kind != FLUSH_IN_HANDLER)
+        trace_write_totals_if_due(writer);
     if (last) {
         *its_time = next_stamp();
         trace_write(writer, last);
