@@ -83,6 +83,7 @@ def test_a_missing_vm_or_viewer_library_does_not_stop_the_recorder(tmp_path, msg
                 "-DPython3_EXECUTABLE=/usr/bin/false", "-DRuby_EXECUTABLE=/usr/bin/false"],
                env=msgpack_alone).stdout
     assert said.count("CPython adapter") == said.count("Ruby adapter") == 1
+    assert "LuaJIT adapter: not built" in said
 
 
 @pytest.mark.parametrize("generator, pattern, unpack", [
@@ -102,6 +103,10 @@ def test_an_unpacked_package_records_and_prints(tmp_path, generator, pattern, un
     ruby = (setting("ruby") or missing("Ruby"))[0]
     run([program, "--record", "--", ruby, TRACES / "planted.rb", "10000"], cwd=tmp_path)
     assert "1. overflow" in run([program, "--print", "top10"], cwd=tmp_path).stdout
+    luajit = shutil.which("luajit") or missing("LuaJIT")
+    run([program, "--profile", "--", luajit, "-e", "for _ = 1, 999 do f = function() end end"],
+        cwd=tmp_path)
+    assert "NYI: bytecode FNEW" in run([program, "--print", "code"], cwd=tmp_path).stdout
 
 
 def test_the_man_page_has_every_option_and_view(prefix):

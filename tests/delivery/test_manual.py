@@ -23,7 +23,7 @@ def test_the_commands_work(page, prefix, tmp_path):
     for program, paths in [("python3", setting("pythons")), ("ruby", setting("ruby"))]:
         if f"{program} " in script:
             folders.append(Path((paths or missing(program))[0]).parent)
-    for program in ("js102", "raku", "java", "node"):
+    for program in ("luajit", "js102", "raku", "java", "node"):
         if f"{program} " in script and not shutil.which(program):
             missing(program)
     shutil.copytree(TRACES, tmp_path / "traces")

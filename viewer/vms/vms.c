@@ -6,6 +6,7 @@
 #define VMS(ROW)                                                                                   \
     ROW(cpython)                                                                                   \
     ROW(ruby)                                                                                      \
+    ROW(luajit)                                                                                    \
     ROW(spidermonkey)                                                                              \
     ROW(moarvm)                                                                                    \
     ROW(hotspot) ROW(v8)
