@@ -10,9 +10,11 @@ from pathlib import Path
 
 from dashboard import dashboard
 from logs import hotspot, v8
+from luajit import luajit
 from measure import best, cost, record, row
 from producer import MS, Producer
 from recorder_group import recorder
+from ruby import ruby, ruby_advice
 from support import BUILD, JITVIEW, ROOT, TRACES, run, setting, view
 
 EVENTS = 10**7
@@ -101,20 +103,11 @@ def viewer(folder):
 
 
 def vms(folder):
-    python, ruby, adapters = setting("pythons")[0], setting("ruby")[0], BUILD / "lib/jitstat"
-    env = {
-        "JITSTAT_TRACE": folder / "t.mp", "PYTHONPATH": adapters / "python", "RUBYLIB":
-        adapters / "ruby"}
-    preload = ["env", f"LD_PRELOAD={adapters}/ruby/jitstat.so"]
-    exits = [*preload, ruby, "--zjit-stats-quiet", "--zjit-trace-exits", "-rjitstat"]
-    zjit, yjit = [ruby, "--zjit-stats-quiet"], [ruby, "--yjit-stats=quiet"]
+    python, adapters = setting("pythons")[0], BUILD / "lib/jitstat"
+    env = {"JITSTAT_TRACE": folder / "t.mp", "PYTHONPATH": adapters / "python"}
     cases = [
         ("CPython", [python], [python, "-m", "jitstat"], ["stdlib.py"], 2),
         ("CPython, `--types`", [python], [python, "-m", "jitstat", "--types"], ["stdlib.py"], None),
-        ("ZJIT counters", zjit, [*zjit, "-rjitstat"], ["stdlib.rb"], 1.1),
-        ("YJIT counters", yjit, [*yjit, "-rjitstat"], ["stdlib.rb"], 1.1),
-        ("ZJIT exits", [ruby, "--zjit"], exits, ["stdlib.rb"], 2),
-        ("ZJIT exits", [ruby, "--zjit"], exits, ["planted.rb", "1000000"], 2),
     ]
     for work, plain, recorded, program, most in cases:
         arguments = [TRACES / program[0], *program[1:]]
@@ -146,7 +139,7 @@ def importers(folder):
 if __name__ == "__main__":
     groups = {
         group.__name__: group for group in (recorder, peers, viewer, dashboard, vms, importers,
-                                            v8, hotspot)}
+                                            v8, hotspot, ruby, ruby_advice, luajit)}
     for name in sys.argv[1:] or groups:
         print(f"\n### {name}\n\n| work | measured | baseline | unit | ratio | at most |")
         print("|---|--:|--:|---|--:|--:|")
