@@ -82,6 +82,21 @@ static void threads_too_short_to_find(void) {
         pthread_join(start_thread(burn_a_moment, "moment"), NULL);
 }
 
+static void *name_self(void *unused) {
+    jitstat_name_thread("brief");
+    return unused;
+}
+
+static void many_threads_and_few_timers(void) {
+    for (int i = 0; i < 2000; i++)
+        pthread_join(start_thread(name_self, NULL), NULL);
+    FILE *timers = fopen("/proc/self/timers", "r");
+    int count = 0;
+    for (char line[128]; timers && fgets(line, sizeof line, timers);)
+        count += strncmp(line, "ID:", 3) == 0;
+    CHECK(!timers || (fclose(timers) == 0 && count > 0 && count < 400));
+}
+
 static void *sleep_often(void *unused) {
     for (int i = 0; i < 100; i++) {
         burn("sleeper", MS / 2);
@@ -216,6 +231,6 @@ int main(int argc, char **argv) {
           SCENARIO(thread_that_blocks_signals) || SCENARIO(own_handlers_first) ||
           SCENARIO(own_handler_later) || SCENARIO(handlers_reset) || SCENARIO(verdicts) ||
           SCENARIO(deep) || SCENARIO(fork_and_exec) || SCENARIO(after_exec) || SCENARIO(stopped) ||
-          SCENARIO(no_timer));
+          SCENARIO(no_timer) || SCENARIO(many_threads_and_few_timers));
     return 0;
 }

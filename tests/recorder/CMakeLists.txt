@@ -3,6 +3,6 @@ pkg_check_modules(RECORDER_TEST_GLIB REQUIRED IMPORTED_TARGET glib-2.0)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(test_recorder ${sources})
 target_link_libraries(test_recorder PRIVATE jitstat jitstat_format PkgConfig::CRITERION
-                      PkgConfig::RECORDER_TEST_GLIB -pthread)
+                      PkgConfig::RECORDER_TEST_GLIB -pthread ${CMAKE_DL_LIBS})
 add_criterion_suite(recorder)
 set_tests_properties(recorder PROPERTIES ENVIRONMENT JITSTAT_TRACE=)

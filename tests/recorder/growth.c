@@ -1,4 +1,5 @@
 /* The structs that a host fills in may be smaller or larger than the library knows them. */
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -35,4 +36,28 @@ Test(growth, fields_that_the_library_does_not_know_are_ignored) {
     for (int i = 0; i < 3; i++)
         jitstat_leave(jitstat_enter_v1(&newer.call, sizeof newer));
     ASSERT_NUMBER(total("calls f"), 3);
+}
+
+/* As a program does that was built against version 1.0, whose header had no inline wrappers. */
+Test(growth, the_exported_calls_read_the_structs_of_version_1_0) {
+    struct {
+        uint32_t method, arguments;
+        const void *signature;
+        uint32_t from;
+        bool caller_is_outer, resumed;
+        uint16_t padding;
+    } call = {method_named("g").index, 0, NULL, site_of("f", 2).index, true, false, UINT16_MAX};
+    struct {
+        uint32_t site, callee;
+        bool inlined;
+        const char *reason;
+        int64_t size, frequency, locals;
+    } decision = {call.from, call.method, true, "hot", 30, 900, 5};
+    jitstat_frame (*enter)(const void *) = dlsym(RTLD_DEFAULT, "jitstat_enter");
+    void (*count_inlining)(const void *) = dlsym(RTLD_DEFAULT, "jitstat_count_inlining");
+    for (int i = 0; i < 3; i++, call.padding--)
+        jitstat_leave(enter(at_the_edge(&call, sizeof call)));
+    count_inlining(at_the_edge(&decision, sizeof decision));
+    ASSERT_NUMBER(total("outer f:2 g"), 3);
+    ASSERT_NUMBER(total("locals hot f:2 1 g"), 5);
 }

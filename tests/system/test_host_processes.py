@@ -106,6 +106,12 @@ def test_a_handler_can_end_the_trace_wherever_it_interrupts_the_recorder(tmp_pat
     assert jitview("--print", "phases", tmp_path / "trace.mp").stderr == ""
 
 
+def test_a_handler_that_calls_exit_leaves_a_complete_trace(tmp_path):
+    for _ in range(5):
+        _, trace, _ = processes(tmp_path, "exit_in_a_handler")
+        assert work_in(trace) == {"worker": 10}
+
+
 @without_sanitizers
 def test_child_whose_first_thread_ends_before_it_records(tmp_path):
     _, parent, [child] = processes(tmp_path, "fork_and_end_the_first_thread")

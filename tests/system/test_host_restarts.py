@@ -1,5 +1,7 @@
 """A host starts and stops recording as it runs, and keeps its handles."""
 
+import pytest
+
 from host_support import complete, host
 from naive import DESCRIPTION, GAUGE
 from support import jitview
@@ -47,3 +49,21 @@ def test_a_thread_that_cannot_be_turned_on_is_warned_of(tmp_path):
 def test_many_traces_while_another_thread_records(tmp_path):
     traces = restarts(tmp_path, "under_load")
     assert [trace.named()["round"] for trace in traces.values()] == [7] * 20
+
+
+@pytest.mark.parametrize("seed, flush_ms", [(1, 0), (2, 5)])
+def test_totals_are_exact_as_code_comes_and_goes_at_random(tmp_path, seed, flush_ms):
+    result = host(tmp_path, "host_wander", seed, trace="", env={"JITSTAT_FLUSH_MS": flush_ms})
+    expected = dict(map(str.split, result.stdout.splitlines()))
+    assert result.stderr == "" and sum(map(int, expected.values())) > 10000
+    for name, runs in expected.items():
+        trace = complete(tmp_path / name)
+        totals = [sum(trace.named(kind).values()) for kind in (5, 7, 8, 10, 11, 16, 22, 26, 29)]
+        assert {*totals, *map(sum, zip(*trace.hits().values()))} == {int(runs)}
+
+
+def test_handles_of_retired_code_leave_the_trace_valid(tmp_path):
+    result = host(tmp_path, "host_wander", 3, "dead", trace="", env={"JITSTAT_FLUSH_MS": 5})
+    assert result.stderr == "" and result.stdout
+    for path in tmp_path.iterdir():
+        jitview("--validate", path)

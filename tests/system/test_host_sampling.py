@@ -41,9 +41,10 @@ def near(nanoseconds, edges):
 
 
 def assert_adds_up(trace):
-    """But for the recorder's own thread."""
+    """But for the recorder's own thread, and the time after the last sample."""
     cpu_time = total(trace, CPU_TIME)
-    assert 0.85 * cpu_time <= total(trace, TIME) + total(trace, LOST_TIME) <= cpu_time + 5 * MS
+    accounted = total(trace, TIME) + total(trace, LOST_TIME)
+    assert 0.9 * cpu_time - 12 * MS <= accounted <= cpu_time + 5 * MS
 
 
 @pytest.mark.parametrize("env", [{}, {"JITSTAT_SAMPLE_HZ": 200}, {"JITSTAT_FLUSH_MS": 0}], ids=str)
@@ -68,6 +69,10 @@ def test_time_that_no_sample_can_weigh_is_counted_as_lost(tmp_path, scenario):
     burnt, trace = sampled(tmp_path, scenario)
     assert total(trace, LOST_TIME) > burnt.total() / 2
     assert_adds_up(trace)
+
+
+def test_the_timers_of_dead_threads_are_deleted_with_no_flush(tmp_path):
+    sampled(tmp_path, "many_threads_and_few_timers", JITSTAT_FLUSH_MS=0)
 
 
 def test_no_sleep_ends_early(tmp_path):

@@ -141,13 +141,6 @@ static void end_trace(enum state after) {
     state_unlock();
 }
 
-void jitstat_finish(void) {
-    if (enter_to_end(true))
-        end_trace(ENDED);
-    else if (state == UNDECIDED || state == OFF)
-        state = ENDED;
-}
-
 static void flush_last_moments(void) {
     if (state == RUNNING)
         flush(FLUSH_IN_HANDLER);
@@ -174,6 +167,16 @@ static void in_handler(void (*work)(void)) {
 
 void jitstat_crash_flush(void) {
     in_handler(flush_last_moments);
+}
+
+/* A handler that calls exit may have interrupted the recorder. */
+void jitstat_finish(void) {
+    if (enter_to_end(true))
+        end_trace(ENDED);
+    else if (session_is_ours())
+        in_handler(end_in_handler);
+    else if (state == UNDECIDED || state == OFF)
+        state = ENDED;
 }
 
 void jitstat_finish_in_handler(void) {

@@ -117,7 +117,7 @@ void state_forget_trouble(void) {
 
 static void *checked(void *memory) {
     if (!memory)
-        state_give_up("Cannot allocate memory");
+        state_give_up(OUT_OF_MEMORY);
     return memory;
 }
 

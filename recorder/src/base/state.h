@@ -65,6 +65,7 @@ void signals_to_hold(sigset_t *held);
 
 /* Notes a failure after which nothing more can be recorded, though the file is still good. Before
  * the lock is given up, flush_unlock writes what has been counted, warns and stops. */
+#define OUT_OF_MEMORY "Cannot allocate memory"
 void state_give_up(const char *cause);
 const char *state_trouble(void);
 void state_forget_trouble(void);

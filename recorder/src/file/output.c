@@ -162,14 +162,23 @@ static void post(struct parcel *parcel) {
     queued += size;
 }
 
+static struct parcel *new_parcel(const char *bytes, size_t size) {
+    struct parcel *parcel = mmap(NULL, sizeof *parcel + size, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (parcel == MAP_FAILED) {
+        state_give_up(OUT_OF_MEMORY);
+        return NULL;
+    }
+    *parcel = (struct parcel){NULL, memcpy(parcel + 1, bytes, size), size, sizeof *parcel + size};
+    return parcel;
+}
+
 static bool enqueue(void *context, const char *bytes, size_t size) {
     (void)context;
     if (getpid() != opener)
         return false;
-    struct parcel *parcel = is_opening ? NULL : state_map(sizeof *parcel + size);
+    struct parcel *parcel = is_opening ? NULL : new_parcel(bytes, size);
     if (parcel) {
-        *parcel =
-            (struct parcel){NULL, memcpy(parcel + 1, bytes, size), size, sizeof *parcel + size};
         post(parcel);
         return true;
     }

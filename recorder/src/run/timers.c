@@ -27,6 +27,9 @@ enum {
     NO_TIMER = -1,
     /* More CPU time than this is too much to blame on a thread's first sample. */
     LONG_NS = 50 * NS_PER_MS,
+    /* Missing less than this is no news: every trace ends some way after its last sample. */
+    GRAIN_NS = 12 * NS_PER_MS,
+    ADDED_BETWEEN_PRUNINGS = 256,
     /* How often a thread must seem to take the signal: at first, and once it has blocked it. */
     FIRST_DOUBTS = 2,
     LATER_DOUBTS = 10,
@@ -211,6 +214,13 @@ static void remove_slot(struct slot *slot) {
     for (struct slot * (each) = table->slots; (each) < table->slots + slot_count; (each)++)        \
         if ((each)->thread != 0)
 
+static void remove_dead_threads(void) {
+    FOR_EACH_SLOT (slot) {
+        if (!process_has_thread(slot->thread))
+            remove_slot(slot);
+    }
+}
+
 /* Threads that were there before sampling began start from their present time, and others from 0.
  */
 static void list_threads(bool are_old) {
@@ -243,7 +253,11 @@ bool timers_are_running(void) {
     return listener != NULL;
 }
 
+/* Timers count against a limit of the user's, and there may be no flush to delete the old ones. */
 void timers_add_self(void) {
+    static unsigned added;
+    if (listener && ++added % ADDED_BETWEEN_PRUNINGS == 0)
+        remove_dead_threads();
     struct slot *slot = listener ? own_slot() : NULL;
     if (slot)
         arm_or_warn(slot);
@@ -294,6 +308,8 @@ uint64_t timers_take_missed(bool is_last) {
         by_living += less(is_last && !slot->is_exempt ? slot->accounted : now, slot->base);
     }
     uint64_t news = less(less(used, by_living + accounted_by_dead), missed);
+    if (missed == 0 && news < GRAIN_NS)
+        return 0;
     missed += news;
     return news;
 }

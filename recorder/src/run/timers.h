@@ -28,7 +28,8 @@ void timers_exempt_self(void);
 
 /* The CPU time, since the last call, that no listener will be given: that of threads that were not
  * found in time or block the signal, and what each used after its last signal. With `is_last`, live
- * threads count as ended. It does not allocate. */
+ * threads count as ended. It is 0 until there is more than a few samples' worth. It does not
+ * allocate. */
 uint64_t timers_take_missed(bool is_last);
 
 /* In a forked child, which inherits no timer. */

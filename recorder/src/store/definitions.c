@@ -210,7 +210,7 @@ static void give_back_id(const struct definition *definition) {
     }
 }
 
-void definitions_remove_retired(void (*release)(struct definition *)) {
+size_t definitions_remove_retired(void (*release)(struct definition *)) {
     for (end = &first; *end;) {
         struct definition *each = *end;
         if (!each->is_retired) {
@@ -228,4 +228,5 @@ void definitions_remove_retired(void (*release)(struct definition *)) {
         tally(each, -1);
         free(each);
     }
+    return size;
 }

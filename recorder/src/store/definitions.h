@@ -54,8 +54,8 @@ struct definition *definitions_first(void);
 #define FOR_EACH_DEFINITION(each)                                                                  \
     for (struct definition * (each) = definitions_first(); (each); (each) = (each)->next)
 
-/* Calls `release` for each one that is retired, and frees it. */
-void definitions_remove_retired(void (*release)(struct definition *));
+/* Calls `release` for each one that is retired, and frees it. Returns how many are left. */
+size_t definitions_remove_retired(void (*release)(struct definition *));
 
 /* The methods, sites and stacks that an event refers to. */
 enum { MOST_LINKS = 3 };

@@ -18,6 +18,7 @@ enum {
     HELD_SECONDS = 10,
     FOLDED = ALL_BUT_FOLDED + 1,
     LEAST_SWEEP = 1024,
+    DEFINITIONS_SWEPT_EACH = 64,
     /* Code that did this much keeps its name. CPU time bounds how much of it there can be. */
     NOTABLE_HITS = 1000000,
     NOTABLE_NS = 20 * NS_PER_MS,
@@ -25,6 +26,7 @@ enum {
 
 static uint64_t ever_retired;
 static size_t pending;
+static size_t survivors; /* definitions that the last sweep left */
 
 void retirement_consider(struct definition *method) {
     if (ever_retired >= NEVER_FOLDED)
@@ -42,9 +44,9 @@ void retirement_revoke(struct definition *method) {
     method->is_retired = false;
 }
 
-/* In proportion to the live methods, so that sweeping costs each retired one a constant. */
+/* In proportion to what a sweep passes over, so that it costs each retired method a constant. */
 bool retirement_is_due(void) {
-    return pending >= LEAST_SWEEP && pending >= definitions_count(TRACE_METHOD) / 4;
+    return pending >= LEAST_SWEEP && pending >= survivors / DEFINITIONS_SWEPT_EACH;
 }
 
 bool retirement_is_pending(void) {
@@ -176,7 +178,7 @@ static void release(struct definition *each) {
 
 void retirement_release(void) {
     history_drop_retired();
-    definitions_remove_retired(release);
+    survivors = definitions_remove_retired(release);
     writing_rewind();
     pending = 0;
 }

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/queue.h>
 #include <unistd.h>
 
@@ -160,7 +161,7 @@ static struct trace_optional digest_file(const char *path, char *buffer) {
 void sources_examine(const atomic_bool *abandon) {
     if (!state_lock())
         return;
-    char *buffer = TAILQ_EMPTY(&unexamined) ? NULL : state_allocate(READ_BYTES);
+    char *buffer = TAILQ_EMPTY(&unexamined) ? NULL : state_map(READ_BYTES);
     while (buffer && !TAILQ_EMPTY(&unexamined) && !(abandon && *abandon)) {
         struct unit *unit = TAILQ_FIRST(&unexamined);
         unit->users++;
@@ -178,7 +179,8 @@ void sources_examine(const atomic_bool *abandon) {
         }
         drop_user(unit);
     }
-    free(buffer);
+    if (buffer)
+        munmap(buffer, READ_BYTES);
     state_unlock();
 }
 
