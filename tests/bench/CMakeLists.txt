@@ -9,3 +9,6 @@ endforeach()
 # The peers' builds of this one are made by tests/bench/run, so the tests need neither peer.
 add_executable(bench_workload workload.c)
 target_link_libraries(bench_workload PRIVATE jitstat)
+
+add_executable(bench_long_trace long_trace.c)
+target_link_libraries(bench_long_trace PRIVATE jitstat_format)

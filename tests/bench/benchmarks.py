@@ -10,6 +10,7 @@ from pathlib import Path
 
 from dashboard import dashboard
 from logs import hotspot, v8
+from long_runs import long_runs
 from luajit import luajit
 from measure import best, cost, record, row
 from producer import MS, Producer
@@ -66,7 +67,7 @@ def peers(folder):
         partial(cost, ["uftrace", "report", "--no-pager", "-d", folder / "uftrace"]),
         partial(cost, ["babeltrace2", "-o", "dummy", folder / "lttng"]), rounds=3)
     row("`--print phases`, 10 million events, against `uftrace report`", printing.seconds,
-        report.seconds, "s", 0.2)
+        report.seconds, "s", 0.143)
     row("the same, against babeltrace2 reading alone", printing.seconds, babeltrace.seconds, "s")
 
 
@@ -138,8 +139,8 @@ def importers(folder):
 
 if __name__ == "__main__":
     groups = {
-        group.__name__: group for group in (recorder, peers, viewer, dashboard, vms, importers,
-                                            v8, hotspot, ruby, ruby_advice, luajit)}
+        group.__name__: group for group in (recorder, peers, viewer, dashboard, long_runs, vms,
+                                            importers, v8, hotspot, ruby, ruby_advice, luajit)}
     for name in sys.argv[1:] or groups:
         print(f"\n### {name}\n\n| work | measured | baseline | unit | ratio | at most |")
         print("|---|--:|--:|---|--:|--:|")

@@ -70,7 +70,8 @@ def measure_large(trace):
     row("`q` while loading", loading.quit(), 100, "ms")
 
     dashboard = Dashboard(trace)
-    dashboard.wait_for("Findings")
+    dashboard.send("4")
+    dashboard.wait_for("longest")
     for tab in "345":
         dashboard.frame(tab, patience=5)
     dashboard.frame("3")

@@ -44,7 +44,7 @@ uint64_t table_default_min_count(const struct table *table) {
 
 static bool is_cold(const struct table *table, const struct row *row) {
     struct value weight = weight_of(table, row);
-    return weight.type != VALUE_NULL && weight.magnitude < table->min_count;
+    return !row->is_never_cold && weight.type != VALUE_NULL && weight.magnitude < table->min_count;
 }
 
 void table_hide_cold_sites(struct table *table, uint64_t min_count) {

@@ -61,6 +61,7 @@ struct row {
     uint8_t subject_kind;
     bool hidden; /* with all below it; totals still include it */
     bool unfolded;
+    bool is_never_cold; /* its count says little of its weight */
     struct value values[];
 };
 

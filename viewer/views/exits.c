@@ -27,11 +27,14 @@ enum { SAMPLED = 3 };
 
 enum { MOST_STACK_BYTES = 16 * 1024 };
 
-static const char *describe_stack(struct arena *arena, const struct stack *stack) {
+/* `labels` is the model, to name methods as people read them, or NULL. */
+static const char *describe_stack(struct arena *arena, const struct model *labels,
+                                  const struct stack *stack) {
     GString *text = g_string_new(NULL);
     for (; stack && text->len < MOST_STACK_BYTES; stack = stack->caller) {
         g_string_append(text, text->len > 0 ? " < " : "");
-        g_string_append(text, method_name(stack->site->method));
+        const char *name = method_name(stack->site->method);
+        g_string_append(text, labels ? model_label(labels, name) : name);
         if (stack->site->line > 0)
             g_string_append_printf(text, ":%u", stack->site->line);
         else if (stack->site->bc_index != NO_BC_INDEX)
@@ -40,13 +43,14 @@ static const char *describe_stack(struct arena *arena, const struct stack *stack
     return arena_take(arena, g_string_append(text, stack ? " < ..." : ""));
 }
 
-static void add_stack(struct table *table, struct row *site, const struct cell *cell) {
+static void add_stack(struct table *table, struct row *site, const struct cell *cell,
+                      const struct model *labels) {
     bool skipped = cell->key.kind == TRACE_CELL_EXIT_SKIPPED;
     if (!skipped && !cell->key.subject.stack)
         return;
     struct row *row = table_add(table, site);
-    row->values[NAME] =
-        value_text(skipped ? "(skipped)" : describe_stack(&table->arena, cell->key.subject.stack));
+    row->values[NAME] = value_text(
+        skipped ? "(skipped)" : describe_stack(&table->arena, labels, cell->key.subject.stack));
     row->values[COUNT] = value_count(cell->tally.value);
     row->values[SAMPLED] = value_boolean(cell->key.flags & TRACE_SAMPLED);
     row_link(row, SUBJECT_SITE, skipped ? cell->key.site : cell->key.subject.stack->site);
@@ -54,7 +58,8 @@ static void add_stack(struct table *table, struct row *site, const struct cell *
         table_note(table, "Stacks are samples. The counts by reason and site are exact.");
 }
 
-static void add_exits(struct table *table, const struct cell *cell, const char *pattern) {
+static void add_exits(struct table *table, const struct cell *cell, const char *pattern,
+                      const struct model *labels) {
     if (pattern && !text_matches(pattern, cell->key.name))
         return;
     struct value count = value_count(cell->tally.value);
@@ -74,7 +79,7 @@ static void add_exits(struct table *table, const struct cell *cell, const char *
     row->serial = site->method ? site->method->index : 0;
     row_add(row, COUNT, count);
     row_link(row, SUBJECT_SITE, site);
-    add_stack(table, row, cell);
+    add_stack(table, row, cell, labels);
 }
 
 static bool is_a_reason(const struct model *model, const char *name) {
@@ -95,7 +100,7 @@ struct table *view_exits(const struct model *model, const struct view_options *o
     for (int kind = TRACE_CELL_EXIT; kind <= TRACE_CELL_EXIT_SKIPPED; kind++)
         FOR_EACH_CELL (cell, model, kind)
             if (!exact || strcmp(cell->key.name, options->reason) == 0)
-                add_exits(table, cell, options->reason);
+                add_exits(table, cell, options->reason, options->is_for_people ? model : NULL);
     table_share_out(table);
     return table_finish(table);
 }

@@ -183,7 +183,7 @@ void find_refused_inlining(struct finder *finder) {
         GString *evidence = g_string_new(NULL);
         g_string_printf(evidence, "%s: %s calls of %s",
                         *outcome->key.name ? outcome->key.name : "no reason given", COUNTED(heat),
-                        callee ? callee->name : "an unknown method");
+                        callee ? model_label(model, callee->name) : "an unknown method");
         add_at(finder, outcome->key.site, "not inlined", value_share(heat, whole), evidence);
     }
 }

@@ -1,4 +1,5 @@
 /* types: method > site > what was seen there. */
+#include "viewer/views/cause_facts.h"
 #include "viewer/views/rows.h"
 #include "viewer/views/site_facts.h"
 
@@ -54,6 +55,9 @@ struct table *view_types(const struct model *model, const struct view_options *o
         row->values[OPERAND] = value_text(site->operand);
         row->values[SHAPE] = value_text(feedback_shape(feedback));
         row->values[SITE_COUNT] = value_count(all->kind_total);
+        /* A VM that logs a cache only when it changes has few counts at a site that never stops
+         * missing. */
+        row->is_never_cold = options->is_for_people && site_cause(model, site, NULL);
         row_add(method, METHOD_COUNT, row->values[SITE_COUNT]);
         row_note_samples(table, method, all->cell);
         for (guint j = 0; j < feedback->len; j++)
