@@ -23,6 +23,12 @@ def assert_holds(now, then, path):
         assert now == then, path
 
 
+def thawed(frozen, folder):
+    path = folder / f"{frozen.parent.name}-{frozen.stem}.frozen"
+    path.write_bytes(lzma.decompress(frozen.read_bytes()))
+    return path
+
+
 def test_there_are_frozen_traces():
     assert len(FROZEN) >= 6
 
@@ -30,5 +36,7 @@ def test_there_are_frozen_traces():
 @pytest.mark.parametrize("frozen", FROZEN, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_frozen_trace_gives_its_output(frozen, tmp_path):
     then = json.loads(lzma.decompress(Path(str(frozen).replace(".mp.xz", ".json.xz")).read_bytes()))
-    (tmp_path / "t.mp").write_bytes(lzma.decompress(frozen.read_bytes()))
-    assert_holds(report(",".join(set(then) - {"trace"}), tmp_path / "t.mp"), then, frozen.name)
+    assert_holds(
+        report(",".join(set(then) - {"trace"}),
+               thawed(frozen, tmp_path)),
+        then, frozen.name)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "tests/fuzz/scratch.h"
+#include "viewer/compact/compact.h"
 #include "viewer/model/selection.h"
 #include "viewer/model/validation.h"
 #include "viewer/print/export.h"
@@ -75,6 +76,14 @@ static void export_all(GPtrArray *sources, struct selection selection) {
     model_free(model);
 }
 
+static void compact(struct source *source, uint64_t every) {
+    struct capture capture;
+    g_autoptr(GError) error = NULL;
+    compact_trace(source, capture_begin(&capture), &(struct compaction){every}, &error);
+    fclose(capture.out);
+    free(capture.text);
+}
+
 static struct model *load(GPtrArray *sources, struct selection selection, char **hide) {
     g_autoptr(GError) error = NULL;
     struct model *model =
@@ -96,6 +105,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     struct selection window = windows[size % G_N_ELEMENTS(windows)];
     g_autofree char *path = scratch_file("trace.mp", bytes, size);
     g_autoptr(GPtrArray) sources = scratch_sources(path);
+    compact(sources->pdata[0], 1 + size % 3 * 2000);
     validate_source(sources->pdata[0], &(struct validation){0}, NULL);
     struct model *whole = load(sources, (struct selection){0}, NULL);
     if (whole) {

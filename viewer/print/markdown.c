@@ -74,6 +74,8 @@ static void print_sections(FILE *out, struct grid *grid, const struct table *tab
     g_autoptr(GString) sentence = g_string_new(NULL);
     size_t rank = 0;
     FOR_EACH_CHILD (method, table->root) {
+        if (method->hidden)
+            continue;
         g_string_printf(sentence, "%zu. ", ++rank);
         prose_method_heading(sentence, table, method);
         print_paragraph(out, "#### ", sentence->str);

@@ -12,7 +12,8 @@ static void append_value(GString *out, const char *prefix, struct value value) {
 void prose_method_heading(GString *out, const struct table *table, const struct row *method) {
     append_value(out, "", method->values[0]);
     append_value(out, "  id ", row_value(table, method, "id"));
-    append_value(out, "  ", row_value(table, method, "unit"));
+    if (level_find(&table->levels[0], "unit") > 0)
+        append_value(out, "  ", row_value(table, method, "unit"));
     append_value(out, ":", row_value(table, method, "line"));
     append_value(out, "  status ", row_value(table, method, "status"));
     if (row_value(table, method, "stale").magnitude)
@@ -55,7 +56,10 @@ GPtrArray *prose_footer(const struct table *table) {
     g_autoptr(GString) line = g_string_new(NULL);
     if (table->layout == LAYOUT_SECTIONS && table->root->first_child) {
         row_describe(line, table, table->root, COLUMN_SUM | COLUMN_RATE, 0);
-        g_string_prepend(line, line->len > 0 ? "These methods in all: " : "");
+        g_string_prepend(line, line->len == 0 ? ""
+                               : level_find(&table->levels[0], "unit") > 0
+                                   ? "These methods in all: "
+                                   : "All units: ");
     } else if (table->layout == LAYOUT_GRID && table->root->first_child) {
         prose_hidden_sites(line, table, NULL);
         add_line(lines, line);

@@ -83,8 +83,11 @@ static void print_sections(struct sheet *sheet, const struct table *table) {
     g_autoptr(GString) sentence = g_string_new(NULL);
     size_t rank = 0;
     FOR_EACH_CHILD (method, table->root)
-        visit(sheet, method, measure);
+        if (!method->hidden)
+            visit(sheet, method, measure);
     FOR_EACH_CHILD (method, table->root) {
+        if (method->hidden)
+            continue;
         g_string_printf(sentence, "%zu. ", ++rank);
         prose_method_heading(sentence, table, method);
         print_sentence(sheet->out, "", sentence->str);

@@ -132,6 +132,9 @@ void table_note_samples(struct table *table, const struct model *model) {
                     words_for_count(model_sum(model, TRACE_CELL_SAMPLES), true).text);
     if (lost > 0)
         g_string_append_printf(note, "; %s more were lost", words_for_count(lost, true).text);
+    else if (lost_weight(model) > 0)
+        g_string_append_printf(note, "; for %s there is none",
+                               words_for_time(lost_weight(model)).text);
     g_string_append_c(note, '.');
     if (!(model->contents & HAS_SAMPLED_TIME))
         g_string_append(note, " This VM drops samples without saying so, so they are not times.");

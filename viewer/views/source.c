@@ -120,6 +120,7 @@ struct table *view_source(const struct model *model, const struct view_options *
         add_native(table, sample);
     FOR_EACH_CHILD (unit, table->root)
         add_text(table, unit, model, options);
+    table->layout = LAYOUT_SECTIONS;
     table_note_samples(table, model);
     table_note_sampled_hits(table, model);
     return table_finish(table);
