@@ -165,4 +165,4 @@ def cpython_growth(folder):
         "kB a second", 1)
 
 
-GROUPS = (cpython_cost, cpython_peers, cpython_truth, cpython_gains, cpython_growth)
+CPYTHON_GROUPS = (cpython_cost, cpython_peers, cpython_truth, cpython_gains, cpython_growth)

@@ -6,7 +6,7 @@ import pytest
 
 from cpython_support import (PROGRAMS, launch, named, on_every_python, python, record,
                              record_source, site, write)
-from support import by, view
+from support import by, jitview, view
 
 AILMENTS = PROGRAMS / "ailments.py"
 PLANTED = PROGRAMS / "planted.py"
@@ -52,6 +52,7 @@ def test_each_cause_is_named_and_goes_with_its_cure(version, tmp_path):
                                           ("3.15", "--record")])
 def test_findings_are_the_planted_cures_and_no_decoy(version, way, tmp_path):
     launch(version, tmp_path, way, PLANTED, env={"JITSTAT_TYPES": 0})
+    jitview("--validate", tmp_path / "trace.mp")
     findings = view("findings", tmp_path / "trace.mp")["rows"][:12]
     right = {row["cause"] for row in findings if row["line"] in PLANTED_LINES.get(row["cause"], ())}
     assert len(right) >= 9
@@ -172,3 +173,18 @@ def test_probes_disturb_a_few_hits_alike_in_every_run_and_can_be_turned_off(vers
     assert view("causes", tmp_path / "trace.mp")["rows"] == []
     assert [count for count, _ in probed + plain] == [100_000] * 4
     assert abs(probed[0][1] - plain[0][1]) <= 2 * 35 and 0 < probed[1][1] - plain[1][1] <= 2 * 3
+
+
+def test_a_growing_list_is_priced_by_its_length_and_probed_only_as_it_doubles(tmp_path):
+    trace, _ = record_source("3.14", tmp_path, """
+        def distinct(count):
+            seen = []
+            for number in range(count):
+                if number not in seen:
+                    seen.append(number + 0)
+        distinct(4000)
+    """)
+    [finding] = view("findings", trace)["rows"]
+    comparisons = 4000 * 4000 / 2
+    assert 2 < finding["gain"] / comparisons < 6
+    assert site("BINARY_OP", named("distinct", view("methods", trace)))["slow"] < 25

@@ -1,11 +1,12 @@
 """jitview --profile: where the time goes, and hits as samples."""
 
+import resource
 import signal
 
 import pytest
 
-from cpython_support import PROGRAMS, launch, named, on_every_python, record, site, write
-from support import by, report, view
+from cpython_support import PROGRAMS, launch, named, on_every_python, python, record, site, write
+from support import by, jitview, report, view
 
 # Each part runs for a set CPU time by the program's own clock, however loaded the machine is.
 SPIN = """
@@ -165,9 +166,40 @@ def test_a_moment_of_the_stress_run(version, tmp_path):
     result = launch(version, tmp_path, "--profile", PROGRAMS / "stress.py", 0.7)
     assert result.stdout.endswith("every result was right\n")
     assert report("time", tmp_path / "trace.mp")["trace"]["complete"]
+    jitview("--validate", tmp_path / "trace.mp")
 
 
 def test_a_site_has_its_operand(tmp_path):
     launch("3.14", tmp_path, "--record", "-c", "def part(number): return number.real\npart(1)")
     part = named("part", view("methods", tmp_path / "trace.mp"))
     assert site("LOAD_ATTR", part)["operand"] == "real"
+
+
+def test_with_no_timer_there_is_one_warning_and_hits_are_still_counted(tmp_path):
+    def allow_no_timers():
+        resource.setrlimit(resource.RLIMIT_SIGPENDING, (0, 0))
+    result = record("3.14", tmp_path, write(tmp_path, SPIN + "    spin(0.15)"),
+                    env={"JITSTAT_MODE": "profile"}, preexec_fn=allow_no_timers)
+    [warning] = result.stderr.splitlines()
+    assert "timer" in warning and named("spin", view("methods", tmp_path / "trace.mp"))["count"] > 0
+
+
+@on_every_python
+def test_a_tracer_sees_every_line_while_windows_and_probes_come_and_go(version, tmp_path):
+    program = write(tmp_path, """
+        import collections, sys
+        lines = collections.Counter()
+        def trace(frame, event, _):
+            lines[event, frame.f_lineno] += 1
+            return trace
+        def work(number):
+            if number > 2.5:
+                return number ** 2
+        sys.settrace(trace)
+        for number in range(60_000): work(number % 5)
+        sys.settrace(None)
+        print(sorted(lines.items()))
+    """)
+    plain = python(version, tmp_path, program).stdout
+    for mode in "profile", "record":
+        assert record(version, tmp_path, program, env={"JITSTAT_MODE": mode}).stdout == plain

@@ -1,4 +1,4 @@
-"""Ordinary work for real libraries: libraries.py pygments|networkx|django|jinja2 [SCALE]."""
+"""Ordinary work for real libraries: libraries.py pygments|networkx|django|sqlparse|jinja2 [SCALE]."""
 
 import argparse
 import inspect
@@ -40,6 +40,13 @@ def django(scale):
     return [page.render(template.Context({"rows": ROWS})) for _ in range(round(50 * scale))]
 
 
+def sqlparse(scale):
+    import sqlparse
+    query = ("select a.id, sum(b.price * 2) as total from orders a join items b on a.id = b.owner "
+             "where b.kind in ('x', 'y') and a.day > 7 group by a.id order by total desc;")
+    return [sqlparse.format(query, reindent=True) for _ in range(round(300 * scale))]
+
+
 def jinja2(scale):
     import jinja2
     page = jinja2.Environment(autoescape=True).from_string(PAGE)
@@ -47,6 +54,7 @@ def jinja2(scale):
 
 
 if __name__ == "__main__":
-    job = {job.__name__: job for job in (pygments, networkx, django, jinja2)}[sys.argv[1]]
+    jobs = {job.__name__: job for job in (pygments, networkx, django, sqlparse, jinja2)}
+    job = jobs[sys.argv[1]]
     result = job(float(sys.argv[2]) if len(sys.argv) > 2 else 1)
     print(f"checksum {zlib.crc32(repr(result).encode()):08x}")

@@ -88,7 +88,7 @@ def soak(jitview, minutes, trace):
     growth, throughput = memory[-1] / memory[len(memory) // 2], profiled.served / plain.served
     print(f"throughput {throughput:.2f} of plain; memory {growth:.3f} of that at half time; "
           f"trace {os.path.getsize(trace) / 1e6:.1f} MB")
-    subprocess.run([jitview, "--check", "tiers.count > 0", trace], check=True)
+    subprocess.run([jitview, "--check", "tiers.samples > 0", trace], check=True)
     return growth <= MOST_GROWTH and throughput >= LEAST_THROUGHPUT
 
 

@@ -1,6 +1,6 @@
 """Keeps CPython's frames and code objects in turmoil, to be run under jitview --profile.
 
-usage: stress.py SECONDS        of CPU time; it checks every result as it goes
+usage: stress.py SECONDS        It checks every result as it goes
 """
 
 import asyncio
@@ -122,9 +122,9 @@ JOBS = [entries_from_c, chunks_of_stack, generators, exceptions, dying_code, col
         short_threads, without_the_gil]
 
 
-def work(seconds, wrong, may_fork):
+def work(end, wrong, may_fork):
     rounds = 0
-    while time.process_time() < seconds:
+    while time.monotonic() < end:
         for job in JOBS + [forks] * (may_fork and rounds % 50 == 0):
             try:
                 assert job()
@@ -138,10 +138,11 @@ def main(seconds):
     sys.setrecursionlimit(10_000)
     sys.setswitchinterval(0.0005)
     wrong = []
-    threads = [threading.Thread(target=work, args=(seconds, wrong, False)) for _ in range(2)]
+    end = time.monotonic() + seconds
+    threads = [threading.Thread(target=work, args=(end, wrong, False)) for _ in range(2)]
     for thread in threads:
         thread.start()
-    work(seconds, wrong, True)
+    work(end, wrong, True)
     for thread in threads:
         thread.join()
     if wrong:

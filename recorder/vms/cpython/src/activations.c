@@ -209,7 +209,8 @@ static void adopt_stack(PyThreadState *thread, size_t most) {
 void activations_adopt(size_t most) {
     for (PyThreadState *thread = PyInterpreterState_ThreadHead(PyInterpreterState_Get()); thread;
          thread = PyThreadState_Next(thread)) {
-        adopt_stack(thread, most);
+        if (!thread->tracing) /* the frames of another tool's callback end with no event */
+            adopt_stack(thread, most);
         park_current();
     }
 }

@@ -12,9 +12,8 @@ struct event_options {
 /* Registers the callbacks. Returns false with an exception set. */
 bool events_start(struct event_options options);
 
-/* Follows every frame that starts from now on, and any that is adopted. `function` is called again
- * and again,
- * after a fixed number of events, at a moment when it may change what is monitored. */
+/* Follows every frame that starts from now on, and any that is adopted. `function` is called
+ * once in every few events, at a moment when it may change what is monitored. */
 void events_follow(void (*function)(void));
 void events_ignore(void);
 

@@ -85,6 +85,8 @@ static bool explains(const struct probe *probe, enum cause cause, uint32_t runs)
     enum cause if_many = probe->kinds[0].if_many;
     if (probe->kind_count > 1 && (if_many == SEVERAL_CLASSES || if_many == SEVERAL_FUNCTIONS))
         return 2 * runs > probe->runs && !causes[cause].is_slight;
+    if (if_many == TYPES_VARY && !probe->was_never_fast)
+        return true; /* the other runs were the fast ones */
     return LEAST_SHARE_OF_RUNS * runs >= probe->runs;
 }
 

@@ -169,10 +169,6 @@ static bool goes_through_dict(const struct access *access, struct clue *clue) {
     const char *class = access->class_name;
     if (!dict || is_slot)
         return false;
-    if (is_full)
-        return (PYTHON_AT_LEAST(14) || !is_plain_load) &&
-               clue_set(clue, MANY_ATTRIBUTES, class, "instances of `%s` have %zd attributes",
-                        class, Py_MAX(count, PyDict_GET_SIZE(dict)));
     /* A subclass of dict or of Exception has a dict from the start. */
     const PyTypeObject *base = access->class;
     while (is_written_in_python(base))
@@ -180,6 +176,11 @@ static bool goes_through_dict(const struct access *access, struct clue *clue) {
     if (base != &PyBaseObject_Type)
         return clue_set(clue, NO_FAST_FORM, NULL, "`%s` of `%s`, which derives from `%s`",
                         access->name, class, base->tp_name);
+    if (is_full)
+        return (PYTHON_AT_LEAST(14) || !is_plain_load) &&
+               clue_set(clue, MANY_ATTRIBUTES, class, "instances of `%s` have %zd attributes%s", class,
+                        Py_MAX(count, PyDict_GET_SIZE(dict)),
+                        count > PyDict_GET_SIZE(dict) ? " or more between them" : "");
     bool stays_fast = !has_left_compact_form(access->owner) && !access->is_store &&
                       (PY_MINOR_VERSION == 13 || !is_plain_load);
     return !stays_fast && clue_set(clue, DICT_MADE, class,

@@ -89,7 +89,7 @@ CALLBACK(on_instruction) {
 /* Sites that are nearly due come along, so that the method is disturbed less often. */
 static bool begin_probe(struct site *site) {
     struct inquiry *inquiry = site->inquiry;
-    if (!inquiry || inquiry->probe || inquiry->hits < inquiry->probe_at / 2)
+    if (!inquiry || inquiry->probe || 4 * inquiry->hits < 3 * inquiry->probe_at)
         return false;
     inquiry->probe = allocate(sizeof *inquiry->probe);
     if (!inquiry->probe)

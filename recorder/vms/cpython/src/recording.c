@@ -15,9 +15,6 @@
 
 #include <stdatomic.h>
 
-/* A profile may be left on for days, and each flush writes every site that has moved. */
-enum { EXACT_FLUSH_MS = 100, PROFILE_FLUSH_MS = 1000 };
-
 static bool is_recording;
 static _Atomic bool has_lease_ended;
 
@@ -28,7 +25,6 @@ static void describe(bool is_profile) {
     jitstat_label_hits_as_samples(is_profile);
     jitstat_describe(vm, "Fast: a specialised instruction ran and its guards held. "
                          "Slow: the generic instruction ran, or a guard missed.");
-    jitstat_set_flush_interval(is_profile ? PROFILE_FLUSH_MS : EXACT_FLUSH_MS);
 }
 
 /* The interpreter is about to free what the sampler and the windows use. */

@@ -14,7 +14,11 @@
 #define MS INT64_C(1000000)
 
 /* A long run has hits enough, so after its first seconds the gaps are wider. */
-enum { WINDOW_MS = 1, EARLY_GAP_MS = 16, LATE_GAP_MS = 64, EARLY_WINDOWS = 300 };
+enum { WINDOW_NS = 750 * 1000, EARLY_GAP_MS = 16, LATE_GAP_MS = 64, EARLY_WINDOWS = 300 };
+
+/* Each flush writes every site that has moved, and a profile may be left on for days. */
+enum { EARLY_FLUSH_MS = 1000, LATE_FLUSH_MS = 3000, USUAL_FLUSH_MS = 100 };
+
 enum { SHORTEST_NAP_MS = 2, LONGEST_NAP_MS = 200, MOST_FRAMES_ADOPTED = 16 };
 
 static _Atomic enum { STOPPED, CLOSED, REQUESTED, OPEN } state;
@@ -54,9 +58,10 @@ static void close_if_due(void) {
 static int open_window(void *Py_UNUSED(data)) {
     if (state != REQUESTED || vm_is_finalizing())
         return 0;
-    closing_time = now(CLOCK_MONOTONIC) + WINDOW_MS * MS;
+    closing_time = now(CLOCK_MONOTONIC) + WINDOW_NS;
     state = OPEN;
-    windows_opened++;
+    if (++windows_opened == EARLY_WINDOWS)
+        jitstat_set_flush_interval(LATE_FLUSH_MS);
     events_follow(close_if_due);
     activations_adopt(MOST_FRAMES_ADOPTED);
     return 0;
@@ -149,12 +154,15 @@ void windows_start(struct lease new_lease) {
     lease = new_lease;
     interpreter = PyInterpreterState_Get();
     windows_opened = 0;
+    jitstat_set_flush_interval(EARLY_FLUSH_MS);
     state = CLOSED;
     windows_resume();
 }
 
 void windows_stop(void) {
     windows_pause();
+    if (state != STOPPED)
+        jitstat_set_flush_interval(USUAL_FLUSH_MS);
     state = STOPPED;
     free(lease.path);
     lease.path = NULL;

@@ -1,4 +1,4 @@
-/* In a profile, hits are counted only in windows: about a millisecond in sixteen, at random.
+/* In a profile, hits are counted only in windows: under a millisecond in sixteen, at random.
  *
  * A window must be opened with the GIL and between two instructions, which a signal handler cannot
  * know. So a thread of the adapter's own asks CPython for a pending call, which opens it. The
