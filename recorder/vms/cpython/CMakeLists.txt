@@ -6,7 +6,8 @@ endif()
 set(destination lib/jitstat/python)
 
 # The Python files go in even with no adapter, so that any Python can say what it lacks.
-file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} jitstat/*.py* autostart/*.py)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} jitstat/*.py* jitstat/py.typed
+     autostart/*.py)
 foreach(file ${files})
   get_filename_component(folder ${file} DIRECTORY)
   configure_file(${file} ${PROJECT_BINARY_DIR}/${destination}/${file} COPYONLY)
