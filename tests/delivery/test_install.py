@@ -138,4 +138,4 @@ def test_the_demo_records_and_falls_back_to_the_kept_recording(tmp_path):
     result = run(command,
                  env={**env, "XDG_CACHE_HOME": tmp_path, "PATH": f"{tmp_path}:/usr/bin:/bin"})
     assert "Opening the recording" in result.stderr
-    assert json.loads(result.stdout)["top1"] == view("top1", TRACES / "cpython.mp")
+    assert json.loads(result.stdout)["top1"] == view("top1", TRACES / "cpython-profile.mp")

@@ -1,4 +1,4 @@
-"""Ordinary work for real libraries: libraries.py pygments|networkx|django|sqlparse|jinja2 [SCALE]."""
+"""Ordinary work for real libraries: libraries.py LIBRARY [SCALE]."""
 
 import argparse
 import inspect

@@ -171,8 +171,10 @@ static void inspect_callee(PyObject *function, struct clue *clue) {
             code->co_flags & CO_VARKEYWORDS ? NS_TO_PACK_KEYWORDS : NS_TO_PACK_POSITIONALS;
     } else if (code->co_flags & CO_VARKEYWORDS) {
         clue_set(clue, KEYWORD_DICT, name, "`%s` takes `**kwargs`", name);
-    } else if (!PYTHON_AT_LEAST(13) && (code->co_flags & CO_VARARGS || code->co_kwonlyargcount > 0)) {
-        clue_set(clue, NO_FAST_FORM, NULL, "a call of `%s`, which has a `*` among its parameters", name);
+    } else if (!PYTHON_AT_LEAST(13) &&
+               (code->co_flags & CO_VARARGS || code->co_kwonlyargcount > 0)) {
+        clue_set(clue, NO_FAST_FORM, NULL, "a call of `%s`, which has a `*` among its parameters",
+                 name);
     }
 }
 

@@ -178,8 +178,8 @@ static bool goes_through_dict(const struct access *access, struct clue *clue) {
                         access->name, class, base->tp_name);
     if (is_full)
         return (PYTHON_AT_LEAST(14) || !is_plain_load) &&
-               clue_set(clue, MANY_ATTRIBUTES, class, "instances of `%s` have %zd attributes%s", class,
-                        Py_MAX(count, PyDict_GET_SIZE(dict)),
+               clue_set(clue, MANY_ATTRIBUTES, class, "instances of `%s` have %zd attributes%s",
+                        class, Py_MAX(count, PyDict_GET_SIZE(dict)),
                         count > PyDict_GET_SIZE(dict) ? " or more between them" : "");
     bool stays_fast = !has_left_compact_form(access->owner) && !access->is_store &&
                       (PY_MINOR_VERSION == 13 || !is_plain_load);
