@@ -12,7 +12,12 @@ enum {
     NS_PER_OTHER_ITEM = 7,
     NS_PER_PYTHON_EQ = 60
 };
-enum { NS_TO_PACK_KEYWORDS = 50, NS_TO_PACK_POSITIONALS = 20, NS_TO_UNPACK_POSITIONALS = 25 };
+enum {
+    NS_TO_PACK_KEYWORDS = 50,
+    NS_TO_PACK_POSITIONALS = 20,
+    NS_TO_UNPACK_KEYWORDS = 80,
+    NS_TO_UNPACK_POSITIONALS = 30
+};
 
 PyObject *operand(const struct occasion *occasion, uint32_t from_top) {
     uint32_t end = (uint32_t)occasion->method->code->co_nlocalsplus + occasion->depth;
@@ -156,19 +161,20 @@ static bool passes_stars(const struct occasion *occasion, struct clue *clue) {
         return false;
     clue_set(clue, STAR_ARGUMENTS, plain_text(code->co_qualname), PASSES_STARS,
              plain_text(code->co_qualname));
-    clue->ns_per_hit = has_keywords ? 0 : NS_TO_UNPACK_POSITIONALS;
+    PyObject *keywords = operand(occasion, 0);
+    bool has_any = has_keywords && PyDict_Check(keywords) && PyDict_GET_SIZE(keywords) > 0;
+    clue->ns_per_hit = has_any ? NS_TO_UNPACK_KEYWORDS : NS_TO_UNPACK_POSITIONALS;
     return clue->is_origin = true;
 }
 
 /* The packing is grouped with the unpacking in the callee, since one change cures both. */
-static void inspect_callee(PyObject *function, struct clue *clue) {
+static void inspect_callee(PyObject *function, bool has_keywords, struct clue *clue) {
     const PyCodeObject *code = (PyCodeObject *)PyFunction_GET_CODE(function);
     const char *name = plain_text(code->co_qualname);
     if (code->co_flags & (CO_VARARGS | CO_VARKEYWORDS) &&
         outline_of(function).passes_star_arguments) {
         clue_set(clue, STAR_ARGUMENTS, name, PASSES_STARS, name);
-        clue->ns_per_hit =
-            code->co_flags & CO_VARKEYWORDS ? NS_TO_PACK_KEYWORDS : NS_TO_PACK_POSITIONALS;
+        clue->ns_per_hit = has_keywords ? NS_TO_PACK_KEYWORDS : NS_TO_PACK_POSITIONALS;
     } else if (code->co_flags & CO_VARKEYWORDS) {
         clue_set(clue, KEYWORD_DICT, name, "`%s` takes `**kwargs`", name);
     } else if (!PYTHON_AT_LEAST(13) &&
@@ -196,12 +202,12 @@ static void inspect_call(const struct occasion *occasion, struct clue *clue, str
     snprintf(kind->name, sizeof kind->name, "%s", name);
     if (passes_stars(occasion, clue))
         return;
-    if (is_python)
-        inspect_callee(callable, clue);
     bool has_keywords = occasion->instruction->opcode != CALL;
 #ifdef KW_NAMES
     has_keywords |= occasion->instruction[-1].opcode == KW_NAMES;
 #endif
+    if (is_python)
+        inspect_callee(callable, has_keywords, clue);
     if (clue->cause == NO_CLUE && (!is_python || (has_keywords && !PYTHON_AT_LEAST(14))))
         clue_set(clue, NO_FAST_FORM, NULL, "a call of `%s`%s", name,
                  has_keywords ? " with keywords" : "");
