@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(jitstat VERSION 1.0.0 LANGUAGES C
+project(jitstat VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "A profiler for language VMs: which bytecode left the fast path, why, and when")
 
 option(JITSTAT_VIEWER "Build jitview, which needs ncursesw, GLib, json-c, Expat and libarchive" ${PROJECT_IS_TOP_LEVEL})
@@ -36,7 +36,7 @@ if(JITSTAT_VIEWER)
   add_subdirectory(viewer)
 endif()
 if(PROJECT_IS_TOP_LEVEL)
-  install(DIRECTORY docs/ DESTINATION share/doc/jitstat FILES_MATCHING PATTERN *.md)
+  install(DIRECTORY docs/ DESTINATION share/doc/jitstat FILES_MATCHING PATTERN *.md PATTERN *.svg)
   set(CPACK_GENERATOR DEB TGZ)
   set(CPACK_PACKAGE_CONTACT "The jitstat project")
   set(CPACK_STRIP_FILES ON)

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
+import picture
 from producer import MS, Producer, with_everything, with_hits
-from support import ROOT, TRACES, all_views, report
+from support import ROOT, TRACES, all_views, jitview, report
 
 
 def test_the_overview_leads_to_the_line_and_the_cause(terminal, sample, tmp_path):
@@ -44,7 +45,8 @@ def test_the_worst_pause_is_a_few_keys_away(terminal, sample):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])
-@pytest.mark.parametrize("name", ["cpython", "ruby", "spidermonkey", "moarvm", "hotspot"])
+@pytest.mark.parametrize("name", ["cpython", "ruby", "spidermonkey", "moarvm", "hotspot", "v8",
+                                  "cpython-profile"])
 def test_every_tab_of_a_real_recording_shows_its_view(terminal, name, size):
     path = TRACES / f"{name}.mp"
     tables = report(",".join(all_views()[2:]), "--depth", "1", path)
@@ -59,8 +61,8 @@ def test_every_tab_of_a_real_recording_shows_its_view(terminal, name, size):
             terminal.sees(rf"\A.*\n.*\[(?!{(visited or ['overview'])[-1]}\])([a-z-]+)\]")[1])
         if visited[-1] in tables and visited[-1] != "timeline":
             first = next(iter(tables[visited[-1]]["rows"][0].values()))
-            terminal.selects(str(first)[:8])
-    assert set(visited) - {"timeline"} == {"overview", "findings", *filled} - {"timeline"}
+            terminal.selects(str(first)[:7])
+    assert set(visited) - {"timeline", "flame"} == {"overview", "findings", *filled} - {"timeline"}
     if "methods" in filled:
         terminal.answer(":", "methods").press("Enter").sees("^bcIndex")
     terminal.press("q").sees("ended with 0")
@@ -138,9 +140,12 @@ def test_awkward_names_stay_text(terminal, tmp_path):
     terminal.open(trace, size=(140, 30)).press("3").sees(r"\\x1b\[2J\\n漢e\u0301leaf +20,000")
 
 
-def test_the_readme_shows_a_real_capture(terminal):
-    capture = re.search(r"```text\n( jitview .*?)```", (ROOT / "README.md").read_text(), re.S)[1]
-    terminal.open(TRACES / "cpython.mp").sees(re.escape(capture))
+def test_the_readme_shows_a_real_finding_and_a_real_picture(terminal):
+    printed = jitview("--print", "findings", "--source-root", TRACES, picture.TRACE).stdout
+    assert f"```text\n{printed.split(chr(10) * 2)[0]}\n```" in (ROOT / "README.md").read_text()
+    words = [re.findall(r">([^<]+)</text>", drawing)
+             for drawing in (picture.drawn(terminal), (ROOT / "docs/dashboard.svg").read_text())]
+    assert "".join(words[0]).split() == "".join(words[1]).split() != []
 
 
 def test_the_overview_has_room_for_the_types_of_a_site_that_turned_slow(terminal, tmp_path):

@@ -9,10 +9,12 @@ static struct code *code_of(struct model *model, struct method *method) {
     return method->code;
 }
 
-/* Throwing away the code of another tier, as after a promotion, leaves the method where it is. */
+/* A method stays where it is when it is also compiled for a lower tier, or when the code of another
+ * tier is thrown away, as after a promotion. */
 static const struct tier *tier_after(const struct tier *before, const struct code_event *event) {
     if (event->change == TRACE_COMPILED)
-        return event->tier;
+        return before && (!event->tier || event->tier->index < before->index) ? before
+                                                                              : event->tier;
     bool loses_code = event->change == TRACE_INVALIDATED && event->tier == before;
     return loses_code ? NULL : before;
 }

@@ -87,7 +87,7 @@ static void draw_site(struct area area, const struct model *model, const struct 
     if (feedback->len > 0)
         g_string_append_printf(text, ": %s", feedback_shape(feedback));
     struct pen heading = pen_in(area_take_top(&area, 1), 0);
-    pen_heading(&heading, text->str);
+    pen_heading(&heading, text->len > 0 ? text->str : "At no known line");
     int height = area.height;
     describe_cause(g_string_truncate(text, 0), model, site);
     draw_labelled(&area, "cause", text, area.height - (feedback->len + exits->len > 0));

@@ -28,12 +28,23 @@ static void draw_details(const struct pane *pane, struct area area) {
     pen_write(&rule, INK_DIM, position);
     g_autoptr(GString) text = g_string_new(NULL);
     const struct level *level = table_level(pane->table, row->depth);
-    for (unsigned i = 0; i < level->size; i++)
-        if (row->values[i].type == VALUE_TEXT && *row->values[i].text &&
-            !(level->columns[i].flags & (COLUMN_ATTRIBUTE | COLUMN_DETAIL)))
+    g_autoptr(GPtrArray) paragraphs = g_ptr_array_new();
+    for (unsigned i = 0; i < level->size; i++) {
+        unsigned flags = level->columns[i].flags;
+        if (row->values[i].type != VALUE_TEXT || !*row->values[i].text ||
+            flags & (COLUMN_ATTRIBUTE | COLUMN_DETAIL))
+            continue;
+        if (flags & COLUMN_WIDE && pane->request.view->traits & VIEW_HAS_LONG_ROWS)
+            g_ptr_array_add(paragraphs, (gpointer)row->values[i].text);
+        else
             g_string_append_printf(text, "%s  ", row->values[i].text);
+    }
     row_describe(text, pane->table, row, COLUMN_ATTRIBUTE, STYLE_GROUPED);
-    area_write_wrapped(&area, INK_PLAIN, text->str, area.height);
+    area_write_wrapped(&area, paragraphs->len > 0 ? INK_BOLD : INK_PLAIN, text->str,
+                       MAX(area.height - (int)paragraphs->len, 1));
+    for (guint i = 0; i < paragraphs->len; i++)
+        area_write_wrapped(&area, INK_PLAIN, paragraphs->pdata[i],
+                           MAX(area.height - (int)(paragraphs->len - 1 - i), 1));
 }
 
 static void draw(struct page *page, struct area area) {
@@ -42,7 +53,7 @@ static void draw(struct page *page, struct area area) {
     struct area details =
         area_take_bottom(&area, area.height < LEAST_HEIGHT_FOR_DETAILS
                                     ? 0
-                                    : DETAIL_LINES + (has_long_rows ? area.height / 7 : 0));
+                                    : DETAIL_LINES + (has_long_rows ? area.height / 5 : 0));
     pane_draw(pane, area);
     draw_details(pane, details);
 }

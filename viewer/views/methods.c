@@ -145,10 +145,10 @@ void view_methods_retotal(struct table *table) {
 }
 
 struct table *view_methods(const struct model *model, const struct view_options *options) {
-    struct table *table =
-        table_new((struct level[]){LEVEL(method_columns),
-                                   LEVEL(site_columns, .order = {"bcIndex"}, .holds_sites = true)},
-                  2);
+    struct table *table = table_new(
+        (struct level[]){LEVEL(method_columns),
+                         LEVEL(site_columns, .order = {"bcIndex", "line"}, .holds_sites = true)},
+        2);
     const struct method *only = options->only_method;
     guint count = only ? 1 : model->methods->len;
     g_autoptr(GArray) ranked = g_array_sized_new(FALSE, FALSE, sizeof(struct totals), count);
