@@ -19,7 +19,7 @@ def ruby(folder):
                                       rounds=4)
             for mode, with_it in zip(modes, recorded):
                 row(f"`{mode}`, {jit}, `{' '.join([name, *arguments])}`", with_it.cpu, without.cpu,
-                    "s of CPU", 1.15 if mode == "--profile" else None)
+                    "s of CPU", 1.15 if mode == "--profile" else 2 if jit == "ZJIT" else None)
 
 
 IDIOMS = {"YJIT": "megamorphic add_overflow missing proc_block early_return singleton constant "

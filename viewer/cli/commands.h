@@ -8,6 +8,7 @@
 int command_report(const struct options *options, GError **error);
 int command_export(const struct options *options, GError **error);
 int command_compact(const struct options *options, GError **error);
+int command_page(const struct options *options, GError **error);
 int command_gate(const struct options *options, GError **error);
 int command_validate(const struct options *options, GError **error);
 int command_record(const struct options *options, GError **error);

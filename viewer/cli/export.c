@@ -1,8 +1,12 @@
 /* --export. */
 #include "viewer/print/export.h"
+
+#include <unistd.h>
+
 #include "viewer/base/error.h"
 #include "viewer/cli/commands.h"
 #include "viewer/cli/files.h"
+#include "viewer/print/pprof.h"
 
 static bool write_chrome(const struct options *options, GPtrArray *traces, FILE *out,
                          GError **error) {
@@ -45,10 +49,20 @@ static bool write_folded(const struct options *options, GPtrArray *traces, FILE 
     return !*error;
 }
 
+static bool write_pprof(const struct options *options, GPtrArray *traces, FILE *out,
+                        GError **error) {
+    if (isatty(fileno(out)))
+        return FAIL(error, "a pprof profile is not text; name a file with -o");
+    struct model *model = load_traces(options, traces, 0, NULL, error);
+    bool is_written = model && export_pprof(out, model, error);
+    model_free(model);
+    return is_written;
+}
+
 static const struct {
     const char *name;
     bool (*write)(const struct options *options, GPtrArray *traces, FILE *out, GError **error);
-} exports[] = {{"chrome", write_chrome}, {"folded", write_folded}};
+} exports[] = {{"chrome", write_chrome}, {"folded", write_folded}, {"pprof", write_pprof}};
 
 int command_export(const struct options *options, GError **error) {
     g_autoptr(GString) names = g_string_new(NULL);

@@ -19,7 +19,7 @@ _jitview() {
     --format) choices='text json csv markdown' ;;
     --import) choices=$("$1" --help | sed -n 's/,//g;s/^Log types: //p') ;;
     --vm) choices=$("$1" --help | sed -n 's/,//g;s/^VMs: //p') ;;
-    --export) choices='chrome folded' ;;
+    --export) choices='chrome folded pprof' ;;
     --stacks) choices='time exits phases' ;;
     *) [[ $word != -* ]] || choices=$("$1" --help | grep -o -- '--[a-z][a-z-]*' | sort -u) ;;
     esac

@@ -66,6 +66,8 @@ static int run(const struct options *options, GError **error) {
         return command_gate(options, error);
     case COMMAND_VALIDATE:
         return command_validate(options, error);
+    case COMMAND_PAGE:
+        return command_page(options, error);
     case COMMAND_EXPORT:
         return command_export(options, error);
     default:

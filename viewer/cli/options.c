@@ -56,7 +56,8 @@ static const GOptionEntry entries[] = {
     TEXT("duration", 0, &typed.duration, "TIME", "Stop --attach after this long, not at Ctrl-C"),
     TEXT("vm", 0, &options.vm, "VM", "The VM that the command starts"),
     TEXT("import", 0, &options.import, "LOGTYPE", "Turn a VM's own logs into a trace"),
-    TEXT("export", 0, &options.export, "FORMAT", "Write chrome (for Perfetto) or folded stacks"),
+    TEXT("report", 0, &options.page, "FILE", "Write one web page, to share"),
+    TEXT("export", 0, &options.export, "FORMAT", "Write chrome (for Perfetto), folded stacks or pprof"),
     TEXT("stacks", 0, &options.stacks, "WHAT", "Fold time, exits or phases: the first that there is"),
     FLAG("compact", 0, &typed.compact, "Rewrite a trace with fewer flushes"),
     TEXT("every", 0, &typed.every, "TIME", "One flush of --compact in this time; 10s by default"),
@@ -80,6 +81,7 @@ static GOptionContext *new_context(void) {
                  "  jitview --profile [-o TRACE] -- COMMAND...  find where its time goes\n"
                  "  jitview --attach PID [--duration TIME]      profile a running process\n"
                  "  jitview --import LOGTYPE LOG... -o TRACE    turn a VM's log into a trace\n"
+                 "  jitview --report FILE.html [TRACE...]       write a web page\n"
                  "  jitview --export FORMAT [TRACE...] -o FILE  write for another tool\n\n"
                  "Several traces are merged, and - is standard input. With none, it opens\n"
                  "$JITSTAT_TRACE, or else trace.mp.");
@@ -256,6 +258,7 @@ static bool choose_command(GError **error) {
         {typed.record, "--record", COMMAND_RECORD},
         {options.profile || options.attach, "--profile or --attach", COMMAND_RECORD},
         {options.import, "--import", COMMAND_IMPORT},
+        {options.page, "--report", COMMAND_PAGE, FOR_COMPARING | FOR_READING | FOR_TABLES},
         {options.export, "--export", COMMAND_EXPORT, FOR_READING},
         {typed.gate, "--gate", COMMAND_GATE, FOR_COMPARING | FOR_READING | FOR_FORMATS},
         {typed.compact, "--compact", COMMAND_COMPACT},
@@ -276,6 +279,8 @@ static bool choose_command(GError **error) {
         add_request("top10", NULL);
     }
     options.command = typed.version ? COMMAND_VERSION : options.command;
+    if (options.page && options.output)
+        return FAIL(error, "--report names its own file, so -o is not for it");
     if (options.follow && options.command != COMMAND_DASHBOARD)
         return FAIL(error, "--follow is for the dashboard, which needs a terminal");
     if (options.vm && options.command != COMMAND_RECORD)

@@ -13,6 +13,7 @@ enum command {
     COMMAND_REPORT,
     COMMAND_IMPORT,
     COMMAND_EXPORT,
+    COMMAND_PAGE,
     COMMAND_RECORD,
     COMMAND_COMPACT,
     COMMAND_GATE,
@@ -41,6 +42,7 @@ struct options {
     uint64_t every; /* of --compact */
     char *import;
     char *export;
+    char *page; /* the file that --report writes */
     char *stacks;
     char *vm;
     gboolean profile;

@@ -35,12 +35,19 @@ static struct {
     [COLD_LOOP] = {.name = "loop that is never compiled", TIME_IN_INTERPRETER},
     [NO_JIT] = {.name = "no JIT", TIME_IN_INTERPRETER}};
 
-enum { QUEUE_SIZE = 512, EXCUSE_BITS = 16, ENOUGH_CHANGES = 2, MOST_CALLS = 1 << 14 };
+enum {
+    QUEUE_SIZE = 512,
+    SLOT_BITS = 16,
+    WARM_UP_SAMPLES = 8,
+    ENOUGH_CHANGES = 2,
+    MOST_CALLS = 1 << 14
+};
 
 static struct suspect {
     enum suspicion suspicion;
     jitstat_method_info method; /* its texts are below */
     uint32_t line;
+    size_t slot;
     const struct call_data *call;
     const void *cache;
     char unit[384];
@@ -49,15 +56,17 @@ static struct suspect {
 static size_t queued;
 static atomic_flag is_queue_busy = ATOMIC_FLAG_INIT;
 
-/* By a hash of the bytecode's address. A clash can only hide a finding. */
-static atomic_bool is_excused[1 << EXCUSE_BITS];
+/* By a hash of the bytecode's address. A clash is rare, and at worst hides or hastens a finding. */
+static atomic_bool is_excused[1 << SLOT_BITS];
+static atomic_bool was_compiled[1 << SLOT_BITS];
+static uint8_t samples_in_loops[1 << SLOT_BITS];
 
-static atomic_bool *excuse_of(const struct iseq *iseq) {
-    return &is_excused[mix(0, (uintptr_t)iseq->body) >> (64 - EXCUSE_BITS)];
+static size_t slot_of(const struct iseq *iseq) {
+    return mix(0, (uintptr_t)iseq->body) >> (64 - SLOT_BITS);
 }
 
 void suspects_excuse(const struct iseq *iseq) {
-    *excuse_of(iseq) = true;
+    is_excused[slot_of(iseq)] = true;
 }
 
 /* Compiled code stores its pc at an instance variable only in order to search for it. */
@@ -69,7 +78,7 @@ static enum suspicion suspicion_of(const struct frame *frame, enum activity acti
         return bytecodes_call_before(frame->iseq, frame->pc) && !yjit_sites_count_reasons()
                    ? MANY_CLASSES
                    : NONE;
-    if (activity != INTERPRETING || *excuse_of(frame->iseq))
+    if (activity != INTERPRETING || is_excused[slot_of(frame->iseq)])
         return NONE;
     if (!is_yjit_on() && !is_zjit_on())
         return rb_yjit_parse_option ? NO_JIT : NONE;
@@ -91,6 +100,7 @@ static void note(enum suspicion suspicion, const struct frame *frame) {
         struct suspect *suspect = &queue[queued];
         suspect->suspicion = suspicion;
         suspect->method = method;
+        suspect->slot = slot_of(frame->iseq);
         suspect->line = methods_line_of(frame);
         suspect->call = bytecodes_call_before(frame->iseq, frame->pc);
         suspect->cache = suspect->call ? suspect->call->cache : NULL;
@@ -101,6 +111,8 @@ static void note(enum suspicion suspicion, const struct frame *frame) {
 }
 
 void suspects_examine(const struct frame *frame, enum activity activity) {
+    if (activity == RUNNING_COMPILED_CODE)
+        was_compiled[slot_of(frame->iseq)] = true;
     note(suspicion_of(frame, activity), frame);
 }
 
@@ -112,7 +124,7 @@ static bool has_just_overflowed(VALUE number) {
 void suspects_examine_c_method(const struct frame *frame, const struct method_entry *entry) {
     const struct frame *caller = frame + 1;
     if (entry->owner == rb_cInteger && entry->name <= LAST_OPERATOR_ID &&
-        frame_runs_bytecode(caller) && !*excuse_of(caller->iseq) &&
+        frame_runs_bytecode(caller) && !is_excused[slot_of(caller->iseq)] &&
         has_just_overflowed(frame->self))
         note(OVERFLOW, caller);
 }
@@ -138,8 +150,19 @@ static uint64_t misses_of_call(const struct suspect *suspect) {
     return misses;
 }
 
+/* Every loop is interpreted for its method's first 30 calls, which is nothing to cure. */
+static uint64_t misses_of_loop(const struct suspect *suspect) {
+    if (was_compiled[suspect->slot])
+        return 0;
+    if (samples_in_loops[suspect->slot] == WARM_UP_SAMPLES)
+        return 1;
+    return ++samples_in_loops[suspect->slot] == WARM_UP_SAMPLES ? WARM_UP_SAMPLES : 0;
+}
+
 static void record(struct suspect *suspect) {
-    uint64_t misses = suspect->suspicion == MANY_CLASSES ? misses_of_call(suspect) : 1;
+    uint64_t misses = suspect->suspicion == MANY_CLASSES ? misses_of_call(suspect)
+                      : suspect->suspicion == COLD_LOOP  ? misses_of_loop(suspect)
+                                                         : 1;
     if (misses == 0)
         return;
     const char *name = causes[suspect->suspicion].name;

@@ -1,0 +1,274 @@
+/* A profile is one message whose fields may come in any order. So each text, function and location
+ * is written when it is first met, and the output is compressed as it is made. */
+#include "viewer/print/pprof.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "viewer/base/error.h"
+#include "viewer/base/text.h"
+#include "viewer/model/samples.h"
+#include "viewer/print/protobuf.h"
+
+/* The numbers of the fields, in each message of profile.proto. */
+enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING };
+enum { TIME_NANOS = 9, DURATION_NANOS, PERIOD_TYPE, COMMENT = 13, DEFAULT_SAMPLE_TYPE };
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
+enum { LABEL_KEY = 1, LABEL_TEXT };
+enum { ID = 1, MAPPING_FILE = 5, HAS_FUNCTIONS = 7, HAS_FILE_NAMES, HAS_LINE_NUMBERS };
+enum { LOCATION_MAPPING = 2, LOCATION_LINE = 4 };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_LINE };
+
+enum { ONLY_MAPPING = 1, CHUNK_SIZE = 1 << 16, LONGEST_TEXT = 1000 };
+
+enum measure { CPU, SAMPLES, SLOW_HITS, EXITS, MEASURES };
+
+/* The first that a trace has is what pprof shows by default. */
+static const struct {
+    const char *name;
+    const char *unit;
+    unsigned content;
+} measures[MEASURES] = {[CPU] = {"cpu", "nanoseconds", HAS_SAMPLED_TIME},
+                        [SAMPLES] = {"samples", "count", HAS_SAMPLES},
+                        [SLOW_HITS] = {"slow_hits", "count", HAS_HITS},
+                        [EXITS] = {"exits", "count", HAS_EXITS}};
+
+struct profile {
+    const struct model *model;
+    struct archive *archive;
+    GString *out;
+    GHashTable *texts;     /* these three give ids: by text, */
+    GHashTable *functions; /* by method, */
+    GHashTable *locations; /* and by site, or by method for a stand-in */
+    GHashTable *namesakes; /* how many methods have each label */
+    bool has_failed;
+};
+
+static void drain(struct profile *profile) {
+    profile->has_failed |=
+        archive_write_data(profile->archive, profile->out->str, profile->out->len) < 0;
+    g_string_truncate(profile->out, 0);
+}
+
+static uint64_t known_id(GHashTable *ids, const void *key) {
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(ids, key));
+}
+
+static uint64_t new_id(GHashTable *ids, const void *key) {
+    gsize id = g_hash_table_size(ids) + 1;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    g_hash_table_insert(ids, (gpointer)key, GSIZE_TO_POINTER(id));
+    return id;
+}
+
+/* pprof prints texts to a terminal as they are, so they are made safe here. Text 0 is "". */
+static uint64_t text_id(struct profile *profile, const char *text) {
+    uint64_t id = known_id(profile->texts, text);
+    if (id > 0 || !*text)
+        return id;
+    g_autoptr(GString) safe = g_string_new(NULL);
+    text_append_fitted(safe, text, LONGEST_TEXT, TEXT_UTF8);
+    protobuf_add_part(profile->out, STRING, safe);
+    return new_id(profile->texts, g_strdup(text));
+}
+
+/* pprof merges functions of one name, so methods that share theirs are told apart by their place.
+ */
+static char *unique_name(const struct profile *profile, const struct method *method) {
+    const char *label = model_label(profile->model, method->name);
+    if (known_id(profile->namesakes, label) < 2)
+        return g_strdup(*label ? label : "(unnamed)");
+    return g_strdup_printf(method->line > 0 ? "%s (%s:%u)" : "%s (%s)", label, method->unit,
+                           method->line);
+}
+
+static uint64_t function_id(struct profile *profile, const struct method *method) {
+    uint64_t id = known_id(profile->functions, method);
+    if (id > 0)
+        return id;
+    g_autoptr(GString) function = g_string_new(NULL);
+    g_autofree char *name = unique_name(profile, method);
+    protobuf_add_number(function, ID, id = new_id(profile->functions, method));
+    protobuf_add_number(function, FUNCTION_NAME, text_id(profile, name));
+    protobuf_add_number(function, FUNCTION_FILE, text_id(profile, method->unit));
+    protobuf_add_number(function, FUNCTION_LINE, method->line);
+    protobuf_add_part(profile->out, FUNCTION, function);
+    return id;
+}
+
+/* `site` may be NULL. */
+static uint64_t location_id(struct profile *profile, const struct method *method,
+                            const struct site *site) {
+    bool has_site = site && site->method == method;
+    const void *key = has_site ? (const void *)site : method;
+    uint64_t id = known_id(profile->locations, key);
+    if (id > 0)
+        return id;
+    g_autoptr(GString) location = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(NULL);
+    protobuf_add_number(line, LINE_FUNCTION, function_id(profile, method));
+    protobuf_add_number(line, LINE_NUMBER, has_site ? site->line : 0);
+    protobuf_add_number(location, ID, id = new_id(profile->locations, key));
+    protobuf_add_number(location, LOCATION_MAPPING, ONLY_MAPPING);
+    protobuf_add_part(location, LOCATION_LINE, line);
+    protobuf_add_part(profile->out, LOCATION, location);
+    return id;
+}
+
+struct sample {
+    enum measure measure;
+    uint64_t value;
+    const struct method *method;
+    const struct site *site;
+    const struct stack *callers;
+    bool is_cut;
+    const char *labels[2][2]; /* key and text; one with no text is left out */
+};
+
+static void add_locations(struct profile *profile, GString *list, const struct sample *sample) {
+    protobuf_append_varint(list, location_id(profile, sample->method, sample->site));
+    const struct stack *stack = sample->callers;
+    for (int depth = 0; stack && depth < TRACE_MAX_DEPTH; stack = stack->caller, depth++)
+        protobuf_append_varint(list, location_id(profile, frame_method(stack->site), stack->site));
+    if (sample->is_cut || stack)
+        protobuf_append_varint(list, location_id(profile, stand_in(STAND_IN_CUT), NULL));
+}
+
+static void add_sample(struct profile *profile, struct sample sample) {
+    if (sample.value == 0 || !(profile->model->contents & measures[sample.measure].content))
+        return;
+    g_autoptr(GString) message = g_string_new(NULL);
+    g_autoptr(GString) part = g_string_new(NULL);
+    add_locations(profile, part, &sample);
+    protobuf_add_part(message, SAMPLE_LOCATIONS, part);
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        if (profile->model->contents & measures[measure].content)
+            protobuf_append_varint(part,
+                                   measure == sample.measure ? MIN(sample.value, INT64_MAX) : 0);
+    protobuf_add_part(message, SAMPLE_VALUES, part);
+    for (size_t i = 0; i < G_N_ELEMENTS(sample.labels); i++) {
+        if (!sample.labels[i][1] || !*sample.labels[i][1])
+            continue;
+        protobuf_add_number(part, LABEL_KEY, text_id(profile, sample.labels[i][0]));
+        protobuf_add_number(part, LABEL_TEXT, text_id(profile, sample.labels[i][1]));
+        protobuf_add_part(message, SAMPLE_LABEL, part);
+    }
+    protobuf_add_part(profile->out, SAMPLE, message);
+    if (profile->out->len >= CHUNK_SIZE)
+        drain(profile);
+}
+
+static void add_time(struct profile *profile, enum measure measure, enum trace_cell_kind kind,
+                     enum trace_cell_kind lost) {
+    FOR_EACH_CELL (cell, profile->model, kind)
+        add_sample(profile,
+                   (struct sample){measure,
+                                   cell->tally.value,
+                                   sample_method(cell),
+                                   cell->key.site,
+                                   cell->key.subject.stack,
+                                   cell->key.flags & TRACE_OTHER,
+                                   {{"tier", cell->key.tier ? cell->key.tier->name : NULL},
+                                    {"tier_kind", tier_kind_name(sample_tier_kind(cell))}}});
+    add_sample(profile, (struct sample){.measure = measure,
+                                        .value = model_sum(profile->model, lost),
+                                        .method = stand_in(STAND_IN_LOST)});
+}
+
+static void add_counts(struct profile *profile) {
+    const struct model *model = profile->model;
+    for (guint i = 0; i < model->sites->len; i++) {
+        const struct site *site = model->sites->pdata[i];
+        add_sample(profile, (struct sample){SLOW_HITS, site_slow(site), frame_method(site), site,
+                                            .labels = {{"bytecode", site->bytecode}}});
+    }
+    for (int kind = TRACE_CELL_EXIT; kind <= TRACE_CELL_EXIT_SKIPPED; kind++)
+        FOR_EACH_CELL (cell, model, kind)
+            add_sample(profile,
+                       (struct sample){EXITS, cell->tally.value, frame_method(cell->key.site),
+                                       cell->key.site,
+                                       kind == TRACE_CELL_EXIT ? cell->key.subject.stack : NULL,
+                                       .labels = {{"reason", cell->key.name},
+                                                  {"bytecode", cell->key.site->bytecode}}});
+}
+
+static void add_type(struct profile *profile, unsigned field, enum measure measure) {
+    g_autoptr(GString) type = g_string_new(NULL);
+    protobuf_add_number(type, TYPE_NAME, text_id(profile, measures[measure].name));
+    protobuf_add_number(type, TYPE_UNIT, text_id(profile, measures[measure].unit));
+    protobuf_add_part(profile->out, field, type);
+}
+
+/* The mapping tells pprof that there is no binary to look names up in. */
+static void add_header(struct profile *profile, enum measure first) {
+    const struct model *model = profile->model;
+    struct window extent = model_extent(model);
+    protobuf_add_bytes(profile->out, STRING, "", 0);
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        if (model->contents & measures[measure].content)
+            add_type(profile, SAMPLE_TYPE, measure);
+    add_type(profile, PERIOD_TYPE, first);
+    protobuf_add_number(profile->out, DEFAULT_SAMPLE_TYPE, text_id(profile, measures[first].name));
+    protobuf_add_number(profile->out, TIME_NANOS,
+                        model->origin ? MIN(saturating_add(model->origin, extent.from), INT64_MAX)
+                                      : 0);
+    protobuf_add_number(profile->out, DURATION_NANOS, MIN(extent.to - extent.from, INT64_MAX));
+    if (model->vm)
+        protobuf_add_number(profile->out, COMMENT, text_id(profile, model->vm));
+    g_autoptr(GString) mapping = g_string_new(NULL);
+    protobuf_add_number(mapping, ID, ONLY_MAPPING);
+    for (unsigned field = HAS_FUNCTIONS; field <= HAS_LINE_NUMBERS; field++)
+        protobuf_add_number(mapping, field, true);
+    protobuf_add_part(profile->out, MAPPING, mapping);
+}
+
+static GHashTable *count_namesakes(const struct model *model) {
+    GHashTable *counts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < model->methods->len; i++) {
+        const char *label = model_label(model, ((struct method *)model->methods->pdata[i])->name);
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        g_hash_table_insert(counts, (gpointer)label, GSIZE_TO_POINTER(known_id(counts, label) + 1));
+    }
+    return counts;
+}
+
+static struct archive *open_gzip(FILE *out) {
+    struct archive *archive = archive_write_new();
+    struct archive_entry *entry = archive_entry_new();
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_write_set_format_raw(archive);
+    archive_write_add_filter_gzip(archive);
+    archive_write_set_filter_option(archive, "gzip", "timestamp", NULL);
+    archive_write_set_bytes_in_last_block(archive, 1);
+    archive_write_open_FILE(archive, out);
+    archive_write_header(archive, entry); /* if any of these fails, so does the first write */
+    archive_entry_free(entry);
+    return archive;
+}
+
+bool export_pprof(FILE *out, const struct model *model, GError **error) {
+    enum measure first = 0;
+    while (first < MEASURES && !(model->contents & measures[first].content))
+        first++;
+    if (first == MEASURES)
+        return FAIL(error, "the trace has no samples, hits or exits for pprof");
+    g_autoptr(GString) buffer = g_string_new(NULL);
+    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) locations = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) namesakes = count_namesakes(model);
+    struct profile profile = {model,     open_gzip(out), buffer,    texts,
+                              functions, locations,      namesakes, false};
+    add_header(&profile, first);
+    add_time(&profile, CPU, TRACE_CELL_TIME, TRACE_CELL_LOST_TIME);
+    add_time(&profile, SAMPLES, TRACE_CELL_SAMPLES, TRACE_CELL_LOST_SAMPLES);
+    add_counts(&profile);
+    drain(&profile);
+    bool is_written =
+        (archive_write_close(profile.archive) == ARCHIVE_OK && !profile.has_failed) ||
+        FAIL(error, "cannot write the profile: %s", g_strerror(archive_errno(profile.archive)));
+    archive_write_free(profile.archive);
+    return is_written;
+}
