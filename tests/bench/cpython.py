@@ -41,7 +41,10 @@ def cpython_cost(folder):
                                partial(cost, command, environment(folder, "profile")))
         row(f"`--profile`, `{' '.join([program[0].name, *program[1:]])}`", profiled.cpu, plain.cpu,
             "s of CPU", 1.15)
-    command = [python, TRACES / "stdlib.py"]
+
+
+def cpython_probes(folder):
+    command = [library_python(), TRACES / "stdlib.py"]
     for mode in "profile", "record":
         without, with_them = best(
             partial(cost, command, environment(folder, mode, JITSTAT_CAUSES=0)),
@@ -165,4 +168,5 @@ def cpython_growth(folder):
         "kB a second", 1)
 
 
-CPYTHON_GROUPS = (cpython_cost, cpython_peers, cpython_truth, cpython_gains, cpython_growth)
+CPYTHON_GROUPS = (cpython_cost, cpython_probes, cpython_peers, cpython_truth,
+                  cpython_gains, cpython_growth)

@@ -114,7 +114,7 @@ def test_what_has_no_cure_is_told_apart_with_its_types(version, tmp_path):
     rows = view("causes", trace)["rows"]
     found = {place["method"]: (row["cause"], place["detail"])
              for row in rows for place in row["rows"] if not row["fixable"]}
-    assert found["last"] == ("no fast form", "a negative index into tuple")
+    assert found["last"] == ("no fast form", "A negative index into tuple")
     assert found["floor"] == ("no fast form", "int // int")
     assert found["product"] == ("operand types vary", "float * float, int * int")
     assert found["large"] == ("big integers", "int compared with int")

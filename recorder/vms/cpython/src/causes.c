@@ -135,5 +135,7 @@ bool clue_set(struct clue *clue, enum cause cause, const char *group, const char
     va_start(arguments, detail);
     vsnprintf(clue->detail, sizeof clue->detail, detail, arguments);
     va_end(arguments);
+    if (Py_ISLOWER(*detail)) /* a word of ours starts a sentence, but a name keeps its case */
+        *clue->detail = (char)Py_TOUPPER(*detail);
     return true;
 }
