@@ -188,3 +188,30 @@ def test_a_growing_list_is_priced_by_its_length_and_probed_only_as_it_doubles(tm
     comparisons = 4000 * 4000 / 2
     assert 2 < finding["gain"] / comparisons < 6
     assert site("BINARY_OP", named("distinct", view("methods", trace)))["slow"] < 25
+
+
+@on_every_python
+def test_one_change_is_one_finding_and_old_writes_are_not_blamed(version, tmp_path):
+    trace, _ = record_source(version, tmp_path, """
+        class Shape: pass
+        class Disc(Shape):
+            def area(self): return 3
+        class Tile(Shape):
+            def area(self): return 1
+        class Log:
+            flushes = 0
+            def __init__(self): self.size = 1
+        def total(shapes):
+            return sum([shape.area() for shape in shapes])
+        def write(log):
+            for i in range(400_000):
+                if log.size and i % 100 == 0:
+                    Log.flushes += 1
+        def set_up():
+            for _ in range(1100): Shape.first = 0
+        set_up(), total([Disc(), Tile()] * 200_000), write(Log())
+    """)
+    findings = {row["cause"]: row for row in view("findings", trace)["rows"][::-1]}
+    assert set(findings) == {"several classes", "class attribute written"}
+    assert {row["bytecode"] for row in findings["several classes"]["rows"]} == {"LOAD_ATTR", "CALL"}
+    assert findings["class attribute written"]["line"] == 14

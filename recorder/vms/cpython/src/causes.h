@@ -60,6 +60,7 @@ struct clue {
     char detail[256];
     char group[128];     /* "" for the method that has the site */
     bool is_origin;      /* this site is the one to blame for the whole group */
+    bool is_guess;       /* it stands only if the site sees one class */
     uint64_t ns_per_hit; /* 0 for the cause's own */
 };
 

@@ -81,10 +81,10 @@ static struct clue clue_from_kinds(const struct probe *probe) {
 
 /* Where several classes or functions would make the site slow anyway, a clue must be true of most
  * runs, and worth curing by itself. */
-static bool explains(const struct probe *probe, enum cause cause, uint32_t runs) {
+static bool explains(const struct probe *probe, const struct clue *clue, uint32_t runs) {
     enum cause if_many = probe->kinds[0].if_many;
     if (probe->kind_count > 1 && (if_many == SEVERAL_CLASSES || if_many == SEVERAL_FUNCTIONS))
-        return 2 * runs > probe->runs && !causes[cause].is_slight;
+        return 2 * runs > probe->runs && !causes[clue->cause].is_slight && !clue->is_guess;
     if (if_many == TYPES_VARY && !probe->was_never_fast)
         return true; /* the other runs were the fast ones */
     return LEAST_SHARE_OF_RUNS * runs >= probe->runs;
@@ -96,7 +96,7 @@ struct clue evidence_weigh(const struct probe *probe) {
         if (probe->clues[at].runs > probe->clues[best].runs)
             best = at;
     if (probe->clue_count == 0 ||
-        !explains(probe, probe->clues[best].first.cause, probe->clues[best].runs))
+        !explains(probe, &probe->clues[best].first, probe->clues[best].runs))
         return clue_from_kinds(probe);
     struct clue clue = probe->clues[best].first;
     clue.ns_per_hit = probe->clues[best].nanoseconds / probe->runs;

@@ -20,6 +20,7 @@ struct probe {
         uint64_t nanoseconds;
     } clues[MOST_CLUES];
     struct kind kinds[MOST_KINDS];
+    struct class_note notes[MOST_CLASS_NOTES];
 };
 
 void evidence_add(struct probe *probe, const struct occasion *occasion);

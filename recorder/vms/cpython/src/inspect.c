@@ -184,6 +184,14 @@ static void inspect_callee(PyObject *function, bool has_keywords, struct clue *c
     }
 }
 
+/* The x of x.method(), or NULL. If that goes to several functions, x's classes are the cause. */
+static PyObject *receiver_of_call(const struct occasion *occasion) {
+    const struct instruction *call = occasion->instruction;
+    PyObject *self = operand(occasion, call->argument + (call->opcode != CALL));
+    return call->opcode == CALL_FUNCTION_EX || self == Py_None || self == occasion->callable ? NULL
+                                                                                             : self;
+}
+
 /* Closures of one `def` are one function to CPython, and C functions differ only by their flags. */
 static void inspect_call(const struct occasion *occasion, struct clue *clue, struct kind *kind) {
     PyObject *callable = occasion->callable ? occasion->callable : Py_None;
@@ -196,10 +204,12 @@ static void inspect_call(const struct occasion *occasion, struct clue *clue, str
         : PyCFunction_Check(callable)  ? ((PyCFunctionObject *)callable)->m_ml->ml_name
         : class == &PyMethodDescr_Type ? plain_text(PyDescr_NAME(callable))
                                        : class_name(class);
-    kind->key =
-        is_python ? (uintptr_t)PyFunction_GET_CODE(callable) : mix_bytes(0, name, strlen(name));
     kind->if_many = SEVERAL_FUNCTIONS;
     snprintf(kind->name, sizeof kind->name, "%s", name);
+    if (receiver_of_call(occasion))
+        kind_of_receiver(receiver_of_call(occasion), kind);
+    kind->key =
+        is_python ? (uintptr_t)PyFunction_GET_CODE(callable) : mix_bytes(0, name, strlen(name));
     if (passes_stars(occasion, clue))
         return;
     bool has_keywords = occasion->instruction->opcode != CALL;

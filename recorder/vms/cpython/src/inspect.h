@@ -8,6 +8,15 @@
 #include "causes.h"
 #include "methods.h"
 
+/* What the earlier runs in one probe have shown of a class. */
+struct class_note {
+    const PyTypeObject *class; /* only compared */
+    unsigned version;
+    bool was_written;
+};
+
+enum { MOST_CLASS_NOTES = 24 };
+
 /* One run of one instruction. */
 struct occasion {
     const vm_frame *frame;
@@ -16,6 +25,7 @@ struct occasion {
     uint32_t depth;     /* of the operand stack */
     PyObject *name;     /* of the attribute or the global, or NULL */
     PyObject *callable; /* NULL unless it is a call */
+    struct class_note *notes;
 };
 
 /* What CPython specialises a site for: a class, a function, or the types of the operands. */
@@ -28,6 +38,8 @@ struct kind {
 
 /* 0 is the top of the stack. Borrowed, and None where there is no object. */
 PyObject *operand(const struct occasion *occasion, uint32_t from_top);
+
+void kind_of_receiver(PyObject *receiver, struct kind *kind);
 
 /* These start with a zeroed clue and kind. The first calls the others for their opcodes. */
 void inspect(const struct occasion *occasion, struct clue *clue, struct kind *kind);

@@ -14,6 +14,7 @@ struct access {
     const char *class_name;
     const char *name;
     PyObject *in_class; /* what the class has under that name, or NULL */
+    struct class_note *notes;
     bool is_store;
     bool is_method_call;
 };
@@ -28,13 +29,23 @@ static bool has_run_out_of_versions(const PyTypeObject *class) {
 }
 
 /* A write takes the class's version tag away, and the next look-up gives it a new one. */
-static bool keeps_being_written(PyTypeObject *class) {
+static bool is_being_written(const struct access *access, PyTypeObject *class) {
+    struct class_note *note = access->notes;
+    while (note < access->notes + MOST_CLASS_NOTES - 1 && note->class && note->class != class)
+        note++;
+    if (note->class != class)
+        *note = (struct class_note){.class = class, .version = class->tp_version_tag};
+    else if (class->tp_version_tag == 0 || class->tp_version_tag != note->version)
+        note->was_written = true;
+    return note->was_written || has_run_out_of_versions(class);
+}
+
+/* Writes can be too rare for one probe to see, yet each slows dozens of hits. */
+static bool has_been_written(const struct access *Py_UNUSED(access), PyTypeObject *class) {
     struct class_history *history = class_history(class);
-    history->changes += history->was_seen &&
-                        (class->tp_version_tag == 0 || class->tp_version_tag != history->version);
+    history->has_changed |= history->version != 0 && history->version != class->tp_version_tag;
     history->version = class->tp_version_tag;
-    history->was_seen = true;
-    return history->changes > 2 || history->stores > 1 || has_run_out_of_versions(class);
+    return history->has_changed || history->stores > 1;
 }
 
 static bool blame_class(PyTypeObject *class, struct clue *clue) {
@@ -43,14 +54,19 @@ static bool blame_class(PyTypeObject *class, struct clue *clue) {
 }
 
 /* A write reaches every subclass too, so the topmost class that shows one is to blame. */
-static bool class_is_written(const struct access *access, struct clue *clue) {
+static bool blame_topmost(const struct access *access, struct clue *clue,
+                          bool (*shows_write)(const struct access *, PyTypeObject *)) {
     PyObject *bases = access->class->tp_mro;
     for (Py_ssize_t i = bases ? PyTuple_GET_SIZE(bases) - 1 : -1; i >= 0; i--) {
         PyTypeObject *base = (PyTypeObject *)PyTuple_GET_ITEM(bases, i);
-        if (is_written_in_python(base) && keeps_being_written(base))
+        if (is_written_in_python(base) && shows_write(access, base))
             return blame_class(base, clue);
     }
     return false;
+}
+
+static bool class_is_written(const struct access *access, struct clue *clue) {
+    return blame_topmost(access, clue, is_being_written);
 }
 
 static bool attribute_of_class(const struct access *access, struct clue *clue) {
@@ -213,15 +229,16 @@ static void inspect_module(const struct access *access, struct clue *clue) {
         globals_change(globals, clue);
 }
 
-static void name_kind(const struct access *access, struct kind *kind) {
-    bool is_class = PyType_Check(access->owner);
-    PyTypeObject *family = access->class;
+void kind_of_receiver(PyObject *receiver, struct kind *kind) {
+    bool is_class = PyType_Check(receiver);
+    PyTypeObject *class = is_class ? (PyTypeObject *)receiver : Py_TYPE(receiver);
+    PyTypeObject *family = class;
     while (family->tp_base && is_written_in_python(family->tp_base) &&
            strcmp(family->tp_base->tp_name, "ABC") != 0)
         family = family->tp_base;
-    kind->key = (uintptr_t)access->class + is_class;
+    kind->key = (uintptr_t) class + is_class;
     kind->if_many = SEVERAL_CLASSES;
-    snprintf(kind->name, sizeof kind->name, "%s%s", access->class_name,
+    snprintf(kind->name, sizeof kind->name, "%s%s", class_name(class),
              is_class ? " (the class)" : "");
     snprintf(kind->family, sizeof kind->family, "%s", class_name(family));
 }
@@ -234,11 +251,12 @@ void inspect_attribute(const struct occasion *occasion, struct clue *clue, struc
     struct access access = {.owner = owner,
                             .class = PyType_Check(owner) ? (PyTypeObject *)owner : Py_TYPE(owner),
                             .name = plain_text(occasion->name),
+                            .notes = occasion->notes,
                             .is_store = occasion->instruction->opcode == STORE_ATTR};
     access.is_method_call = !access.is_store && (occasion->instruction->argument & 1);
     access.class_name = class_name(access.class);
     access.in_class = lookup_in_class(access.class, access.name);
-    name_kind(&access, kind);
+    kind_of_receiver(owner, kind);
     if (PyModule_CheckExact(owner))
         inspect_module(&access, clue);
     else if (PyType_Check(owner))
@@ -246,6 +264,8 @@ void inspect_attribute(const struct occasion *occasion, struct clue *clue, struc
     else
         for (size_t i = 0; i < sizeof rules / sizeof *rules && !rules[i](&access, clue); i++)
             continue;
+    if (clue->cause == NO_CLUE)
+        clue->is_guess = blame_topmost(&access, clue, has_been_written);
 }
 
 /* Code that is run with new globals each time has nothing to cure in them. */

@@ -68,6 +68,7 @@ static bool watch(struct method *method, struct site *site, const vm_frame *fram
                                                .method = method,
                                                .instruction = instruction,
                                                .depth = (uint32_t)place.depth,
+                                               .notes = probe->notes,
                                                .name = place_name(NULL, method->code, place.opcode,
                                                                   place.argument),
                                                .callable = place_callable(NULL, frame, &place)});

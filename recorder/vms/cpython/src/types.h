@@ -18,9 +18,8 @@ const char *class_name(PyTypeObject *class);
 /* What probes have seen of a class. It starts zeroed. */
 struct class_history {
     unsigned version; /* CPython's version tag, when last seen */
-    unsigned changes; /* how often that was found changed or gone */
     unsigned stores;  /* how often one of its attributes was seen to be set */
-    bool was_seen;
+    bool has_changed;
 };
 struct class_history *class_history(PyTypeObject *class);
 
