@@ -47,6 +47,16 @@ def test_forked_and_started_children_are_recorded(tmp_path):
     assert seconds_in("spend", tmp_path / "trace.mp") == pytest.approx(0.3, abs=0.06)
 
 
+@pytest.mark.parametrize("number, status", [(15, 128 + 15), (2, 1)], ids=["SIGTERM", "SIGINT"])
+def test_a_signal_leaves_a_complete_trace(number, status, tmp_path):
+    profile(tmp_path, "debian", write(tmp_path, WORK + FFI + f"""
+    ffi.cdef "int raise(int);"
+    spend(0.1, work); ffi.C.raise({number}); spend(5, work)
+    """), status=status)
+    assert report("time", tmp_path / "trace.mp")["trace"]["complete"]
+    assert seconds_in("spend", tmp_path / "trace.mp") == pytest.approx(0.1, abs=0.04)
+
+
 def test_the_profilers_timer_does_not_outlive_exec(tmp_path):
     result = profile(tmp_path, "debian", write(tmp_path, FFI + """
     ffi.C.execlp("sh", "sh", "-c", "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done; echo $i", nil)
@@ -88,6 +98,10 @@ def test_another_lua_runs_unrecorded(tmp_path):
                      status=None)
     assert result.stdout == "1\n"
     assert result.stderr.startswith("jitstat: built for LuaJIT 2.1, and this is Lua 5.1; nothing")
+    result = run([lua, "-ljitstat", "-e", "print(require('jitstat').phase('x', math.abs, -1))"],
+                 cwd=tmp_path, env={**BY_HAND, "JITSTAT_TRACE": "trace.mp"})
+    assert result.stdout == "1\n" and result.stderr.startswith("jitstat: this is not LuaJIT 2.1")
+    assert view("phases", tmp_path / "trace.mp")["total"]["count"] == 1
 
 
 def test_without_luajits_own_modules_only_marks_are_recorded(tmp_path):

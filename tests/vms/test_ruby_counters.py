@@ -99,10 +99,12 @@ def test_counters_arrive_while_the_program_runs(tmp_path):
 
 
 @pytest.mark.parametrize("ending, status", [("exit!(4)", 4), ("raise 'no'", 1),
-                                            ("Process.kill(:TERM, $$); sleep", -15)])
+                                            ("Process.kill(:TERM, $$); sleep", -15),
+                                            ("Process.kill(:INT, $$); sleep", -2)])
 def test_an_abrupt_end_loses_no_count(ending, status, tmp_path):
     record("zjit", tmp_path, write(tmp_path, SQUARE + f"    300.times {{ square(BIG) }}; {ending}"),
            status=status)
+    assert report("marks", tmp_path / "trace.mp")["trace"]["complete"]
     assert counters(tmp_path / "trace.mp")["exit/fixnum_mult_overflow"] == 300
 
 

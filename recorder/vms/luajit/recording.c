@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "recorder/vms/common/termination.h"
 #include "recorder/vms/luajit/attach.h"
 #include "recorder/vms/luajit/exits.h"
 #include "recorder/vms/luajit/samples.h"
@@ -45,11 +46,14 @@ static void on_process_exit(void) {
 
 static void watch_process(void) {
     atexit(on_process_exit);
+    finish_when_terminated();
     pthread_atfork(NULL, NULL, exits_disown);
 }
 
 static int follow(lua_State *state) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!samples_are_possible())
+        return luaL_error(state, "this is not LuaJIT 2.1 with its profiler");
     vm_open(state);
     attach_install(state);
     lua_newuserdata(state, 1);

@@ -19,6 +19,10 @@
 
 #include "recorder/vms/luajit/blame.h"
 
+/* So that LuaJIT 2.0 and Lua 5.1 can load the module. */
+#pragma weak luaJIT_profile_start
+#pragma weak luaJIT_profile_stop
+
 /* One more than the recorder keeps, so that it can tell a stack that was cut. */
 enum { MOST_FRAMES = 513 };
 
@@ -30,6 +34,10 @@ static jitstat_tier tiers[TIER_COUNT];
 static pthread_t lua_thread;
 static void (*luajit_handler)(int);
 static _Atomic uint64_t pending_time; /* of samples whose callback has not come yet */
+
+bool samples_are_possible(void) {
+    return luaJIT_profile_start != NULL;
+}
 
 jitstat_tier samples_trace_tier(void) {
     return tiers[TRACE];

@@ -6,6 +6,9 @@
 
 #include "jitstat.h"
 
+/* False in a Lua that has no such profiler, where nothing else here may be called. */
+bool samples_are_possible(void);
+
 /* Each of these flushes LuaJIT's traces. Call them on the thread that runs the state. */
 void samples_start(lua_State *state);
 void samples_stop(lua_State *state);

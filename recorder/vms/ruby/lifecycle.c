@@ -11,9 +11,10 @@
 #include "recorder/vms/ruby/recording.h"
 #include "recorder/vms/ruby/stats.h"
 
+/* After an uncaught signal Ruby goes on to kill itself with it, so there may be no exit(). */
 static void finish(void) {
     recording_end();
-    jitstat_flush(); /* after an uncaught signal, Ruby goes on to kill itself with it */
+    jitstat_finish();
 }
 
 static VALUE finalize(RB_BLOCK_CALL_FUNC_ARGLIST(object_id, data)) {
@@ -76,10 +77,8 @@ static VALUE around_exec(int count, VALUE *arguments, VALUE self) {
 static VALUE run_popen_block(RB_BLOCK_CALL_FUNC_ARGLIST(pipe, block)) {
     (void)blockarg;
     VALUE result = rb_proc_call_with_block(block, argc, argv, Qnil);
-    if (RB_NIL_P(pipe)) {
+    if (RB_NIL_P(pipe))
         finish();
-        jitstat_finish();
-    }
     return result;
 }
 
@@ -99,7 +98,7 @@ static VALUE around_popen(int count, VALUE *arguments, VALUE self) {
 /* The trace then agrees with Ruby's report, and leaves out the work of printing it. */
 static VALUE before_report(int count, VALUE *arguments, VALUE self) {
     (void)self;
-    finish();
+    recording_end();
     return overrides_call_original(count, arguments);
 }
 
