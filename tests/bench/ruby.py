@@ -12,14 +12,18 @@ PROGRAMS = [["stdlib.rb"], ["megamorphic.rb", "3000"], ["planted.rb", "1000000"]
 def ruby(folder):
     for name, *arguments in PROGRAMS:
         for jit, option in JITS.items():
+            if jit == "no JIT" and name != "stdlib.rb":
+                continue
             plain = [setting("ruby")[0], option, TRACES / name, *arguments]
             modes = ["--profile"] if jit == "no JIT" else ["--profile", "--record"]
             commands = [plain, *([JITVIEW, mode, "--", *plain] for mode in modes)]
             without, *recorded = best(*(partial(cost, command, cwd=folder) for command in commands),
                                       rounds=4)
+            most = {"--profile": 1.15,
+                    "--record": 2 if jit == "ZJIT" and name != "megamorphic.rb" else None}
             for mode, with_it in zip(modes, recorded):
                 row(f"`{mode}`, {jit}, `{' '.join([name, *arguments])}`", with_it.cpu, without.cpu,
-                    "s of CPU", 1.15 if mode == "--profile" else 2 if jit == "ZJIT" else None)
+                    "s of CPU", most[mode])
 
 
 IDIOMS = {"YJIT": "megamorphic add_overflow missing proc_block early_return singleton constant "

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from producer import MS, Producer, with_everything
+from producer import with_everything
+from profiles import profile_of
 from support import TRACES, by, jitview, missing, run, view
 
 INSPECTOR = Path(__file__).with_name("inspect_page.html")
@@ -66,19 +67,6 @@ def test_counts_with_bytecodes(tmp_path):
     assert dict(seen["charts"])["Hits a second"] >= 2
 
 
-def profile_of(path, weights, units=None):
-    """`weights` gives milliseconds by stack, which is names from the outermost."""
-    trace = Producer()
-    sites = {name: trace.site(trace.method(name.split("@")[0], (units or {}).get(name, "app.x")),
-                              0, line=3, hits=False)
-             for name in sorted({name for stack in weights for name in stack})}
-    trace.flush(1000 * MS, cells=trace.sampled(
-        {tuple(sites[name] for name in reversed(stack)): weight
-         for stack, weight in weights.items()}))
-    trace.save(path)
-    return path
-
-
 def test_a_comparison(tmp_path):
     old = profile_of(tmp_path / "old.mp", {("main", "parse"): 600, ("main", "gone"): 100})
     new = profile_of(tmp_path / "new.mp", {("main", "parse"): 200, ("main", "added"): 200})
@@ -100,31 +88,6 @@ def test_names_stay_text(tmp_path):
     assert "img" not in seen["tags"] and not {"src", "onerror"} & set(seen["attributes"])
     assert all(markup in seen["sections"][title]["text"]
                for title in ("Findings", "Flame graph", "Time", "Top methods", "Exits", "Phases"))
-
-
-def test_a_large_profile_gives_a_small_page_that_says_what_is_left_out(tmp_path):
-    weights = {("main", f"caller{n % 200}", f"{'<long>' * 30}{n}"): 1 + n % 50
-               for n in range(20_000)}
-    jitview("--report", tmp_path / "report.html", profile_of(tmp_path / "large.mp", weights))
-    page = (tmp_path / "report.html").read_text()
-    assert len(page) < 2_000_000 and "of the narrowest bars are left out" in page
-    assert all(f">caller{n}<" in page for n in range(200))
-
-
-@pytest.mark.parametrize("trace", sorted(TRACES.glob("*.mp")), ids=lambda path: path.name)
-def test_every_recording_has_a_report_and_a_comparison(trace, tmp_path):
-    for options in [], ["--baseline", TRACES / "luajit.mp"]:
-        jitview("--report", tmp_path / "report.html", *options, trace)
-        page = (tmp_path / "report.html").read_text()
-        assert 5000 < len(page) < 2_000_000 and page.endswith("</html>\n")
-
-
-def test_a_report_replaces_no_trace_and_leaves_no_half(tmp_path):
-    trace = shutil.copy(TRACES / "yjit.mp", tmp_path)
-    jitview("--report", trace, trace, status=2)
-    assert Path(trace).read_bytes() == (TRACES / "yjit.mp").read_bytes()
-    jitview("--report", tmp_path / "report.html", tmp_path / "absent.mp", status=2)
-    assert list(tmp_path.iterdir()) == [Path(trace)]
 
 
 def pprof(folder, trace, *options):
@@ -176,9 +139,3 @@ def test_pprof_has_slow_hits_and_exits(name, index, table, column, tmp_path):
     counts = top(tmp_path, TRACES / f"{name}.mp", f"-sample_index={index}", "-unit=count")
     assert sum(flat for flat, _, _ in counts.values()) == view(
         table, TRACES / f"{name}.mp")["total"][column]
-
-
-def test_a_trace_with_nothing_for_pprof(tmp_path):
-    result = jitview("--export", "pprof", TRACES / "spidermonkey.mp", "-o", tmp_path / "p",
-                     status=2)
-    assert "no samples, hits or exits" in result.stderr and not list(tmp_path.iterdir())

@@ -1,0 +1,61 @@
+"""--report and --export pprof on large, odd and bad input. Other programs read them in delivery."""
+
+import gzip
+import shutil
+from pathlib import Path
+
+import pytest
+
+from producer import Producer, with_everything
+from profiles import profile_of
+from support import TRACES, jitview
+
+
+def test_a_large_profile_gives_a_small_page_that_says_what_is_left_out(tmp_path):
+    weights = {("main", f"caller{n % 200}", f"{'<long>' * 30}{n}"): 1 + n % 50
+               for n in range(20_000)}
+    jitview("--report", tmp_path / "report.html", profile_of(tmp_path / "large.mp", weights))
+    page = (tmp_path / "report.html").read_text()
+    assert len(page) < 2_000_000 and "of the narrowest bars are left out" in page
+    assert all(f">caller{n}<" in page for n in range(200))
+
+
+@pytest.mark.parametrize("trace", sorted(TRACES.glob("*.mp")), ids=lambda path: path.name)
+def test_every_recording_has_a_report_and_a_comparison(trace, tmp_path):
+    for options in [], ["--baseline", TRACES / "luajit.mp"]:
+        jitview("--report", tmp_path / "report.html", *options, trace)
+        page = (tmp_path / "report.html").read_text()
+        assert 5000 < len(page) < 2_000_000 and page.endswith("</html>\n")
+
+
+def test_a_report_replaces_no_trace_and_leaves_no_half(tmp_path):
+    trace = shutil.copy(TRACES / "yjit.mp", tmp_path)
+    jitview("--report", trace, trace, status=2)
+    assert Path(trace).read_bytes() == (TRACES / "yjit.mp").read_bytes()
+    jitview("--report", tmp_path / "report.html", tmp_path / "absent.mp", status=2)
+    assert list(tmp_path.iterdir()) == [Path(trace)]
+
+
+def test_a_trace_that_is_cut_anywhere(tmp_path):
+    whole = with_everything().data()
+    trace, page, profile = tmp_path / "cut.mp", tmp_path / "report.html", tmp_path / "profile"
+    for size in range(len(Producer().data(complete=False)), len(whole), 151):
+        trace.write_bytes(whole[:size])
+        jitview("--report", page, "--baseline", trace, trace)
+        assert "class=warning" in page.read_text()
+        if jitview("--export", "pprof", trace, "-o", profile, status=None).returncode != 2:
+            assert gzip.decompress(profile.read_bytes())
+
+
+def test_a_very_deep_stack_keeps_its_outer_frames(tmp_path):
+    stack = tuple(f"{'&' * 120}{n}" for n in range(800))
+    jitview("--report", tmp_path / "report.html", profile_of(
+        tmp_path / "deep.mp", {stack: 5}, dict.fromkeys(stack, "&" * 120)))
+    page = (tmp_path / "report.html").read_text()
+    assert len(page) < 2_000_000 and '--y:500"' in page
+
+
+def test_a_trace_with_nothing_for_pprof(tmp_path):
+    result = jitview("--export", "pprof", TRACES / "spidermonkey.mp", "-o", tmp_path / "p",
+                     status=2)
+    assert "no samples, hits or exits" in result.stderr and not list(tmp_path.iterdir())
