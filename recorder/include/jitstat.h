@@ -96,17 +96,16 @@ JITSTAT_API void jitstat_mark(const char *name);
 /* Writes all that any thread has recorded so far, and waits until the file has taken it. */
 JITSTAT_API void jitstat_flush(void);
 
-/* The same, for the VM's own handler of SIGSEGV or SIGABRT. It does not allocate, and waits at most
- * a second for another thread's flush. The trace stays labelled incomplete. */
+/* The same, and safe in the VM's own handler of SIGSEGV or SIGABRT. It waits at most a second for
+ * another thread, and a second for the file. The trace stays labelled incomplete. */
 JITSTAT_API void jitstat_crash_flush(void);
 
 /* Ends the recording and labels the trace complete, as exit() does by itself. It is only for a
  * process whose normal end is _exit(), such as a forked worker. */
 JITSTAT_API void jitstat_finish(void);
 
-/* The same, for the handler of a signal that is the process's normal end, such as the SIGTERM that
- * a pool sends its workers. Like jitstat_crash_flush, it is safe there and waits at most a second.
- */
+/* The same, and safe in the handler of a signal that is the process's normal end, such as the
+ * SIGTERM that a pool sends its workers. It waits no longer than jitstat_crash_flush does. */
 JITSTAT_API void jitstat_finish_in_handler(void);
 
 /* Call the first just before exec: it writes everything and labels the trace complete. If exec
@@ -120,7 +119,7 @@ JITSTAT_API void jitstat_exec_failed(void);
 JITSTAT_API void jitstat_stop_flush_thread(void);
 JITSTAT_API void jitstat_start_flush_thread(void);
 
-/* Nanoseconds on a monotonic clock, since the recording began. A fork does not turn it back. */
+/* Nanoseconds on a monotonic clock, from 0 at the start. No fork or later trace turns it back. */
 JITSTAT_API uint64_t jitstat_now(void);
 
 /* ---- Recording a part of a run -------------------------------------------------------------- */
@@ -129,12 +128,13 @@ JITSTAT_API uint64_t jitstat_now(void);
  * name. Returns 0, or else an errno value and prints nothing: EALREADY while recording. */
 JITSTAT_API int jitstat_start(const char *path);
 
-/* Ends the trace, complete, and stands by for another jitstat_start. On standby, counting costs
- * what it does with recording off, but definitions give real handles, and all handles count again
- * in each later trace. A VM that may be started later calls this or jitstat_stand_by first. */
+/* Ends the trace and labels it complete. The recorder is then on standby: counting costs what it
+ * does with recording off, but definitions give real handles, and every handle counts again in each
+ * later trace. */
 JITSTAT_API void jitstat_stop(void);
 
-/* Stands by if recording is off, and leaves a recording alone. Call it before defining anything. */
+/* Puts the recorder on standby, unless it is recording. A VM that may be started later calls this
+ * first, before it defines or counts anything. */
 JITSTAT_API void jitstat_stand_by(void);
 
 /* ---- Methods and sites ------------------------------------------------------------------------
@@ -157,8 +157,8 @@ typedef struct {
 } jitstat_method_info;
 JITSTAT_INLINE jitstat_method jitstat_define_method_as(const jitstat_method_info *info);
 
-/* One bytecode of a method, identified by its index there and its name. It costs 32 bytes in each
- * thread that counts it or a later one. */
+/* One bytecode of a method: `bc_index` is its position there, and `bytecode` its name. A site costs
+ * up to 32 bytes in each thread that counts hits. */
 JITSTAT_API jitstat_site jitstat_define_site(jitstat_method method, uint32_t bc_index,
                                              const char *bytecode, uint32_t line);
 
@@ -221,13 +221,14 @@ JITSTAT_API jitstat_counter jitstat_define_typed_op(const char *name);
 JITSTAT_API jitstat_cause jitstat_define_cause(const char *name, const char *advice,
                                                uint64_t ns_per_hit);
 
-/* The sampled time that a cause is blamed for is its site's own, unless these flags change that. */
+/* A cause's reach is the sampled time that it is blamed for. That is the time at its site, unless
+ * these flags widen or narrow it. */
 enum {
-    JITSTAT_REACH_CALLEES = 1,    /* and what the site calls */
-    JITSTAT_REACH_LINE = 2,       /* the site's whole line */
-    JITSTAT_REACH_METHOD = 4,     /* its whole method */
-    JITSTAT_REACH_UNCOMPILED = 8, /* only time outside compiled code */
-    JITSTAT_REACH_HOOKS = 16, /* and the own time of what it calls directly, with their C calls */
+    JITSTAT_REACH_CALLEES = 1,     /* and what the site calls */
+    JITSTAT_REACH_LINE = 2,        /* the site's whole line */
+    JITSTAT_REACH_METHOD = 4,      /* its whole method */
+    JITSTAT_REACH_UNCOMPILED = 8,  /* only time outside compiled code */
+    JITSTAT_REACH_HOOKS = 16,      /* and its direct callees, with their C calls but no others */
     JITSTAT_REACH_NOT_NATIVE = 32, /* not time in native tiers */
     JITSTAT_REACH_COUNTED = 64     /* none: the estimate is misses times ns_per_hit */
 };
@@ -291,12 +292,10 @@ typedef struct {
 } jitstat_sample;
 
 typedef enum {
-    JITSTAT_SAMPLE_TAKEN,
-    JITSTAT_SAMPLE_LOST,     /* the stack could not be read; its time is shown as lost */
-    JITSTAT_SAMPLE_DEFERRED, /* this moment is not typical; the thread's next sample gets its time
-                              */
-    JITSTAT_SAMPLE_DROPPED /* record nothing: the time is not the program's, or the VM adds it later
-                            */
+    JITSTAT_SAMPLE_TAKEN,    /* record it; with no tier, it counts as lost */
+    JITSTAT_SAMPLE_LOST,     /* the stack could not be read, so its time is shown as lost */
+    JITSTAT_SAMPLE_DEFERRED, /* not a typical moment: the thread's next sample gets its time */
+    JITSTAT_SAMPLE_DROPPED   /* record nothing: it is not the program's, or the VM adds it later */
 } jitstat_sample_result;
 
 /* It runs in a signal handler on the sampled thread, which may be any thread of the process and may
@@ -390,7 +389,7 @@ JITSTAT_INLINE void jitstat_add(jitstat_counter counter, uint64_t amount);
     JITSTAT_GUARD_(struct jitstat_timer_, jitstat_stop_timer_) = jitstat_start_timer_(counter)
 
 /* Says that the compiler emitted this many more places that increment the counter (or removed
- * them, if negative). The view shows this static share beside the dynamic one. */
+ * them, if negative). The view shows its share of such places beside its share of the counts. */
 JITSTAT_API void jitstat_add_code_sites(jitstat_counter counter, int64_t sites);
 
 /* Asks the viewer to show one counter or group over the sum of others, all given by path. */
@@ -435,7 +434,8 @@ JITSTAT_API void jitstat_observe(jitstat_histogram histogram, uint64_t value);
 
 /* ---- Side exits ----------------------------------------------------------------------------- */
 
-/* One reason for leaving compiled code at one site. Count each exit in one of three ways. */
+/* A side exit is a jump from compiled code back to the interpreter, as when a guard fails. This is
+ * one reason for that at one site. Count each exit inline, by address, or with its stack. */
 JITSTAT_API jitstat_exit jitstat_define_exit(jitstat_site site, const char *reason);
 JITSTAT_INLINE void jitstat_count_exit(jitstat_exit exit);
 
@@ -457,8 +457,8 @@ JITSTAT_API void jitstat_sample_exit_stacks(uint32_t one_in);
 
 JITSTAT_API jitstat_phase jitstat_define_phase(const char *name);
 
-/* A phase such as the mutator or a callback: any phase that begins directly inside it suspends the
- * stack, as jitstat_suspend does, until that inner phase ends. */
+/* A phase such as running the program or a callback: any phase that begins directly inside it
+ * suspends the stack, as jitstat_suspend does, until that inner phase ends. */
 JITSTAT_API jitstat_phase jitstat_define_yielding_phase(const char *name);
 
 /* Phases nest on the calling thread, up to 4,096 deep. Ending an outer phase ends those inside it,
@@ -584,7 +584,7 @@ typedef struct {
 JITSTAT_INLINE jitstat_frame jitstat_enter(const jitstat_call *call);
 JITSTAT_API void jitstat_leave(jitstat_frame frame);
 
-/* Counts an on-stack replacement in a frame that has been entered and not left. */
+/* Counts a switch to compiled code (on-stack replacement) in a frame that has not been left. */
 JITSTAT_API void jitstat_count_osr(jitstat_frame frame);
 
 /* What a site saw, kept apart for each argument tuple of the running frame. Once a thread has seen
