@@ -306,7 +306,7 @@ typedef jitstat_sample_result jitstat_sampler(jitstat_sample *sample);
 /* Samples every thread as it uses CPU time, from now on, in forked children and in each later
  * trace too. No sleep or system call ends early. The signal is SIGURG or, if the host handles that,
  * a real-time one that it does not. Without a timer it warns and returns false, and counting goes
- * on. A new thread is found within about 10 ms, or at once if it calls jitstat_name_thread. */
+ * on. A new thread is found within 10 to 40 ms, or at once if it calls jitstat_name_thread. */
 JITSTAT_API bool jitstat_start_sampling(jitstat_sampler *sampler, void *context);
 
 /* Once this returns, the VM's function is not running and will not be called again. */

@@ -34,12 +34,18 @@ static void short_threads(void) {
     }
 }
 
+/* Bytes on their way to the file come and go, so they are written first. */
+static double growth_since(double before) {
+    jitstat_flush();
+    return resident_mb() - before;
+}
+
 static void measure(const char *size, const char *flatness, void (*stretch)(void), double before) {
     stretch();
-    double early = resident_mb() - before;
+    double early = growth_since(before);
     for (int i = 1; i < STRETCHES; i++)
         stretch();
-    double late = resident_mb() - before;
+    double late = growth_since(before);
     report(size, late, 8, "MB", 1);
     report(flatness, late, early, "MB", 1.05);
 }

@@ -20,11 +20,14 @@
 enum {
     /* Resting 25 times as long as a flush took keeps it under 5% of a core, with room to spare. */
     REST_FACTOR = 25,
-    /* The search for new threads keeps under 1%, and is rarer while the host is idle. */
+    /* The search for new threads keeps under 1%, and is rarer once it has found none for a while.
+     */
     SEARCH_REST_FACTOR = 100,
-    BUSY_SEARCH_NS = 10 * NS_PER_MS,
-    IDLE_SEARCH_NS = 40 * NS_PER_MS,
-    BUSY_NS = NS_PER_MS / 2,
+    LIVELY_SEARCH_NS = 10 * NS_PER_MS,
+    QUIET_SEARCH_NS = 40 * NS_PER_MS,
+    QUIET_AFTER_NS = NS_PER_SECOND / 2,
+    /* The least time between two checks that the host still has a thread. */
+    ROLL_CALL_NS = 90 * NS_PER_MS,
 };
 
 /* When a job is next due. */
@@ -44,6 +47,7 @@ static uint64_t interval;
 /* They outlive the thread, so that stopping it often does not put flushes off. */
 static struct schedule flushes;
 static struct schedule searches;
+static struct schedule roll_calls;
 
 static void plan(struct schedule *job, uint64_t least, uint64_t wanted) {
     *job = (struct schedule){clock_read(CLOCK_MONOTONIC), wanted > least ? wanted : least};
@@ -61,13 +65,11 @@ void flush_thread_configure(long interval_ms) {
 }
 
 static void search_for_threads(void) {
-    static uint64_t process_time;
     uint64_t before = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t earlier = process_time;
-    process_time = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     timers_exempt_self();
     timers_find_threads();
-    plan(&searches, process_time - earlier >= BUSY_NS ? BUSY_SEARCH_NS : IDLE_SEARCH_NS,
+    bool is_quiet = clock_age() - timers_last_new_thread() > QUIET_AFTER_NS;
+    plan(&searches, is_quiet ? QUIET_SEARCH_NS : LIVELY_SEARCH_NS,
          SEARCH_REST_FACTOR * less(clock_read(CLOCK_THREAD_CPUTIME_ID), before));
 }
 
@@ -94,7 +96,10 @@ static void *run(void *started) {
     kernel_id = gettid();
     prctl(PR_SET_NAME, "jitstat");
     for (bool is_alone = false; !is_ending && state_is_recording() && !is_alone;) {
-        is_alone = process_has_only_me();
+        if (time_left(&roll_calls) == 0) {
+            plan(&roll_calls, ROLL_CALL_NS, 0);
+            is_alone = process_has_only_me();
+        }
         if (state == RUNNING)
             sources_examine(&is_ending);
         state_lock();
@@ -174,6 +179,6 @@ void flush_thread_request_stop(int change) {
 void flush_thread_forget(void) {
     exists = is_ending = false;
     plan(&flushes, interval, 0);
-    plan(&searches, BUSY_SEARCH_NS, 0);
+    plan(&searches, LIVELY_SEARCH_NS, 0);
     pthread_mutex_init(&reaping, NULL);
 }

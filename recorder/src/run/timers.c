@@ -65,6 +65,7 @@ static struct descriptor thread_list = {.number = -1};
 static uint64_t process_base;
 static uint64_t accounted_by_dead;
 static uint64_t missed;
+static uint64_t last_new_thread;
 
 static uint64_t cpu_time_of(pid_t thread) {
     return clock_read(process_thread_clock(thread));
@@ -196,6 +197,7 @@ static struct slot *add_slot(pid_t thread, uint64_t base) {
     slot->doubts = FIRST_DOUBTS;
     slot->seed = mix(clock_read(CLOCK_MONOTONIC), (uint64_t)thread);
     slot->thread = thread;
+    last_new_thread = clock_age();
     slot_count += first_free == slot_count;
     table->is_known[thread / 8] |= (uint8_t)(1 << thread % 8);
     return slot;
@@ -247,6 +249,10 @@ static struct slot *own_slot(void) {
             return slot;
     }
     return NULL;
+}
+
+uint64_t timers_last_new_thread(void) {
+    return last_new_thread;
 }
 
 bool timers_are_running(void) {

@@ -23,6 +23,9 @@ bool timers_are_running(void);
 void timers_add_self(void);
 void timers_find_threads(void);
 
+/* When a thread was last found, on clock_age. */
+uint64_t timers_last_new_thread(void);
+
 /* The calling thread is the recorder's, so is neither sampled nor missed. */
 void timers_exempt_self(void);
 
