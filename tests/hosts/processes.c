@@ -169,6 +169,11 @@ static void terminated_at_any_moment(void) {
     }
 }
 
+static void exit_quickly(void) {
+    work("worker", 10);
+    quick_exit(0);
+}
+
 static void exit_now(int number) {
     (void)number;
     exit(0); /* NOLINT(bugprone-signal-handler): programs do */
@@ -239,9 +244,10 @@ int main(int argc, char **argv) {
           SCENARIO(fork_twice_inside_a_phase) || SCENARIO(fork_with_compiled_code_alone) ||
           SCENARIO(fork_idle_children) || SCENARIO(fork_without_handlers) ||
           SCENARIO(fork_on_a_thread) || SCENARIO(spawn) || SCENARIO(exec) ||
-          SCENARIO(announced_exec) || SCENARIO(terminated) || SCENARIO(exit_in_a_handler) ||
-          SCENARIO(terminated_at_any_moment) || SCENARIO(fork_and_end_the_first_thread) ||
-          SCENARIO(end_the_last_thread_unseen) || SCENARIO(outlive_the_parent) ||
-          SCENARIO(jump_out_of_phases) || SCENARIO(exec_with_its_own_environment));
+          SCENARIO(announced_exec) || SCENARIO(terminated) || SCENARIO(exit_quickly) ||
+          SCENARIO(exit_in_a_handler) || SCENARIO(terminated_at_any_moment) ||
+          SCENARIO(fork_and_end_the_first_thread) || SCENARIO(end_the_last_thread_unseen) ||
+          SCENARIO(outlive_the_parent) || SCENARIO(jump_out_of_phases) ||
+          SCENARIO(exec_with_its_own_environment));
     return 0;
 }

@@ -1,5 +1,7 @@
 """Each process has a file of its own, with its own counts."""
 
+import os
+import re
 import signal
 
 import pytest
@@ -104,6 +106,20 @@ def test_a_handler_can_end_the_trace_wherever_it_interrupts_the_recorder(tmp_pat
         trace = complete(tmp_path / "trace.mp")
         assert work_in(trace) == {"worker": 10} and trace.begun["serve"] == 1
     assert jitview("--print", "phases", tmp_path / "trace.mp").stderr == ""
+
+
+def test_quick_exit_leaves_a_complete_trace(tmp_path):
+    _, trace, _ = processes(tmp_path, "exit_quickly")
+    assert work_in(trace) == {"worker": 10}
+
+
+def test_a_child_that_cannot_share_a_pipe_is_named(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)):
+        result = host(tmp_path, "host_processes", "fork_with_compiled_code_alone",
+                      trace=tmp_path / "pipe", env=NO_LEAK_CHECK)
+    assert re.fullmatch(r"jitstat: .*/pipe: another process is writing to it, so to record "
+                        r"process \d+ too, name a file; recording stops\n", result.stderr)
 
 
 def test_a_handler_that_calls_exit_leaves_a_complete_trace(tmp_path):

@@ -1,5 +1,6 @@
 /* The recording as a whole: its start, its flushes and each way that it can end. */
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "recorder/src/file/output.h"
@@ -248,6 +249,7 @@ int jitstat_start(const char *path) {
 
 /* Without the variable, the choice waits for the first call: the host may yet set it. */
 __attribute__((constructor(101))) static void start_at_load(void) {
+    at_quick_exit(jitstat_finish);
     if (settings_trace())
         jitstat_enabled();
 }

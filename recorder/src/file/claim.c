@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -123,8 +124,13 @@ bool claim_again(struct descriptor *file, uint64_t written) {
 }
 
 const char *claim_explain(int error) {
-    if (error == EBUSY)
-        return "another process is writing to it";
+    static char busy[128];
+    if (error == EBUSY) {
+        snprintf(busy, sizeof busy,
+                 "another process is writing to it, so to record process %d too, name a file",
+                 (int)getpid());
+        return busy;
+    }
     struct stat file;
     bool is_pipe = stat(path, &file) == 0 && S_ISFIFO(file.st_mode);
     return error == ENXIO && is_pipe ? "no reader opened the pipe" : strerror(error);
