@@ -38,7 +38,7 @@ def v8(folder):
             plain, profiled = best(
                 partial(cost, ["node", *program], env),
                 partial(cost_within_profile, folder, "v8", ["node", *program], env,
-                        'cp "${JITSTAT_TRACE%/*}"/*v8.log v8.log'), rounds=2)
+                        'cp "${JITSTAT_TRACE%/*}"/logs/*v8.log v8.log'), rounds=2)
             row(f"`--profile` on {name}, {work}", profiled.cpu, plain.cpu, "s of CPU", 1.4)
         data = log.read_bytes()
         longer.write_bytes(data + b"".join(re.findall(rb"(?m)^(?:tick|\w+IC),.*\n", data)) * 20)

@@ -48,9 +48,9 @@ def test_collections_go_on_the_logs_clock_in_either_order(tmp_path):
 
 
 @pytest.mark.parametrize("change", [
-    lambda log: log.replace("\n", "\r\n").replace("and\r\nmore", "and\nmore"),
+    lambda log: log.replace("\n", "\r\n"),
     lambda log: "\ufeff" + log.rstrip("\n"),
-    lambda log: log.replace("\ntick", " \n\ntick"),
+    lambda log: log.replace("\n", " \n\n"),
     lambda log: log.replace(",~\n", ",~,new\n").replace(",w,,\n", ",w,,,new\n"),
     lambda log: log.replace(",900,0x2000", ",900,new,0x2000").replace("wrong map", "wrong map,7"),
 ], ids=["crlf", "byte order mark", "spacing", "columns at the end", "columns within"])

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -76,6 +77,26 @@ def test_a_killed_node_leaves_what_it_logged(place):
     place.profile("--", "node", "-e", HOT + "process.kill(process.pid, 9)",
                   status=128 + signal.SIGKILL)
     assert "hot" in place.methods() and not report("marks", place.trace)["trace"]["complete"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+def test_a_server_may_give_up_root(place):
+    script = """process.setuid(65534);
+        const f = (o) => o.x; for (let i = 0; i < 3e5; i++) f({x: i, list: [i]}); f({y: 1});
+        new (require('worker_threads').Worker)('console.log("worker")', {eval: true})"""
+    result = run([JITVIEW, "--profile", "-o", place.trace, "--", "node", "-e", script], cwd="/",
+                 timeout=60, env={"PATH": place.env["PATH"], "TMPDIR": "/tmp"})
+    assert result.stdout == "worker\n" and view("gc-reasons", place.trace)["rows"]
+
+
+def test_a_running_node_can_be_read_without_disturbing_its_recording(place):
+    script = HOT + "console.log(); process.stdin.on('data', () => {})"
+    with subprocess.Popen([JITVIEW, "--profile", "--", "node", "-e", script], cwd=place.folder,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                          env={"PATH": place.env["PATH"]}) as recording:
+        recording.stdout.readline()
+        assert "hot" in place.methods() and not place.trace.exists()
+    assert "hot" in place.methods() and report("marks", place.trace)["trace"]["complete"]
 
 
 def test_a_log_of_the_users_own_is_left_to_them(place):

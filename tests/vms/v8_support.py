@@ -29,7 +29,7 @@ class Profiled:
     """One run of `node ARGUMENTS` in `folder`, with copies of its log and V8's own traces."""
 
     def __init__(self, folder, node, *arguments, how="--profile"):
-        script = 'node "$@"; cd "${JITSTAT_TRACE%/*}"; cp *v8.log *.json code-traces "$OLDPWD"'
+        script = 'node "$@"; cd "${JITSTAT_TRACE%/*}"; cp logs/* code-traces "$OLDPWD"'
         self.trace = folder / "trace.mp"
         self.result = jitview(how, "--vm", "v8", "--", "sh", "-c", script, "-", *arguments,
                               cwd=folder, env={"PATH": f"{Path(node).parent}:/usr/bin:/bin"})

@@ -21,12 +21,12 @@ static int by_pid(gconstpointer left, gconstpointer right) {
     return strverscmp(*(char *const *)left, *(char *const *)right);
 }
 
-GPtrArray *harvest_files(const struct harvest *harvest, const char *suffix) {
+GPtrArray *files_in(const char *folder, const char *suffix) {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) listing = g_dir_open(harvest->folder, 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         if (g_str_has_suffix(name, suffix))
-            g_ptr_array_add(paths, g_build_filename(harvest->folder, name, NULL));
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     g_ptr_array_sort(paths, by_pid);
     return paths;
 }
@@ -42,7 +42,7 @@ bool file_has_bytes(const char *path) {
 }
 
 bool harvest_is_in_use(const struct harvest *harvest, const char *path) {
-    return harvest->in_use && g_hash_table_contains(harvest->in_use, path);
+    return harvest->is_snapshot || (harvest->in_use && g_hash_table_contains(harvest->in_use, path));
 }
 
 static void remove_unless_in_use(const struct harvest *harvest, const char *path) {
@@ -52,7 +52,7 @@ static void remove_unless_in_use(const struct harvest *harvest, const char *path
 
 void harvest_import(struct harvest *harvest, const struct importer *importer,
                     const char *const *logs) {
-    g_autofree char *trace = g_strconcat(logs[0], ".mp", NULL);
+    g_autofree char *trace = g_strconcat(harvest->folder, strrchr(logs[0], '/'), ".mp", NULL);
     g_autoptr(GError) error = NULL;
     if (file_has_bytes(logs[0]))
         g_free(import_logs(importer, logs, trace, &error));
@@ -66,7 +66,7 @@ void harvest_import(struct harvest *harvest, const struct importer *importer,
 
 void harvest_import_each(struct harvest *harvest, const struct importer *importer,
                          const char *suffix) {
-    g_autoptr(GPtrArray) logs = harvest_files(harvest, suffix);
+    g_autoptr(GPtrArray) logs = files_in(harvest->folder, suffix);
     for (guint i = 0; i < logs->len; i++)
         harvest_import(harvest, importer, (const char *[]){logs->pdata[i], NULL});
 }
@@ -91,7 +91,7 @@ static int by_start(gconstpointer left, gconstpointer right) {
 }
 
 void harvest_gather(struct harvest *harvest, FILE *trace) {
-    g_autoptr(GPtrArray) paths = harvest_files(harvest, ".mp");
+    g_autoptr(GPtrArray) paths = files_in(harvest->folder, ".mp");
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
     for (guint i = 0; i < paths->len; i++) {
         struct part part = measure(paths->pdata[i]);

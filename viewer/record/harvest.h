@@ -7,12 +7,13 @@
 struct harvest {
     const char *folder;
     GHashTable *in_use; /* paths that a living process has open; NULL if no process lives on */
+    bool is_snapshot;   /* the recording is still running, so every file is in use */
     unsigned processes;
     char *problem; /* why a part or all is missing, or NULL if none is */
 };
 
-/* The paths of the folder's files with this ending, in the order in which their processes began. */
-GPtrArray *harvest_files(const struct harvest *harvest, const char *suffix);
+/* The paths of a folder's files with this ending, in the order in which their processes began. */
+GPtrArray *files_in(const char *folder, const char *suffix);
 
 /* Whether a process that outlived the command is still writing this file. */
 bool harvest_is_in_use(const struct harvest *harvest, const char *path);

@@ -107,21 +107,19 @@ bool record_process(struct recording *recording, struct attachment attachment, G
     return attached;
 }
 
-/* It works on links to the files, so that what it writes and removes is not the recording's. */
+/* It works on links to the files, so that what it writes is not in the recording's folder. */
 bool record_snapshot(const char *folder, const struct vm *vm, FILE *trace) {
     g_autofree char *mirror = make_folder(NULL);
     if (!mirror)
         return false;
-    g_autoptr(GHashTable) links = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) paths = harvest_files(&(struct harvest){.folder = folder}, "");
+    g_autoptr(GPtrArray) paths = files_in(folder, "");
     for (guint i = 0; i < paths->len; i++) {
-        char *link = g_strconcat(mirror, strrchr(paths->pdata[i], '/'), NULL);
-        g_hash_table_add(links, link);
+        g_autofree char *link = g_strconcat(mirror, strrchr(paths->pdata[i], '/'), NULL);
         if (symlink(paths->pdata[i], link) != 0)
             break;
     }
     struct recording recording = {.vm = vm, .trace = trace};
-    gather(&recording, (struct harvest){.folder = mirror, .in_use = links});
+    gather(&recording, (struct harvest){.folder = mirror, .is_snapshot = true});
     g_free(recording.problem);
     remove_folder(mirror);
     return fflush(trace) == 0;

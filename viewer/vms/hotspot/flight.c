@@ -114,10 +114,10 @@ bool flight_attach(struct attachment *attachment, GError **error) {
 /* A JVM that was killed, or lives on, has only its repository: a folder of chunks. */
 void flight_collect(struct harvest *harvest) {
     harvest_import_each(harvest, &jfr_importer, ".jfr");
-    g_autoptr(GPtrArray) entries = harvest_files(harvest, "");
+    g_autoptr(GPtrArray) entries = files_in(harvest->folder, "");
     for (guint i = 0; i < entries->len; i++) {
         g_autoptr(GPtrArray) chunks =
-            harvest_files(&(struct harvest){.folder = entries->pdata[i]}, ".jfr");
+            files_in(entries->pdata[i], ".jfr");
         if (chunks->len == 0)
             continue;
         g_autofree char *trace = g_strconcat(entries->pdata[i], ".mp", NULL);

@@ -63,7 +63,7 @@ static bool prepare(struct launch *launch, GError **error) {
 }
 
 static void collect(struct harvest *harvest) {
-    g_autoptr(GPtrArray) logs = harvest_files(harvest, ".log");
+    g_autoptr(GPtrArray) logs = files_in(harvest->folder, ".log");
     for (guint i = 0; i < logs->len; i++)
         if (!harvest_is_in_use(harvest, logs->pdata[i]))
             hotspot_take_leftovers(logs->pdata[i]);

@@ -18,7 +18,7 @@ static bool prepare(struct launch *launch, GError **error) {
 /* The lines about inlining do not say which process wrote them, so they are of use with one alone.
  */
 static void collect(struct harvest *harvest) {
-    g_autoptr(GPtrArray) logs = harvest_files(harvest, ".log");
+    g_autoptr(GPtrArray) logs = files_in(harvest->folder, ".log");
     g_autofree char *decisions = g_build_filename(harvest->folder, inlining.file, NULL);
     if (logs->len == 1 && file_has_bytes(decisions)) {
         harvest_import(harvest, &moarvm_importer,

@@ -1,6 +1,8 @@
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "viewer/base/error.h"
 #include "viewer/record/vm.h"
 #include "viewer/vms/v8/log.h"
 
@@ -12,25 +14,27 @@ static const char preload_text[] = {
 #include "viewer/vms/v8/preload.js.inc"
 };
 
-/* V8 aborts if it cannot append to this file, so a server that gives up root must still be able to.
- */
-static bool make_code_traces(struct launch *launch, GError **error) {
-    g_autofree char *path = launch_write(launch, "code-traces", "", error);
-    if (path && geteuid() == 0) {
-        chmod(path, 0622);
-        chmod(launch->folder, 0711);
-    }
-    return path;
+/* A server that gives up root still needs the preload for its workers, and V8 aborts if it cannot
+ * append to the file of code traces. */
+static void open_to_other_users(const char *folder, const char *preload, const char *code_traces) {
+    chmod(folder, 0711);
+    chmod(preload, 0644);
+    chmod(code_traces, 0622);
 }
 
 static bool prepare(struct launch *launch, GError **error) {
     static const char wrapper[] = "exec \"$folder/run-node\" \"${0##*/}\" \"$real\" \"$@\"";
     g_autofree char *preload = launch_write(launch, V8_PRELOAD, preload_text, error);
     g_autofree char *runner = preload ? launch_write(launch, "run-node", runner_text, error) : NULL;
-    if (!runner || !make_code_traces(launch, error) ||
-        !launch_wrap(launch, "node", wrapper, error) ||
+    g_autofree char *traces = runner ? launch_write(launch, "code-traces", "", error) : NULL;
+    if (!traces || !launch_wrap(launch, "node", wrapper, error) ||
         !launch_wrap(launch, "nodejs", wrapper, error))
         return false;
+    g_autofree char *logs = g_build_filename(launch->folder, "logs", NULL);
+    if (mkdir(logs, 0700) != 0)
+        return FAIL(error, "cannot make %s: %s", logs, g_strerror(errno));
+    if (geteuid() == 0)
+        open_to_other_users(launch->folder, preload, traces);
     const char *typed = launch->command->pdata[0];
     g_autofree char *name = g_path_get_basename(typed);
     g_autofree char *program = g_find_program_in_path(typed);
@@ -43,8 +47,9 @@ static bool prepare(struct launch *launch, GError **error) {
 
 /* Each thread's log is isolate-ADDRESS-PID-v8.log, and a process's collections gc-PID-N.json. */
 static void collect(struct harvest *harvest) {
-    g_autoptr(GPtrArray) logs = harvest_files(harvest, "-v8.log");
-    g_autoptr(GPtrArray) collections = harvest_files(harvest, ".json");
+    g_autofree char *folder = g_build_filename(harvest->folder, "logs", NULL);
+    g_autoptr(GPtrArray) logs = files_in(folder, "-v8.log");
+    g_autoptr(GPtrArray) collections = files_in(folder, ".json");
     g_autoptr(GHashTable) processes =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     const GPtrArray *lists[] = {logs, collections};

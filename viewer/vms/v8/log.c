@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "viewer/vms/v8/caches.h"
+#include "viewer/vms/v8/causes.h"
 #include "viewer/vms/v8/collections.h"
 #include "viewer/vms/v8/history.h"
 #include "viewer/vms/v8/shapes.h"
@@ -55,6 +56,8 @@ static void begin_run(struct v8 *import) {
                                 .caches = caches_new()};
     for (int i = 0; i < TIERS; i++)
         isolate->tiers[i] = output_tier(isolate->output, tiers[i].name, tiers[i].kind);
+    /* With no cause at all, findings would take the misses of caches for executions. */
+    megamorphic_cause(isolate->output, true);
 }
 
 /* V8 logs no end after process.exit. Without the preload, only a broken line shows a cut. */
@@ -244,6 +247,10 @@ static void read_line(struct v8 *import, struct trace_text line) {
     GString *held = import->creation;
     if (starts_with(line, "\xef\xbb\xbf"))
         line = text_after(line, 3);
+    while (line.size > 0 && g_ascii_isspace(line.data[line.size - 1]))
+        line.size--;
+    if (line.size == 0)
+        return;
     if (held->len > 0 && !starts_record(line)) {
         g_string_append_len(g_string_append_c(held, '\n'), line.data, (gssize)line.size);
         if (!is_unfinished((struct trace_text){held->str, held->len}))
@@ -251,12 +258,9 @@ static void read_line(struct v8 *import, struct trace_text line) {
         return;
     }
     read_held_creation(import);
-    if (!starts_with(line, "script-source,")) /* whose spaces count */
-        while (line.size > 0 && g_ascii_isspace(line.data[line.size - 1]))
-            line.size--;
     if (starts_with(line, "code-creation,") && is_unfinished(line))
         g_string_append_len(held, line.data, (gssize)line.size);
-    else if (line.size > 0)
+    else
         import->isolate.output->skipped += !read_record(import, line);
 }
 

@@ -2,7 +2,7 @@
 // to the copies of Node that the program starts, and adds to V8's log what V8 leaves out.
 'use strict';
 const childProcess = require('child_process');
-const { readlinkSync } = require('fs');
+const { chmodSync, readlinkSync } = require('fs');
 const { Script } = require('vm');
 
 const folder = __dirname;
@@ -48,6 +48,18 @@ function passFlagsOn() {
 const user = process.geteuid();
 const canRun = (options) => (options?.uid ?? process.geteuid()) === user;
 
+// A server that gives up root must still be able to start new logs. Otherwise V8 writes a worker's to
+// the program's output, and Node waits for ever at exit for its trace events.
+function prepareForAnotherUser() {
+  for (const name of ['setuid', 'seteuid']) {
+    const original = process[name];
+    process[name] = (id) => {
+      if (process.geteuid() === 0) chmodSync(`${folder}/logs`, 0o1733);
+      return original.call(process, id);
+    };
+  }
+}
+
 // V8 logs the text of each script that it compiles, with the time.
 function tell(subject, ...facts) {
   return new Script(`/*${facts.join(' ').replace(/\*\//g, '* /')}*/`, { filename: `jitstat:${subject}` });
@@ -83,6 +95,7 @@ function tellShapes() {
 hideFlags();
 passFlagsOn();
 const isMainThread = tellStart();
+if (isMainThread && user === 0) prepareForAnotherUser();
 tellShapes();
 process.on('exit', () => {
   const { user: own, system } = cpuUsage();

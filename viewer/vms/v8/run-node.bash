@@ -13,7 +13,7 @@ for word; do
 done
 
 # A parent may have passed our flags on, and a recording may have ended.
-[[ $own_options != *"$folder/v8.log"* && -w $folder ]] || exec -a "$name" "$program" "$@"
+[[ $own_options != *"$folder/logs/v8.log"* && -w $folder/logs ]] || exec -a "$name" "$program" "$@"
 
 if [[ $own_options =~ \ --(prof|logfile|prof.process)[\ =] ]]; then
     echo "jitview: this Node is not recorded, because --${BASH_REMATCH[1]} chooses its own log;" \
@@ -22,13 +22,14 @@ if [[ $own_options =~ \ --(prof|logfile|prof.process)[\ =] ]]; then
 fi
 
 # Without the redirection, --log-deopt prints to the program's output.
-flags=(--prof --log-deopt --log-ic --log-maps --no-short-builtin-calls "--logfile=$folder/v8.log"
-    --redirect-code-traces "--redirect-code-traces-to=$folder/code-traces")
+flags=(--prof --log-deopt --log-ic --log-maps --no-short-builtin-calls
+    "--logfile=$folder/logs/v8.log" --redirect-code-traces
+    "--redirect-code-traces-to=$folder/code-traces")
 [[ ${JITSTAT_MODE:-} != profile ]] || flags+=(--no-log-maps-details)
 if [[ ! $own_options =~ \ --(experimental-)?permission\  ]]; then
-    flags+=("--require=$folder/jitstat-preload.js")
+    flags+=("--require=$folder/jitstat-preload.cjs")
     [[ $own_options == *" --trace-event"* ]] ||
         flags+=("--trace-event-categories=devtools.timeline,disabled-by-default-v8.gc"
-            "--trace-event-file-pattern=$folder/gc-\${pid}-\${rotation}.json")
+            "--trace-event-file-pattern=$folder/logs/gc-\${pid}-\${rotation}.json")
 fi
 exec -a "$name" "$program" "${flags[@]}" "$@"
