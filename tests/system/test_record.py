@@ -251,3 +251,13 @@ def test_attach_says_why_it_cannot(place):
     assert f"kill -CONT {other.pid}" in stopped
     assert "no such process" in refusal(other.pid)
     assert os.listdir(place.folder) == []
+
+
+@pytest.mark.parametrize("program, remedy", [
+    ("python3", "-DPython3_EXECUTABLE="), ("ruby", "-DRuby_EXECUTABLE="),
+    ("luajit", "libluajit-5.1-dev")])
+def test_a_vm_with_no_adapter_says_how_to_get_one(tmp_path, program, remedy):
+    (tmp_path / "bin").mkdir()
+    alone = shutil.copy(JITVIEW, tmp_path / "bin")
+    said = run([alone, "--record", "--", program, "app"], cwd=tmp_path, status=2).stderr
+    assert re.fullmatch(f"jitview: this jitview has no .* To get one, .*{remedy}.*\n", said)

@@ -79,7 +79,8 @@ def test_pauses_last_as_long_as_jfr_says(planted):
     expected = sorted(float(event["duration"][2:-1]) * 1e9 for event in events("GCPhasePause"))
     found = sorted(row["total"] for cycle in shown["gc"]["rows"] for row in cycle["rows"])
     assert found == pytest.approx(expected, abs=1000)
-    assert any(row["rows"] for cycle in shown["gc"]["rows"] for row in cycle["rows"])
+    assert any(phase["parallel"] for cycle in shown["gc"]["rows"] for pause in cycle["rows"]
+               for phase in pause.get("rows", []))
 
 
 @each_jdk
@@ -121,6 +122,16 @@ def test_attaching_twice_sees_a_running_frame_and_leaves_no_recording(jdk, tmp_p
     assert (attached.returncode, server.returncode) == (0, 0) and "No available recordings" in left
     assert "Serve.spin()V" in by("name", view("time", tmp_path / "a.mp"))
     assert report("marks", tmp_path / "b.mp")["trace"]["complete"]
+
+
+def test_a_jvm_that_refuses_attachment_is_left_running(tmp_path):
+    jdk = Jdk("system", tmp_path)
+    jdk.compile(PROGRAMS / "Serve.java")
+    with subprocess.Popen([jdk.bin / "java", "-XX:+DisableAttachMechanism", "Serve"], cwd=tmp_path,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdout.readline()
+        said = jitview("--attach", server.pid, cwd=tmp_path, status=2).stderr
+    assert "--profile instead" in said and server.returncode == 0
 
 
 def imported(folder, data, status=0):

@@ -50,7 +50,7 @@ bool launch_wrap(struct launch *launch, const char *program, const char *script,
 }
 
 /* Adapters lie in lib/jitstat, beside the bin that holds jitview. */
-char *find_adapter(const char *name, const char *cmake_option, GError **error) {
+char *find_adapter(const char *name, const char *requirement, GError **error) {
     g_autofree char *self = g_file_read_link("/proc/self/exe", error);
     if (!self)
         return NULL;
@@ -58,7 +58,9 @@ char *find_adapter(const char *name, const char *cmake_option, GError **error) {
     g_autofree char *folder = g_canonicalize_filename(relative, self);
     if (g_file_test(folder, G_FILE_TEST_IS_DIR))
         return g_steal_pointer(&folder);
-    (void)FAIL(error, "%s is missing: build jitstat with %s to get that adapter", folder,
-               cmake_option);
+    (void)FAIL(error,
+               "this jitview has no %s adapter, the module that the VM loads to be recorded (%s is "
+               "missing). To get one, build and install jitstat from source with %s",
+               name, folder, requirement);
     return NULL;
 }

@@ -44,7 +44,7 @@ char *launch_write(struct launch *launch, const char *name, const char *text, GE
 bool launch_wrap(struct launch *launch, const char *program, const char *script, GError **error);
 
 /* The folder lib/jitstat/NAME of this installation, to be freed. If it is missing, the error tells
- * the user to build with `cmake_option`, such as "-DRuby_EXECUTABLE=PATH". */
-char *find_adapter(const char *name, const char *cmake_option, GError **error);
+ * the user to build with `requirement`, such as "-DRuby_EXECUTABLE=PATH". */
+char *find_adapter(const char *name, const char *requirement, GError **error);
 
 #endif
