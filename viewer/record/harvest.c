@@ -42,7 +42,8 @@ bool file_has_bytes(const char *path) {
 }
 
 bool harvest_is_in_use(const struct harvest *harvest, const char *path) {
-    return harvest->is_snapshot || (harvest->in_use && g_hash_table_contains(harvest->in_use, path));
+    return harvest->is_snapshot ||
+           (harvest->in_use && g_hash_table_contains(harvest->in_use, path));
 }
 
 static void remove_unless_in_use(const struct harvest *harvest, const char *path) {

@@ -116,8 +116,7 @@ void flight_collect(struct harvest *harvest) {
     harvest_import_each(harvest, &jfr_importer, ".jfr");
     g_autoptr(GPtrArray) entries = files_in(harvest->folder, "");
     for (guint i = 0; i < entries->len; i++) {
-        g_autoptr(GPtrArray) chunks =
-            files_in(entries->pdata[i], ".jfr");
+        g_autoptr(GPtrArray) chunks = files_in(entries->pdata[i], ".jfr");
         if (chunks->len == 0)
             continue;
         g_autofree char *trace = g_strconcat(entries->pdata[i], ".mp", NULL);

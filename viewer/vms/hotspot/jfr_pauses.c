@@ -66,9 +66,11 @@ static void read_task(void *context, struct jfr_value event) {
     struct jfr_pauses *pauses = context;
     g_autofree char *name = jfr_text(event, "name");
     char *key = g_strdup_printf("%" G_GINT64_FORMAT " %s", jfr_number(event, "gcId"), name);
-    gpointer index = number_key(pauses->intervals->len);
-    if (!g_hash_table_lookup_extended(pauses->tasks, key, NULL, &index))
+    gpointer index = NULL;
+    if (!g_hash_table_lookup_extended(pauses->tasks, key, NULL, &index)) {
+        index = number_key(pauses->intervals->len);
         read_interval(pauses, event);
+    }
     g_hash_table_insert(pauses->tasks, key, index);
     struct interval *task =
         &g_array_index(pauses->intervals, struct interval, GPOINTER_TO_SIZE(index));
