@@ -1,5 +1,6 @@
 #include "recorder/src/store/writing.h"
 
+#include "format/ledger.h"
 #include "format/schema.h"
 #include "recorder/src/file/output.h"
 #include "recorder/src/store/cells.h"
@@ -49,7 +50,11 @@ static bool write_definition(struct trace_writer *writer, struct definition *def
         definition->held_until = 0;
         sources_method_written(definition);
     }
+    /* Only a want of memory makes a definition close the ledger, which keeps the trace's totals. */
+    bool was_closed = writer->ledger->is_closed;
     trace_write(writer, &event);
+    if (writer->ledger->is_closed && !was_closed)
+        state_give_up(OUT_OF_MEMORY);
     return true;
 }
 
