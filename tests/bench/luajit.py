@@ -39,7 +39,7 @@ def luajit(folder):
             plain[name], profiled = best(
                 *(partial(cost, words, env, cwd=folder, status=None)
                   for words in (command, [JITVIEW, "--profile", "-o", name, "--", *command])),
-                rounds=4)
+                rounds=3)
             row(f"`--profile`, {build}, `{name}`", profiled.cpu, plain[name].cpu, "s of CPU", 1.1)
         row(f"time saved by the cures of `planted.lua`, {build}, against the estimate",
             plain["planted.lua"].cpu - plain["planted.lua fixed"].cpu,
