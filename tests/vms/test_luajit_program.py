@@ -24,7 +24,8 @@ def test_every_end_leaves_a_complete_trace(build, ending, status, tmp_path):
     plain = run([executable(build), program, "a b"], cwd=tmp_path, status=status)
     result = profile(tmp_path, build, program, "a b", status=status)
     assert result.stdout == plain.stdout
-    assert result.stderr.splitlines()[0].endswith((plain.stderr or "trace.mp").splitlines()[0])
+    own_errors = result.stderr.split("== summary ==")[0].split("stack traceback:")[0]
+    assert own_errors == plain.stderr.split("stack traceback:")[0]
     views = report("exits", tmp_path / "trace.mp")
     assert views["trace"]["complete"] and views["exits"]["total"]["count"] > 0
     assert sorted(os.listdir(tmp_path)) == [program, "trace.mp"]
