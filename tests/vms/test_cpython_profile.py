@@ -203,3 +203,15 @@ def test_a_tracer_sees_every_line_while_windows_and_probes_come_and_go(version, 
     plain = python(version, tmp_path, program).stdout
     for mode in "profile", "record":
         assert record(version, tmp_path, program, env={"JITSTAT_MODE": mode}).stdout == plain
+
+
+def test_threads_of_a_few_milliseconds_are_sampled(tmp_path):
+    trace = profile("3.14", tmp_path, """
+    import threading
+    def request(): spin(0.008)
+    for _ in range(40):
+        thread = threading.Thread(target=request)
+        thread.start()
+        thread.join()
+    """)
+    assert seconds("request", view("time", trace)) > 40 * 0.008 / 4

@@ -20,3 +20,9 @@ void finish_when_terminated(void) {
     sigfillset(&action.sa_mask);
     sigaction(SIGTERM, &action, NULL);
 }
+
+void stop_finishing_when_terminated(void) {
+    struct sigaction action;
+    if (sigaction(SIGTERM, NULL, &action) == 0 && action.sa_handler == on_terminate)
+        signal(SIGTERM, SIG_DFL);
+}

@@ -4,11 +4,12 @@
 #include "children.h"
 #include "intercept.h"
 #include "places.h"
+#include "recorder/vms/common/termination.h"
 #include "units.h"
 #include "windows.h"
 
 #include <internal/pycore_runtime.h>
-#include <signal.h>
+#include <pthread.h>
 
 #define BEFORE(name)                                                                               \
     static void name(PyObject *const *Py_UNUSED(arguments), size_t Py_UNUSED(count))
@@ -43,23 +44,6 @@ static void replace_process(PyObject *const *arguments, size_t count) {
     end_process(arguments, count);
 }
 
-/* The handler has been reset, so the signal ends the process as soon as this returns. */
-static void on_terminate(int number) {
-    jitstat_finish_in_handler();
-    raise(number);
-}
-
-/* SIGTERM is how a pool ends its workers. Python keeps its own record of handlers, so the program
- * still sees SIG_DFL. A container's first process ignores a signal that it does not handle. */
-static void finish_when_terminated(void) {
-    struct sigaction action;
-    if (getpid() == 1 || sigaction(SIGTERM, NULL, &action) != 0 || action.sa_handler != SIG_DFL)
-        return;
-    action = (struct sigaction){.sa_handler = on_terminate, .sa_flags = SA_RESETHAND | SA_ONSTACK};
-    sigfillset(&action.sa_mask);
-    sigaction(SIGTERM, &action, NULL);
-}
-
 /* After an uncaught KeyboardInterrupt, CPython kills itself with SIGINT instead of exiting. */
 static void after_finalizing(void) {
     units_hand_over_texts();
@@ -76,7 +60,7 @@ void process_start(void) {
     intercept("posix", "execv", replace_process, jitstat_exec_failed);
     intercept("posix", "execve", replace_process, jitstat_exec_failed);
     intercept("_signal", "signal", NULL, finish_when_terminated);
-    finish_when_terminated();
+    finish_when_terminated(); /* the program still sees SIG_DFL, in Python's own record */
     static bool was_started;
     if (!was_started) {
         Py_AtExit(after_finalizing);
@@ -86,8 +70,6 @@ void process_start(void) {
 }
 
 void process_stop(void) {
-    struct sigaction action;
-    if (sigaction(SIGTERM, NULL, &action) == 0 && action.sa_handler == on_terminate)
-        signal(SIGTERM, SIG_DFL);
+    stop_finishing_when_terminated();
     intercept_nothing();
 }

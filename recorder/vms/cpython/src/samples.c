@@ -5,6 +5,7 @@
 
 #include "collections.h"
 #include "identities.h"
+#include "intercept.h"
 #include "natives.h"
 #include "opcodes.h"
 #include "places.h"
@@ -125,6 +126,15 @@ static jitstat_sample_result take_sample(jitstat_sample *sample) {
     return push_stack(&walk, thread) ? JITSTAT_SAMPLE_TAKEN : JITSTAT_SAMPLE_LOST;
 }
 
+/* The recorder would find a new thread only after a request's worth of its time. Every
+ * threading.Thread starts by asking for its id, and naming it gives it a timer at once. */
+static void greet_thread(PyObject *const *Py_UNUSED(arguments), size_t Py_UNUSED(count)) {
+    static _Thread_local bool is_known;
+    if (!is_known && gettid() != getpid())
+        jitstat_name_thread("Thread");
+    is_known = true;
+}
+
 void samples_start(void) {
     interpreter = jitstat_define_tier("interpreter", JITSTAT_TIER_INTERPRETED);
     native = jitstat_define_tier("native", JITSTAT_TIER_NATIVE);
@@ -132,6 +142,7 @@ void samples_start(void) {
     followed = PyInterpreterState_Get();
     jit_may_run = PYTHON_AT_LEAST(14) && may_jit_run();
     natives_start();
+    intercept("_thread", "get_native_id", greet_thread, NULL);
     jitstat_start_sampling(take_sample, NULL);
 }
 
