@@ -1,4 +1,9 @@
-/* What was counted: methods, sites and cells, merged over all processes. Texts are valid UTF-8. */
+/* What was counted: methods, sites and cells, merged over all processes.
+ *
+ * A site is one bytecode of a method. A cell is one number that the VM keeps, such as the exits of
+ * a site for one reason; format/cell_kinds.h lists the kinds. A "last" cell is a gauge: each
+ * reading replaces the one before. Texts are valid UTF-8, and one that is "interned" is stored
+ * once, so equal texts have equal pointers. */
 #ifndef VIEWER_MODEL_CELLS_H
 #define VIEWER_MODEL_CELLS_H
 
@@ -10,11 +15,11 @@ enum { MOST_FLUSHES = (1 << 28) - 1 };
 
 enum tally_role { TALLY_FAST, TALLY_SLOW, TALLY_OF_CELL };
 
-/* The number that a cell ref leads to. It covers the model's window. */
+/* The running figure of a cell, or of a site's fast or slow hits, within the model's window. */
 struct tally {
     uint64_t value;
     uint32_t history;
-    unsigned moved_at : 28; /* the last flush that changed it, from 1 */
+    unsigned moved_at : 28; /* the last flush that changed it, counting from 1 */
     unsigned combine : 2;
     unsigned role : 2;
 };
@@ -105,8 +110,8 @@ struct cell {
     int64_t lowest;
     int64_t highest;
     union {
-        uint64_t read_at;    /* of a last cell */
-        uint64_t ns_per_hit; /* of a miss */
+        uint64_t read_at;    /* for a last cell: when it was read */
+        uint64_t ns_per_hit; /* for a miss: what one slow hit costs */
     };
     struct cell *next; /* of the same site or method */
 };

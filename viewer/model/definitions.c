@@ -2,8 +2,8 @@
 
 #include "viewer/model/code_definitions.h"
 
-/* Containers and tuples quote other names, so their words are cut lest a short trace ask for much.
- */
+/* The name of a container or a tuple is made of other names, which may be made of others in turn.
+ * Without this limit, a few definitions could spell a name of gigabytes. */
 enum { MOST_QUOTED_BYTES = 4096 };
 
 static guint hash_phase(gconstpointer phase) {

@@ -37,7 +37,7 @@ static inline void durations_add(struct durations *durations, uint64_t nanosecon
     }
 }
 
-/* There are then no percentiles. */
+/* Adds spans whose single lengths are not known. After that there are no percentiles. */
 void durations_add_unmeasured(struct durations *durations, uint64_t count, uint64_t longest);
 void durations_merge(struct durations *into, const struct durations *from);
 

@@ -125,7 +125,8 @@ static void release(struct history *history, struct tally *tally) {
     }
 }
 
-/* Makes moments long enough for an average tally's share of half the limit to cover the run. */
+/* Lengthens the moments until the history would be about half full if every tally had an entry for
+ * every moment, then merges the entries that now share a moment. */
 static void coarsen(struct history *history) {
     uint64_t moments = MAX(LEAST_LIMIT / 2 / MAX(history->tallies->len, 1), 1);
     unsigned shift = MIN(history->shift + 1, 63);

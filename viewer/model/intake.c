@@ -56,7 +56,7 @@ static bool take_spans(struct intake *intake, const struct trace_event *event, u
     return true;
 }
 
-/* What an outline leaves out. */
+/* Takes the events that carry figures, which a replay for processes and marks alone skips. */
 static bool take_measurement(struct intake *intake, const struct trace_event *event,
                              uint64_t offset) {
     struct definitions *definitions = intake->definitions;

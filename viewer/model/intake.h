@@ -13,7 +13,7 @@ struct intake {
     bool reads_spans;
 };
 
-/* The definitions have been started on the process. */
+/* `definitions` must already be set to this process. */
 void intake_init(struct intake *intake, struct definitions *definitions, bool reads_spans);
 void intake_clear(struct intake *intake);
 

@@ -1,5 +1,9 @@
-/* What the timeline draws, in bounded memory. When the lanes fill up, the model's grain grows and
- * neighbouring spans within one grain become one stretch. A longer span always stands alone. */
+/* What the timeline draws, in bounded memory.
+ *
+ * A lane is one row of the timeline: the spans of a thread at one depth. It holds stretches, each
+ * of which is one span or several short ones. The model's grain is the length of time below which
+ * neighbouring spans share a stretch, and it grows whenever the lanes fill up. A span longer than
+ * the grain always has a stretch to itself. */
 #ifndef VIEWER_MODEL_LANES_H
 #define VIEWER_MODEL_LANES_H
 
@@ -25,7 +29,8 @@ void lane_free(gpointer lane);
 
 struct stretch stretch_of(const struct span *span, struct window window);
 
-/* Adds the part of a span that is in the window. One that has not ended replaces the last such. */
+/* Adds the part of a span that is in the window. A span that has not ended becomes the lane's
+ * `open` one, so adding it again as it grows does not count it twice. */
 void lanes_add(struct model *model, struct track *track, const struct span *span, bool ended);
 
 /* Adds a span that has ended to the first lane with room, and sets its depth to that. */

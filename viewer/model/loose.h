@@ -1,4 +1,7 @@
-/* Spans that do not nest, GC cycles among them, and the pauses that belong to cycles. */
+/* Loose spans, and the pauses of GC cycles.
+ *
+ * Most spans nest on a thread's stack (tracks.h). A loose one has an id instead, so it may overlap
+ * others, and may end on another thread than it began on. A GC cycle is a loose span. */
 #ifndef VIEWER_MODEL_LOOSE_H
 #define VIEWER_MODEL_LOOSE_H
 
@@ -10,7 +13,7 @@ struct loose_spans {
     struct process *process;
     GHashTable *by_id;
     size_t open_listed_cycles;
-    uint64_t last_cycle; /* to close, of those that are not kept */
+    uint64_t last_cycle; /* the id of the cycle that closed last without being kept */
     const char *last_reason;
 };
 

@@ -1,4 +1,7 @@
-/* Finds a further process's methods among those of the processes before it. */
+/* When processes are merged, decides which methods of the next one the model already has.
+ *
+ * Methods with the same unit and name, such as the lambdas of a file, are paired in order of
+ * line. That takes all of them, so a process's methods are read ahead of its counts. */
 #ifndef VIEWER_MODEL_MATCHING_H
 #define VIEWER_MODEL_MATCHING_H
 
@@ -9,13 +12,13 @@ struct matching;
 struct matching *matching_new(struct model *model);
 void matching_free(struct matching *matching);
 
-/* Methods match by order of line, so all of a process's are announced, in order of ref, and then
- * matched at once, before the process is replayed. `unit` is interned. */
+/* Announce every method of the process in order of ref, then match once, then replay the process.
+ * `unit` is interned. */
 void matching_announce(struct matching *matching, const char *unit,
                        const struct trace_method *method);
 void matching_match(struct matching *matching, bool is_same_run);
 
-/* NULL for one that is new. */
+/* The model's method for this ref, or NULL if it has none yet. */
 struct method *matching_method(const struct matching *matching, uint32_t ref);
 
 #endif

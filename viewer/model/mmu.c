@@ -1,9 +1,9 @@
 #include "viewer/model/mmu.h"
 
-/* A window of one width, which ends where the last pause did. */
+/* A window of one width that slides over the run. It always ends where the latest pause did. */
 struct slider {
-    guint first;   /* of the pauses that it touches */
-    uint64_t held; /* by those, whole */
+    guint first;   /* the index of the first pause that it touches */
+    uint64_t held; /* the full length of all the pauses that it touches */
     uint64_t worst;
 };
 
@@ -27,7 +27,8 @@ void mmu_meter_free(gpointer data) {
     g_free(data);
 }
 
-/* Any window can slide, without losing paused time, until it ends where a pause ends. */
+/* Only windows that end with a pause need trying: any other can be moved until it does, and holds
+ * no less paused time for it. */
 static void slide(struct slider *slider, const GArray *pauses, uint64_t width) {
     const struct window *all = (const struct window *)(const void *)pauses->data;
     guint last = pauses->len - 1;

@@ -102,8 +102,8 @@ struct model {
     GPtrArray *cycles; /* of struct loose_span, by start */
     GPtrArray *pauses; /* by start; these two hold only those whose details are kept */
     struct pause_log *pause_log;
-    uint64_t cycles_before;   /* the window, of those that are not kept */
-    uint64_t cycles_left_out; /* in it */
+    uint64_t cycles_before;   /* cycles not kept that came before the window */
+    uint64_t cycles_left_out; /* cycles not kept that are in the window */
     size_t unnested_kept;
     GArray *longest;         /* of struct span, longest first */
     const char *span_filter; /* if set, only spans with a text that matches it are ranked */

@@ -22,7 +22,8 @@ static uint64_t *edge_of(struct window *window, bool is_end) {
     return is_end ? &window->to : &window->from;
 }
 
-/* A name that occurs often means its first mark or, as an end, its first after the start. */
+/* Sets the start or the end of each window. Where several marks have the name, --from means the
+ * first of them, and --to the first that comes after the window's start. */
 static bool resolve_edge(const char *text, bool is_end, const struct model *outline,
                          struct window *window, GArray *windows, GError **error) {
     uint64_t *edge = edge_of(window, is_end);
@@ -83,7 +84,8 @@ struct model *selection_load(struct selection selection, GPtrArray *sources,
         return NULL;
     g_autoptr(GArray) process_windows = g_array_new(FALSE, FALSE, sizeof(struct window));
     options.window = WHOLE_RUN;
-    /* An observer cannot be made to start over, so for one the origin must be known beforehand. */
+    /* A first pass finds the marks and the earliest start. A replay can also learn of an earlier
+     * start late and begin again, but not once an observer has printed what it heard. */
     if (selection.from || selection.to || options.observer) {
         struct model *outline = replay_all(
             sources, &(struct replay_options){.needs = NEED_ONLY_OUTLINE, .window = WHOLE_RUN},

@@ -1,5 +1,7 @@
-/* What took time: phases, threads and collections. Times count from the earliest process's start.
- */
+/* What took time: phases, threads and collections.
+ *
+ * A phase is a kind of work, such as "parse", and a span is one occurrence of it. Times are in
+ * nanoseconds from the start of the earliest process. */
 #ifndef VIEWER_MODEL_SPANS_H
 #define VIEWER_MODEL_SPANS_H
 
@@ -9,7 +11,7 @@
 #include "viewer/base/order.h"
 #include "viewer/model/durations.h"
 
-/* Half-open. */
+/* A stretch of the run. It includes `from` and leaves out `to`. */
 struct window {
     uint64_t from;
     uint64_t to;
@@ -27,7 +29,7 @@ static inline uint64_t window_overlap(struct window window, uint64_t start, uint
     return to > from ? to - from : 0;
 }
 
-/* One span, as the timeline can go to it. */
+/* One span, with the track and depth at which the timeline shows it. */
 struct span {
     const struct phase *phase;
     const struct track *track;
@@ -65,7 +67,7 @@ struct phase_node {
     struct durations *durations; /* NULL in a slice's own tree */
 };
 
-/* A slice or a nursery collection. */
+/* A pause of the program for GC: one slice of a cycle, or a collection of the nursery. */
 struct pause {
     struct span span;
     struct phase_node phases;
@@ -86,7 +88,7 @@ struct loose_span {
 };
 
 struct thread {
-    struct track *track; /* NULL for one that borrows, while it has no span open */
+    struct track *track; /* NULL while a thread that uses a merged track has no span open */
     uint64_t id;
     uint64_t time; /* of its last step, while it has no track */
     char name[];
@@ -103,7 +105,7 @@ struct track {
     size_t unplaced;  /* spans for which no lane had room */
     bool needs_packing;
     bool is_merged; /* it holds what came after a limit: the spans of many threads, or loose ones */
-    const struct thread *guest; /* that has a merged track now */
+    const struct thread *guest; /* the thread that is using this merged track now */
 
     /* Only while the thread is replayed. */
     struct frame *frames;
@@ -114,7 +116,8 @@ struct track {
     GArray *lasted;
 };
 
-/* Where to find a batch of spans again, and enough about it to pass it over. */
+/* A batch is one event of the trace, with many of a thread's spans. This says where it is in the
+ * file, and sums it up so that a search can skip it without reading it. */
 struct batch {
     uint64_t offset;
     uint64_t start;

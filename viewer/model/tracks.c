@@ -90,7 +90,8 @@ static inline struct nodes nodes_under(struct model *model, struct nodes parent,
     return (struct nodes){phase_node_under(model, parent.model, phase), slice};
 }
 
-/* A pause's own tree hangs from the pause, and the pause itself from the tree around it. */
+/* The nodes under which a child of `parent` is counted. Besides the model's tree of phases, each
+ * kept pause has a small tree of its own, for the phases inside it. */
 static inline struct nodes parent_nodes(struct model *model, struct frame *parent) {
     if (!parent)
         return (struct nodes){&model->root, NULL};
@@ -145,8 +146,8 @@ static void keep_span(const struct walk *walk, const struct frame *frame, uint64
         model->observer->span(model->observer->context, &span, true);
 }
 
-/* `inner` is time that a span still open inside this one keeps it suspended. Returns the same for
- * this one's parent. */
+/* Charges a span's nodes with the time that it ran up to `end`. `inner` is how long spans that are
+ * still open inside it have kept it suspended; the result is that figure for its parent. */
 static inline struct lengths charge(const struct walk *walk, struct frame *frame, uint64_t end,
                                     struct lengths inner, bool ended) {
     struct lengths wall = {end - frame->start, window_overlap(walk->window, frame->start, end)};

@@ -23,7 +23,7 @@ static void paint(const struct canvas *canvas, uint32_t depth, const struct stre
         slot->busy += overlap == length
                           ? stretch->busy
                           : (uint64_t)((double)stretch->busy * (double)overlap / (double)length);
-        /* A long span gives up a column that it only grazes. */
+        /* A long span that covers under half of a column leaves it to any other span there. */
         bool grazes = length >= canvas->step && 2 * overlap < canvas->step;
         if (!slot->phase || (!grazes && (slot->grazes || stretch->longest > slot->longest)))
             *slot = (struct slot){stretch->phase,

@@ -1,4 +1,5 @@
-/* The timeline's questions, at any zoom: from the lanes, and below their grain from the trace. */
+/* Finds the spans that the timeline shows. Zoomed out, the lanes (lanes.h) have enough detail.
+ * Zoomed in past their grain, the spans on screen are read from the trace again. */
 #ifndef VIEWER_MODEL_ZOOM_H
 #define VIEWER_MODEL_ZOOM_H
 
@@ -11,7 +12,7 @@ struct slot {
     uint64_t longest;
     uint64_t busy;
     bool is_single; /* the longest span is known alone, and is at least a column long */
-    bool grazes;
+    bool grazes; /* that span covers less than half of the column */
 };
 
 /* Fills `lanes` rows of `columns` slots, each `step` long, for the depths from `first_depth`. */

@@ -95,7 +95,7 @@ const struct binding *binding_for(int key, enum context context) {
     return NULL;
 }
 
-/* NULL for a key that is another's second code. */
+/* Terminals send some keys by either of two codes. The second has no name, so help lists one. */
 const char *name_of_key(int key) {
     static const struct {
         int key;

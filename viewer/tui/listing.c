@@ -23,7 +23,7 @@ static void draw_code(struct pen *pen, unsigned ink, const char *code, size_t ma
     pen_write(pen, ink, text->str + MIN(margin, strspn(text->str, " ")));
 }
 
-/* The indent that the lines on screen share, which a narrow screen has no room for. */
+/* The indent that all lines on screen share. It is left out, to make room on a narrow screen. */
 static size_t margin_of(const struct listing *listing, int first, int count) {
     size_t margin = SIZE_MAX;
     for (int i = first; i < first + count; i++) {

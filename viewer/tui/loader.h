@@ -4,7 +4,8 @@
 
 #include "viewer/tui/dashboard.h"
 
-/* Called before any model changes or is freed. `whole_too` is false if only a window's does. */
+/* Called before a model changes or is freed, so that pages drop their pointers into it.
+ * `whole_too` is false if the model of the whole run stays, and only the window's goes. */
 typedef void loader_warning(void *context, bool whole_too);
 
 struct loader;

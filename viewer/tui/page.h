@@ -36,9 +36,9 @@ struct page;
 
 struct page_kind {
     enum context context;
-    bool uses_whole_run; /* and so can be shown while a window is being computed */
+    bool uses_whole_run; /* then it can be shown while a window is still being read */
     void (*draw)(struct page *page, struct area area);
-    bool (*act)(struct page *page, enum action action, const char *text); /* whether it did */
+    bool (*act)(struct page *page, enum action action, const char *text); /* true if handled */
     void (*click)(struct page *page, struct input input);
     void (*forget)(struct page *page); /* drop every pointer into a model */
     void (*free)(struct page *page);
@@ -48,7 +48,7 @@ struct page {
     const struct page_kind *kind;
     struct desk *desk;
     const char *title;
-    const struct view *view; /* it has a tab while this has data; NULL for one that always has */
+    const struct view *view; /* the page has a tab only while this view has data; NULL: always */
 };
 
 struct page *overview_page_new(struct desk *desk);

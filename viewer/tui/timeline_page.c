@@ -180,7 +180,8 @@ static const struct mark *nearest_mark(const struct timeline *self, bool after, 
     return best;
 }
 
-/* A mark goes by its name where that is enough, so that a baseline is cut at its own mark. */
+/* A window's edge, as --from would spell it. On a mark with a unique name it is that name rather
+ * than the time, so that a baseline is cut at its own mark of that name. */
 static char *edge_at(const struct timeline *self, uint64_t time) {
     const GArray *marks = timeline_model(self)->marks;
     const struct mark *here = NULL;

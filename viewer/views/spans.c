@@ -27,5 +27,7 @@ struct table *view_spans(const struct model *model, const struct view_options *o
         attribute_columns_fill(&plan, row, span);
     }
     attribute_columns_finish(&plan, table, 0);
+    if (model->longest->len == LONGEST_SPANS && !model->span_filter)
+        table_note(table, "These are the 100 longest spans. --filter chooses among all of them.");
     return table_finish(table);
 }
