@@ -154,3 +154,12 @@ def test_a_cause_of_unknown_cost_goes_by_its_hits(trace, findings):
     trace.flush(MS, {hot: (5990, 4000), cold: (0, 10)}, {trace.miss(
         hot, trace.cause("a", "cure")): 4000, trace.miss(cold, trace.cause("b", "cure")): 10})
     assert [pick(row, "cause gain cost") for row in findings()["rows"]] == [("a", None, 40)]
+
+
+@pytest.mark.parametrize("detail, start", [("the loop stays slow", "The loop stays slow."),
+                                           ("theme is a property", "theme is a property."),
+                                           ("a + b on lists", "a + b on lists.")])
+def test_a_detail_starts_a_sentence_but_names_keep_their_case(trace, findings, detail, start):
+    site, cause = site_in(trace, "f"), trace.cause("a hook", "Drop it.", 100)
+    trace.flush(MS, {site: (0, 9000)}, {trace.miss(site, cause, detail): 9000})
+    assert findings()["rows"][0]["evidence"].startswith(start)

@@ -27,7 +27,7 @@ double chart_tally(struct pen *pen, unsigned ink, const struct model *model,
     return chart_values(pen, ink, values, width);
 }
 
-void chart_typerate(struct pen *pen, const struct model *model, const struct tally hits[2],
+void chart_typerate(struct pen *pen, const struct model *model, const struct tally *hits,
                     struct window window, int width) {
     g_autofree double *rates = plot_typerate(model, hits, window, width);
     for (int i = 0; i < width; i++)

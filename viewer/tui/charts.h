@@ -14,7 +14,7 @@ double chart_tally(struct pen *pen, unsigned ink, const struct model *model,
                    const struct tally *tally, struct window window, int width);
 
 /* Height and colour both give the typerate. It is blank where nothing ran. */
-void chart_typerate(struct pen *pen, const struct model *model, const struct tally hits[2],
+void chart_typerate(struct pen *pen, const struct model *model, const struct tally *hits,
                     struct window window, int width);
 
 /* Its typerate or, where it has no hits, its exits. */

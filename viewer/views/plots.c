@@ -28,7 +28,7 @@ static double *divide(double *part, double *whole, int width) {
     return part;
 }
 
-double *plot_typerate(const struct model *model, const struct tally hits[2], struct window window,
+double *plot_typerate(const struct model *model, const struct tally *hits, struct window window,
                       int width) {
     double *all = plot_tally(model, &hits[TALLY_FAST], window, width);
     history_plot(model->history, &hits[TALLY_SLOW], window, all, width);

@@ -8,8 +8,8 @@
 double *plot_tally(const struct model *model, const struct tally *tally, struct window window,
                    int width);
 
-/* From 0 to 1. */
-double *plot_typerate(const struct model *model, const struct tally hits[2], struct window window,
+/* From 0 to 1. `hits` is a pair, by TALLY_FAST and TALLY_SLOW. */
+double *plot_typerate(const struct model *model, const struct tally *hits, struct window window,
                       int width);
 
 double *plot_exits(const struct model *model, const struct site *site, struct window window,

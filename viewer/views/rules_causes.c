@@ -105,6 +105,9 @@ static void describe_details(GString *out, const struct part *parts, guint size)
     }
     if (g_hash_table_size(said) > MOST_DETAILS)
         g_string_append_printf(text, "; and %u more", g_hash_table_size(said) - MOST_DETAILS);
+    /* A detail may start with a name, whose case must stay. An article is safe to raise. */
+    if (g_regex_match_simple("^(an?|the) [\\w`]", text->str, 0, 0))
+        text->str[0] = g_ascii_toupper(text->str[0]);
     append_sentence(out, text->str);
 }
 
