@@ -30,7 +30,7 @@ def thawed(frozen, folder):
 
 
 def test_there_are_frozen_traces():
-    assert len(FROZEN) >= 6
+    assert {path.parent.name for path in FROZEN} == {"1.0", "1.1"} and len(FROZEN) >= 14
 
 
 @pytest.mark.parametrize("frozen", FROZEN, ids=lambda path: f"{path.parent.name}/{path.name}")

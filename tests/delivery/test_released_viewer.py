@@ -36,5 +36,7 @@ def test_it_gives_the_figures_that_it_knows(released, tmp_path):
         then = json.loads(result.stdout)
         for name in VIEWS.split(","):
             del then[name]["notes"]
+        if path.name.startswith("1.1-compacted"):  # It takes a sum of spans for one span.
+            then["phases"] = {"rows": [{"total": row["total"]} for row in then["phases"]["rows"]]}
         assert result.stderr == ""
         assert_holds(report(VIEWS, path), then, path.name)

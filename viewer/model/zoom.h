@@ -12,7 +12,7 @@ struct slot {
     uint64_t longest;
     uint64_t busy;
     bool is_single; /* the longest span is known alone, and is at least a column long */
-    bool grazes; /* that span covers less than half of the column */
+    bool grazes;    /* that span covers less than half of the column */
 };
 
 /* Fills `lanes` rows of `columns` slots, each `step` long, for the depths from `first_depth`. */
