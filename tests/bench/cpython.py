@@ -124,11 +124,14 @@ def gains(folder, program, cures):
     runs = [(times(command), times([*command, "all"])) for _ in range(4)]
     before, after = map(least, zip(*runs))
     for mode in "profile", "record":
-        times(command, environment(folder, mode))
+        recorded = times(command, environment(folder, mode))
         estimates = dict.fromkeys(cures, 0)
         for finding in view("findings", folder / f"{mode}.mp")["rows"]:
             if finding["cause"] in cures:
                 estimates[finding["cause"]] += finding["gain"] / 1e6
+        if mode == "profile":  # sampled time stretches with the load, so take that out
+            estimates = {cause: estimates[cause] * before[name] / recorded[name]
+                         for cause, name in cures.items()}
         errors = [abs(estimates[cause] / max(before[name] - after[name], 1) - 1)
                   for cause, name in cures.items()]
         row(f"median error of {len(cures)} estimated gains, `--{mode}`, `{program.name}`",
