@@ -41,9 +41,10 @@ static inline enum sign take_integer(struct cursor *cursor, uint64_t *number) {
     unsigned size = 1U << (tag & 3);
     if (tag < UINT8 || tag > INT64 || !take_big_endian(cursor, size, number))
         return NO_INTEGER;
-    if (tag < INT8 || *number >> (8 * size - 1) == 0)
+    unsigned sign_bit = (8 * size - 1) % 64;
+    if (tag < INT8 || *number >> sign_bit == 0)
         return POSITIVE;
-    *number |= UINT64_MAX << (8 * size - 1);
+    *number |= UINT64_MAX << sign_bit;
     return NEGATIVE;
 }
 

@@ -38,7 +38,9 @@ static bool may_replace(const struct source *source, const struct compaction *do
 
 int command_compact(const struct options *options, GError **error) {
     g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
-    if (traces && traces->len != 1)
+    if (!traces)
+        return STATUS_ERROR;
+    if (traces->len != 1)
         (void)FAIL(error,
                    "--compact takes one trace, of a run that has ended; cat joins complete ones");
     FILE *out =

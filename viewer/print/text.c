@@ -102,7 +102,7 @@ static void print_sections(struct sheet *sheet, const struct table *table) {
 static void print_grid(FILE *out, const struct table *table) {
     uint32_t first_depth = table->layout == LAYOUT_SECTIONS ? 2 : 1;
     struct grid *grid = grid_new(table, first_depth, MEDIUM_PRINT);
-    g_autofree size_t *widths = g_new0(size_t, grid->columns->len);
+    size_t *widths = g_new0(size_t, grid->columns->len);
     g_autoptr(GString) line = g_string_new(NULL);
     g_autoptr(GString) cell = g_string_new(NULL);
     struct sheet sheet = {out, grid, first_depth, widths, line, cell};
@@ -112,6 +112,7 @@ static void print_grid(FILE *out, const struct table *table) {
         visit(&sheet, table->root, measure);
         visit(&sheet, table->root, print_row);
     }
+    g_free(widths);
     grid_free(grid);
 }
 

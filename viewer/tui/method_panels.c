@@ -123,7 +123,8 @@ static void draw_strip(struct area *area, const struct model *model, const struc
     pen_printf(&marks, INK_DIM, " %s", words_for_time(extent.to).text);
 }
 
-static void draw_event(struct pen pen, const struct code_event *event, bool is_marked) {
+static void draw_event(struct pen pen, const struct model *model, const struct code_event *event,
+                       bool is_marked) {
     pen_write(&pen, INK_HEADING, is_marked ? ">" : " ");
     pen_figure(&pen, INK_PLAIN, value_time(event->time), LABEL - 2);
     pen_printf(&pen, ink_of(event), " %s %-11s ", mark_of(event), code_change_name(event->change));
@@ -133,7 +134,7 @@ static void draw_event(struct pen pen, const struct code_event *event, bool is_m
     if (event->site && event->site->line > 0)
         g_string_append_printf(text, ", at line %u", event->site->line);
     if (event->site && event->site->method && event->site->method != event->method)
-        g_string_append_printf(text, " in %s", event->site->method->name);
+        g_string_append_printf(text, " in %s", model_label(model, event->site->method->name));
     pen_finish(&pen, INK_PLAIN, text->str);
 }
 
@@ -150,7 +151,7 @@ void draw_history(struct area *area, const struct model *model, const struct met
     for (int i = 0; i < list->lines.height; i++) {
         struct pen pen = pen_in(list->lines, i);
         pen.selected = list->has_focus && list->top + i == list->selected;
-        draw_event(pen, &g_array_index(events, struct code_event, list->top + i),
+        draw_event(pen, model, &g_array_index(events, struct code_event, list->top + i),
                    list->top + i == list->selected);
     }
     uint64_t all = code_event_count(code_totals_of(method));

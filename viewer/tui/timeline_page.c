@@ -40,7 +40,8 @@ void timeline_prepare(struct timeline *self) {
     for (guint i = 0; i < model->tracks->len; i++) {
         const struct track *track = model->tracks->pdata[i];
         const struct track *next = i + 1 < model->tracks->len ? model->tracks->pdata[i + 1] : NULL;
-        add_lanes(self, track->loose ? NULL : track);
+        if (!track->loose)
+            add_lanes(self, track);
         for (int which = 0; (!next || next->process != track->process) && which < LOOSE_TRACKS;
              which++)
             add_lanes(self, track->process->loose_tracks[which]);

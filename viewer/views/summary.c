@@ -29,8 +29,8 @@ static void add_clocks(struct table *table, const struct model *model) {
     add_if(table, "processes", model->processes->len > 1, value_count(model->processes->len));
     if (has_cpu && model->is_recent->len > 1 && 100.0 * (double)cpu < BUSY_PERCENT * (double)wall)
         table_note(table, arena_printf(&table->arena,
-                                       "The program mostly waits: it was on a CPU for %s of %s, "
-                                       "and only that time can be profiled.",
+                                       "The program mostly waits, for input or for a free core: it "
+                                       "was on a CPU for %s of %s, and only that can be profiled.",
                                        words_for_time(cpu).text, words_for_time(wall).text));
 }
 
