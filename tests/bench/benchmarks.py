@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cpython import CPYTHON_GROUPS
 from dashboard import dashboard
+from gate import gate
 from logs import hotspot, v8
 from long_runs import long_runs
 from luajit import luajit
@@ -139,10 +140,9 @@ def importers(folder):
 
 
 if __name__ == "__main__":
-    groups = {
-        group.__name__: group for group in (recorder, peers, viewer, dashboard, long_runs, vms,
-                                            *CPYTHON_GROUPS,
-                                            importers, v8, hotspot, ruby, ruby_advice, luajit)}
+    groups = {group.__name__: group for group in (
+        recorder, peers, viewer, dashboard, long_runs, vms, *CPYTHON_GROUPS, gate, importers, v8,
+        hotspot, ruby, ruby_advice, luajit)}
     for name in sys.argv[1:] or groups:
         print(f"\n### {name}\n\n| work | measured | baseline | unit | ratio | at most |")
         print("|---|--:|--:|---|--:|--:|")
