@@ -21,6 +21,6 @@ endforeach()
 
 foreach(suite system screen vms delivery)
   add_test(NAME ${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-           COMMAND ${JITSTAT_TEST_RUNNER} -B -m pytest -q -rs -n auto -p no:cacheprovider ${suite})
+           COMMAND ${JITSTAT_TEST_RUNNER} -B -m pytest -q -rsfR -n auto -p no:cacheprovider ${suite})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT JITSTAT_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 1200)
 endforeach()

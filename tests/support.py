@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -11,6 +12,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("JITSTAT_BUILD", ROOT / "build")).resolve()
 TRACES = ROOT / "traces"
 JITVIEW = BUILD / "bin" / "jitview"
+CRASHES = signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV
 
 
 def setting(name):
@@ -34,6 +36,8 @@ def run(command, status=0, env=None, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "timeout": 300,
                **options}
     result = subprocess.run([str(word) for word in command], env={**inherited, **added}, **options)
+    if status not in (None, result.returncode) and abs(result.returncode) % 128 in CRASHES:
+        raise ChildProcessError(f"crashed with status {result.returncode}: {result.stderr}")
     assert status in (None, result.returncode), f"status {result.returncode}: {result.stderr}"
     return result
 

@@ -69,6 +69,8 @@ class Terminal:
 
     def press(self, *keys):
         for key in keys:
+            if key in ("Up", "Down", "Left", "Right"):  # their codes change when curses starts
+                until(lambda: self.tmux("display", "-p", "#{keypad_cursor_flag}") == "1\n")
             self.tmux("send-keys", "--", key)
             if key == "Escape":  # or the next key would be read as Alt and that key
                 time.sleep(0.2)

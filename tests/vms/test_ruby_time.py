@@ -105,6 +105,14 @@ def test_no_time_is_lost_and_nothing_breaks(work, env, tmp_path):
     assert seconds(by("name", views["time"])["work"]) == pytest.approx(0.24, abs=0.09)
 
 
+def test_a_forked_child_is_sampled_from_its_start(tmp_path):
+    profile(tmp_path, "--yjit", """
+    def child = spend(0.009) { count }
+    20.times { Process.wait(fork { child }) }
+    """)
+    assert seconds(by("name", view("time", tmp_path / "trace.mp"))["child"]) > 0.07
+
+
 def test_c_methods_of_extensions_and_singletons_have_names(tmp_path):
     profile(tmp_path, "--yjit", """
     require "zlib"

@@ -9,6 +9,7 @@
 #include "recorder/vms/ruby/overrides.h"
 #include "recorder/vms/ruby/polling.h"
 #include "recorder/vms/ruby/recording.h"
+#include "recorder/vms/ruby/samples.h"
 #include "recorder/vms/ruby/stats.h"
 
 /* After an uncaught signal Ruby goes on to kill itself with it, so there may be no exit(). */
@@ -28,6 +29,7 @@ static void start_child(void) {
     if (polling_is_on())
         stats_skip();
     polling_restart_in_child();
+    samples_restart_in_child();
 }
 
 /* The functions below override methods of Ruby. */

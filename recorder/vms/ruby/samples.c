@@ -144,6 +144,11 @@ void samples_start(void) {
     jitstat_start_sampling(take_sample, NULL);
 }
 
+void samples_restart_in_child(void) {
+    if (samples_are_on())
+        jitstat_start_sampling(take_sample, NULL);
+}
+
 void samples_stop(void) {
     if (!atomic_exchange(&is_on, false))
         return;
