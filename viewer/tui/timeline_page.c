@@ -39,11 +39,12 @@ void timeline_prepare(struct timeline *self) {
     self->lanes = g_array_new(FALSE, FALSE, sizeof(struct lane_ref));
     for (guint i = 0; i < model->tracks->len; i++) {
         const struct track *track = model->tracks->pdata[i];
-        const struct track *next = i + 1 < model->tracks->len ? model->tracks->pdata[i + 1] : NULL;
+        bool ends_process =
+            i + 1 == model->tracks->len ||
+            ((const struct track *)model->tracks->pdata[i + 1])->process != track->process;
         if (!track->loose)
             add_lanes(self, track);
-        for (int which = 0; (!next || next->process != track->process) && which < LOOSE_TRACKS;
-             which++)
+        for (int which = 0; ends_process && which < LOOSE_TRACKS; which++)
             add_lanes(self, track->process->loose_tracks[which]);
     }
     self->selected = MAX(MIN(self->selected, (int)self->lanes->len - 1), 0);
