@@ -63,10 +63,11 @@ static enum trace_status refill(struct trace_reader *reader) {
     size_t room = sizeof reader->bytes - held;
     if (room == 0)
         return refuse(reader, TRACE_DAMAGED, "an event is longer than 4 MiB");
+    /* An event is parsed anew after each read, so the reads of a long one must double. */
+    size_t wanted = held > reader->next_read ? held : reader->next_read;
     ssize_t got = 0;
     do {
-        got = pread(reader->descriptor, reader->bytes + held,
-                    room < reader->next_read ? room : reader->next_read,
+        got = pread(reader->descriptor, reader->bytes + held, room < wanted ? room : wanted,
                     (off_t)(reader->offset + held));
     } while (got < 0 && errno == EINTR);
     if (got < 0)

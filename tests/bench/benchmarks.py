@@ -18,7 +18,7 @@ from measure import best, cost, record, row
 from producer import MS, Producer
 from recorder_group import recorder
 from ruby import ruby, ruby_advice
-from support import BUILD, JITVIEW, ROOT, TRACES, run, setting, view
+from support import BUILD, JITVIEW, ROOT, TRACES, jitview, run, setting, view
 
 EVENTS = 10**7
 
@@ -98,7 +98,11 @@ def viewer(folder):
     record(large, 0, 5 * 10**6)
     row("memory of top10 on 10 million cells", printing("top10", large)().megabytes, 5 * 256, "MB")
     for path, count in [(small, 20_000), (large, 200_000)]:
-        Producer().cycle(1, [(3 * n * MS, (3 * n + 1) * MS) for n in range(count)]).save(path)
+        trace = Producer()
+        for first in range(0, count, 1000):  # one cycle of them all would be too long an event
+            trace.cycle(first + 1,
+                        [(3 * n * MS, (3 * n + 1) * MS) for n in range(first, first + 1000)])
+        jitview("--validate", trace.save(path))
     few, many = best(*(printing("gc-pauses", "--mmu-window", "60s", path)
                        for path in (small, large)))
     row("MMU over 60 s of 200,000 slices, against ten times that for a tenth", many.seconds,

@@ -158,10 +158,16 @@ const struct trace_index *route_leap(struct route *route, uint64_t header_at, ui
 const struct trace_index *route_hop(struct route *route, uint64_t header_at, unsigned step,
                                     unsigned steps) {
     uint64_t last = last_index_of(route, header_at);
+    uint64_t here = trace_reader_offset(route->reader);
     struct trace_found found;
-    return last > 0 &&
-                   trace_last_index(route->prober, trace_reader_offset(route->reader),
-                                    last + 1 - (last - header_at) / steps * (steps - step), &found)
+    if (last == 0 || !trace_index_at(route->prober, last, &found))
+        return NULL;
+    /* Only this step's part is searched, and none of it that lies after the last index but one. */
+    uint64_t part = (last - header_at) / steps;
+    uint64_t end = last + 1 - part * (steps - step);
+    uint64_t from = step > 1 ? MAX(here, end - part) : here;
+    uint64_t to = MIN(end, header_at + found.index.earlier_offset + 1);
+    return step == steps || trace_last_index(route->prober, from, to, &found)
                ? plan_leap(route, header_at, found)
                : NULL;
 }
