@@ -62,6 +62,6 @@ def hotspot(folder):
         plain, profiled, recorded = best(
             partial(cost, command, jdk.env),
             partial(cost_within_profile, folder, "hotspot", command, jdk.env),
-            partial(cost, [JITVIEW, "--record", "--", *command], jdk.env, cwd=folder), rounds=1)
+            partial(cost, [JITVIEW, "--record", "--", *command], jdk.env, cwd=folder), rounds=3)
         row(f"`--profile` on {name}, `Planted.java`", profiled.cpu, plain.cpu, "s of CPU")
         row("`--record`, with its import", recorded.cpu, plain.cpu, "s of CPU")
