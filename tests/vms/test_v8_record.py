@@ -81,6 +81,9 @@ def test_a_killed_node_leaves_what_it_logged(place):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
 def test_a_server_may_give_up_root(place):
+    plain = run(["node", "-e", "process.setuid(65534)"], status=None, env=place.env)
+    if "setuid() disabled" in plain.stderr:
+        pytest.skip("this build of Node does not allow setuid")
     script = """process.setuid(65534);
         const f = (o) => o.x; for (let i = 0; i < 3e5; i++) f({x: i, list: [i]}); f({y: 1});
         new (require('worker_threads').Worker)('console.log("worker")', {eval: true})"""

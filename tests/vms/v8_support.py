@@ -1,7 +1,6 @@
 """Runs Node under jitview, and keeps what V8 logged for a second reading."""
 
 import re
-import shutil
 from pathlib import Path
 
 from import_support import program_in_cache
@@ -9,12 +8,11 @@ from support import jitview, missing
 
 PROGRAMS = Path(__file__).resolve().parent / "v8"
 TYPESCRIPT = Path("/usr/share/nodejs/typescript/lib")
-VERSIONS = ["system", "26"]
+VERSIONS = ["20", "26"]
 
 
 def find_node(version):
-    found = shutil.which("node") if version == "system" else program_in_cache("nodejs-26", "node")
-    return found or missing(f"Node ({version})")
+    return program_in_cache(f"nodejs-{version}", "node") or missing(f"Node ({version})")
 
 
 def typescript_check():
