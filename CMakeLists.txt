@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(jitstat VERSION 1.1.0 LANGUAGES C
+project(jitstat VERSION 1.2.0 LANGUAGES C
         DESCRIPTION "A profiler for language VMs: which bytecode left the fast path, why, and when")
 
 option(JITSTAT_VIEWER "Build jitview, which needs ncursesw, GLib, json-c, Expat and libarchive" ${PROJECT_IS_TOP_LEVEL})

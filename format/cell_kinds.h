@@ -18,6 +18,10 @@ enum trace_topic {
     TRACE_TOPIC_LOSSES,
     TRACE_TOPIC_CAUSES,
     TRACE_TOPIC_CODE,
+    TRACE_TOPIC_WAITS,
+    TRACE_TOPIC_ALLOCATED,
+    TRACE_TOPIC_LIVE,
+    TRACE_TOPIC_PEAK,
     TRACE_TOPICS
 };
 
@@ -54,13 +58,19 @@ enum trace_topic {
     X(CPU_TIME,         SUM,    false, NONE,     NONE,   NONE,   CPU,        0,   NULL)            \
     X(TIME,             SUM,    false, ANY_SITE, TIER,   STACK,  TIME,       0,   NULL)            \
     X(SAMPLES,          SUM,    false, ANY_SITE, TIER,   STACK,  TIME,       0,   NULL)            \
-    X(LOST_TIME,        SUM,    false, NONE,     NONE,   NONE,   LOSSES,     0,   NULL)            \
+    X(LOST_TIME,        SUM,    true,  NONE,     NONE,   NONE,   LOSSES,     0,   NULL)            \
     X(LOST_SAMPLES,     SUM,    false, NONE,     NONE,   NONE,   LOSSES,     0,   NULL)            \
     X(MISS,             SUM,    true,  SITE,     CAUSE,  SITE,   CAUSES,     0,   NULL)            \
     X(COMPILES,         SUM,    false, METHOD,   TIER,   NONE,   CODE,       0,   NULL)            \
     X(CODE_BYTES,       SUM,    false, METHOD,   TIER,   NONE,   CODE,       0,   NULL)            \
     X(INVALIDATIONS,    SUM,    true,  METHOD,   NONE,   SITE,   CODE,       0,   NULL)            \
-    X(ABORTS,           SUM,    true,  SITE,     NONE,   NONE,   CODE,       0,   NULL)
+    X(ABORTS,           SUM,    true,  SITE,     NONE,   NONE,   CODE,       0,   NULL)            \
+    X(WAITING,          SUM,    true,  ANY_SITE, TIER,   STACK,  WAITS,      0,   NULL)            \
+    X(ALLOCATED,        SUM,    true,  ANY_SITE, TIER,   STACK,  ALLOCATED,  0,   NULL)            \
+    X(LIVE,             BALANCE, true, ANY_SITE, TIER,   STACK,  LIVE,       0,   NULL)            \
+    X(RECORDER_TIME,    SUM,    true,  NONE,     NONE,   NONE,   LOSSES,     0,   NULL)            \
+    X(TRIALS,           SUM,    true,  SITE,     CAUSE,  SITE,   CAUSES,     0,   NULL)            \
+    X(PEAK_MEMORY,      MAX,    false, NONE,     NONE,   NONE,   PEAK,       0,   NULL)
 /* clang-format on */
 
 #define TRACE_CELL_ENUMERATOR(kind, ...) TRACE_CELL_##kind,

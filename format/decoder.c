@@ -180,10 +180,12 @@ static const msgpack_object *default_of(struct trace_field field) {
 }
 
 /* Format 1.0 let a producer put anything after an event's fields, so one of the wrong type there
- * is not damage. */
+ * is not damage. Nor is a number that would now be a ref to labels, in a trace that has none. */
 static bool is_given(const struct trace_decoder *decoder, const msgpack_object *value,
                      struct trace_field field) {
     if (!value || value->type == MSGPACK_OBJECT_NIL)
+        return false;
+    if (field.target == TRACE_LABELS && decoder->refs[TRACE_LABELS] == 0 && !decoder->is_strict)
         return false;
     bool is_text = value->type == MSGPACK_OBJECT_STR || value->type == MSGPACK_OBJECT_BIN;
     return decoder->is_strict ||
@@ -320,7 +322,7 @@ static bool is_next(struct trace_decoder *decoder, enum trace_kind kind, uint64_
 /* A cell that a later version would understand keeps its ref, and gets the kind TRACE_CELL_KINDS.
  */
 static bool check_cell(struct trace_decoder *decoder, struct trace_cell *cell) {
-    if (cell->kind >= TRACE_CELL_KINDS || cell->combine > TRACE_MAX ||
+    if (cell->kind >= TRACE_CELL_KINDS || cell->combine > TRACE_BALANCE ||
         cell->unit > TRACE_UNIT_NANOSECONDS) {
         cell->kind = TRACE_CELL_KINDS;
         decoder->skipped++;
@@ -346,6 +348,10 @@ static bool define(struct trace_decoder *decoder, struct trace_event *event) {
         return false;
     if (event->kind == TRACE_PHASE && event->phase.role >= TRACE_ROLES) {
         event->phase.role = TRACE_ROLE_PLAIN;
+        decoder->skipped++;
+    }
+    if (event->kind == TRACE_CAUSE && event->cause.kind >= TRACE_CAUSE_KINDS) {
+        event->cause.kind = TRACE_CAUSE_JIT;
         decoder->skipped++;
     }
     if (event->kind == TRACE_SITE && event->site.fast_cell != 0) {

@@ -14,7 +14,7 @@
 
 enum {
     TRACE_MAJOR_VERSION = 1,
-    TRACE_MINOR_VERSION = 1,
+    TRACE_MINOR_VERSION = 2,
     TRACE_MAX_NAME = 64 * 1024,
     TRACE_MAX_DEPTH = 4096,
     TRACE_MAX_LIST = 4096,
@@ -51,10 +51,13 @@ enum trace_kind {
     TRACE_REQUIREMENT,
     TRACE_TOTALS,
     TRACE_INDEX,
+    TRACE_LABELS,
+    TRACE_NOTICE,
     TRACE_KINDS
 };
 
-enum trace_combine { TRACE_SUM, TRACE_LAST, TRACE_MAX };
+/* A balance takes signed changes, and its value at any moment is the sum of all those so far. */
+enum trace_combine { TRACE_SUM, TRACE_LAST, TRACE_MAX, TRACE_BALANCE };
 enum trace_unit { TRACE_UNIT_COUNT, TRACE_UNIT_BYTES, TRACE_UNIT_NANOSECONDS };
 enum trace_cell_flag { TRACE_SAMPLED = 1, TRACE_OTHER = 2 };
 enum trace_type_flag { TRACE_TYPE_OBJECT = 1, TRACE_TYPE_READ_WRITE = 2 };
@@ -62,13 +65,43 @@ enum trace_type_flag { TRACE_TYPE_OBJECT = 1, TRACE_TYPE_READ_WRITE = 2 };
 enum trace_source_flag { TRACE_LIBRARY = 1 };
 enum trace_code_change { TRACE_COMPILED, TRACE_INVALIDATED, TRACE_ABORTED, TRACE_CODE_CHANGES };
 
+/* What a thread was doing: one of five kinds of running, or one of eight kinds of wait. */
 enum trace_tier_kind {
     TRACE_TIER_INTERPRETED,
     TRACE_TIER_COMPILED,
     TRACE_TIER_NATIVE,
     TRACE_TIER_GC,
     TRACE_TIER_COMPILER,
-    TRACE_TIER_KINDS
+    TRACE_TIER_SLEEP,
+    TRACE_TIER_IO,
+    TRACE_TIER_LOCK,
+    TRACE_TIER_GIL,
+    TRACE_TIER_AWAIT,
+    TRACE_TIER_CHILD,
+    TRACE_TIER_CORE,
+    TRACE_TIER_OTHER_WAIT,
+    TRACE_TIER_KINDS,
+    TRACE_FIRST_WAIT = TRACE_TIER_SLEEP
+};
+
+/* The name of a kind of wait, which is also the name of its tier. */
+static inline const char *trace_wait_name(enum trace_tier_kind kind) {
+    static const char *const names[] = {"sleep", "io",    "lock", "gil",
+                                        "await", "child", "core", "other"};
+    return kind >= TRACE_FIRST_WAIT && kind < TRACE_TIER_KINDS ? names[kind - TRACE_FIRST_WAIT]
+                                                               : NULL;
+}
+
+/* The kind of finding that a cause gives. */
+enum trace_cause_kind {
+    TRACE_CAUSE_JIT,
+    TRACE_CAUSE_GROWTH,
+    TRACE_CAUSE_REPEAT,
+    TRACE_CAUSE_CALL,
+    TRACE_CAUSE_WAIT,
+    TRACE_CAUSE_ALLOCATION,
+    TRACE_CAUSE_GC,
+    TRACE_CAUSE_KINDS
 };
 
 /* Which sampled time a cause can be blamed for. With none of these, it is the site's own. */
@@ -80,6 +113,8 @@ enum trace_reach {
     TRACE_REACH_HOOKS = 16,     /* and the own time of what it calls directly, with their C calls */
     TRACE_REACH_NOT_NATIVE = 32, /* but none that was spent in a native tier */
     TRACE_REACH_COUNTED = 64,    /* none: the cost lies elsewhere, so go by the count */
+    TRACE_REACH_AT_MOST = 128,   /* the time is what is at stake, and no estimate of the gain */
+    TRACE_REACH_IDLE = 256,      /* waits there are for want of work, so the cause is no finding */
 };
 
 enum trace_role {
@@ -118,7 +153,7 @@ struct trace_optional {
     bool known;
 };
 
-/* A TRACE_LAST cell's value is a signed number in two's complement. */
+/* The value of a TRACE_LAST or TRACE_BALANCE cell is a signed number in two's complement. */
 struct trace_count {
     uint32_t cell;
     bool negative; /* as it was read */
@@ -154,6 +189,7 @@ struct trace_detail {
     struct trace_optional count; /* of spans that one step stands for, if it is a sum of several */
     uint64_t longest;
     uint64_t span;
+    uint64_t parent; /* of a span that does not nest: the one that it was opened in, or 0 */
     uint64_t nanoseconds;
     int64_t number;
     struct trace_text key;
@@ -221,6 +257,18 @@ struct trace_cell {
     uint64_t subject;
     struct trace_text group; /* of a miss: those of one cause and group are one finding */
     uint64_t ns_per_hit;     /* of a miss, where it differs from its cause's */
+    uint32_t labels;         /* of a sample, or 0 */
+};
+
+/* Where a sample was taken. */
+struct trace_labels {
+    struct trace_text thread;  /* its name; empty if that is not known */
+    struct trace_texts phases; /* those that were running, outermost first */
+};
+
+/* Something that the reader should know of how the trace was recorded, as a sentence. */
+struct trace_notice {
+    struct trace_text text;
 };
 
 struct trace_ratio {
@@ -284,6 +332,9 @@ struct trace_cause {
     struct trace_text explanation;
     uint32_t saving; /* percent of the time in its reach that the cure saves; 0 means all */
     uint32_t reach;
+    uint32_t kind;
+    struct trace_text callee;      /* patterns, parted by |, for the methods that it applies to */
+    struct trace_text callee_unit; /* the same for their units; empty for any */
 };
 
 /* Each event for a unit adds to what is known of it. */
@@ -351,12 +402,14 @@ struct trace_event {
         struct trace_code code;
         struct trace_requirement requirement;
         struct trace_index index;
+        struct trace_labels labels;
+        struct trace_notice notice;
     };
 };
 
 static inline bool trace_defines(enum trace_kind kind) {
     return (kind >= TRACE_METHOD && kind <= TRACE_THREAD) || kind == TRACE_TIER ||
-           kind == TRACE_CAUSE;
+           kind == TRACE_CAUSE || kind == TRACE_LABELS;
 }
 
 /* A source file's digest is the 64-bit FNV-1a hash of its bytes. Feed them in as many pieces as

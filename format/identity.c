@@ -2,23 +2,30 @@
 
 #include "format/schema.h"
 
-/* The bytes that decide whether two values of a field are the same. */
-static struct trace_text bytes_of(const struct trace_event *event, struct trace_field field) {
+/* A field's value as one or more runs of bytes, which decide whether two values are the same. */
+static struct trace_texts parts_of(const struct trace_event *event, struct trace_field field,
+                                   struct trace_text *only) {
     const void *value = (const char *)event + field.offset;
     const struct trace_refs *refs = value;
     const struct trace_optional *optional = value;
     switch (field.type) {
+    case TRACE_FIELD_TEXTS:
+        return *(const struct trace_texts *)value;
     case TRACE_FIELD_TEXT:
-        return *(const struct trace_text *)value;
+        return (struct trace_texts){value, 1};
     case TRACE_FIELD_REFS:
-        return (struct trace_text){(const char *)refs->items, refs->size * sizeof(uint32_t)};
+        *only = (struct trace_text){(const char *)refs->items, refs->size * sizeof(uint32_t)};
+        break;
     case TRACE_FIELD_OPTIONAL:
-        return (struct trace_text){value, optional->known ? sizeof(uint64_t) : 0};
+        *only = (struct trace_text){value, optional->known ? sizeof(uint64_t) : 0};
+        break;
     case TRACE_FIELD_U64:
-        return (struct trace_text){value, sizeof(uint64_t)};
+        *only = (struct trace_text){value, sizeof(uint64_t)};
+        break;
     default:
-        return (struct trace_text){value, sizeof(uint32_t)};
+        *only = (struct trace_text){value, sizeof(uint32_t)};
     }
+    return (struct trace_texts){only, 1};
 }
 
 static bool identifies(const struct trace_event *event, struct trace_field field) {
@@ -31,24 +38,40 @@ static uint64_t mix(uint64_t hash, uint64_t word) {
     return hash ^ hash >> 32;
 }
 
+static uint64_t mix_text(uint64_t hash, struct trace_text bytes) {
+    uint64_t word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= bytes.size; at += sizeof word) {
+        memcpy(&word, bytes.data + at, sizeof word);
+        hash = mix(hash, word);
+    }
+    for (word = 1; at < bytes.size; at++)
+        word = word << 8 | (unsigned char)bytes.data[at];
+    return mix(hash, word);
+}
+
 uint64_t trace_event_hash(const struct trace_event *event) {
     const struct trace_schema *schema = &trace_event_schemas[event->kind];
     uint64_t hash = event->kind;
     for (size_t i = 0; i < schema->size; i++) {
         if (!identifies(event, schema->fields[i]))
             continue;
-        struct trace_text bytes = bytes_of(event, schema->fields[i]);
-        uint64_t word = 0;
-        size_t at = 0;
-        for (; at + sizeof word <= bytes.size; at += sizeof word) {
-            memcpy(&word, bytes.data + at, sizeof word);
-            hash = mix(hash, word);
-        }
-        for (word = 1; at < bytes.size; at++)
-            word = word << 8 | (unsigned char)bytes.data[at];
-        hash = mix(hash, word);
+        struct trace_text only;
+        struct trace_texts parts = parts_of(event, schema->fields[i], &only);
+        for (size_t part = 0; part < parts.size; part++)
+            hash = mix_text(hash, parts.items[part]);
     }
     return hash;
+}
+
+static bool same_parts(struct trace_texts left, struct trace_texts right) {
+    for (size_t i = 0; i < left.size && left.size == right.size; i++) {
+        struct trace_text a = left.items[i];
+        struct trace_text b = right.items[i];
+        if (a.size != b.size || (a.size > 0 && memcmp(a.data, b.data, a.size) != 0))
+            return false;
+    }
+    return left.size == right.size;
 }
 
 bool trace_event_same(const struct trace_event *left, const struct trace_event *right) {
@@ -56,11 +79,10 @@ bool trace_event_same(const struct trace_event *left, const struct trace_event *
     if (left->kind != right->kind)
         return false;
     for (size_t i = 0; i < schema->size; i++) {
-        if (!identifies(left, schema->fields[i]))
-            continue;
-        struct trace_text a = bytes_of(left, schema->fields[i]);
-        struct trace_text b = bytes_of(right, schema->fields[i]);
-        if (a.size != b.size || (a.size > 0 && memcmp(a.data, b.data, a.size) != 0))
+        struct trace_field field = schema->fields[i];
+        struct trace_text only[2];
+        if (identifies(left, field) &&
+            !same_parts(parts_of(left, field, &only[0]), parts_of(right, field, &only[1])))
             return false;
     }
     return true;

@@ -91,6 +91,8 @@ void ledger_note_count(struct trace_ledger *ledger, uint32_t ref, uint64_t value
     else if (cell->combine == TRACE_LAST)
         note_reading((struct ledger_reading *)ledger->readings.items + cell->value,
                      cell->flush == 0, ledger->time, (int64_t)value);
+    else if (cell->combine == TRACE_BALANCE)
+        cell->value += value;
     else if (value > cell->value)
         cell->value = value;
     ledger->moved_count += cell->flush == 0;

@@ -32,7 +32,7 @@ const struct trace_schema trace_event_schemas[TRACE_KINDS] = {
     [TRACE_CELL] = GROWN("cell", 9, DATA(U32, ref), KEY(U32, cell.kind), DATA(U32, cell.combine),
         DATA(U32, cell.unit), KEY(U32, cell.flags), KEY(TEXT, cell.name), KEY(U64, cell.owner),
         KEY(U64, cell.context), KEY(U64, cell.subject), KEY(TEXT, cell.group),
-        DATA(U64, cell.ns_per_hit)),
+        DATA(U64, cell.ns_per_hit), LINK(REF_OR_ZERO, cell.labels, LABELS)),
     [TRACE_RATIO] = FIELDS("ratio", DATA(U32, ref), KEY(TEXT, ratio.name), DATA(TEXT, ratio.part),
         DATA(TEXTS, ratio.whole)),
     [TRACE_PHASE] = FIELDS("phase", DATA(U32, ref), KEY(TEXT, phase.name), KEY(U32, phase.role)),
@@ -46,7 +46,8 @@ const struct trace_schema trace_event_schemas[TRACE_KINDS] = {
     [TRACE_TIER] = FIELDS("tier", DATA(U32, ref), KEY(TEXT, tier.name), KEY(U32, tier.kind)),
     [TRACE_CAUSE] = GROWN("cause", 4, DATA(U32, ref), KEY(TEXT, cause.name),
         DATA(TEXT, cause.advice), DATA(U64, cause.ns_per_hit), DATA(TEXT, cause.explanation),
-        DATA(U32, cause.saving), DATA(U32, cause.reach)),
+        DATA(U32, cause.saving), DATA(U32, cause.reach), DATA(U32, cause.kind),
+        DATA(TEXT, cause.callee), DATA(TEXT, cause.callee_unit)),
     [TRACE_SOURCE] = GROWN("source", 2, KEY(TEXT, source.unit), KEY(U32, source.flags),
         KEY(OPTIONAL, source.digest), KEY(TEXT, source.path), KEY(TEXT, source.text),
         KEY(U32, source.part)),
@@ -59,6 +60,9 @@ const struct trace_schema trace_event_schemas[TRACE_KINDS] = {
     [TRACE_INDEX] = FIELDS("index", DATA(TEXT, index.name), DATA(U64, index.offset),
         DATA(U64, index.start_unix_ns), DATA(TIME, index.time), DATA(U64, index.flushes),
         DATA(U64, index.totals_offset), DATA(U64, index.earlier_offset), DATA(NUMBERS, index.ranges)),
+    [TRACE_LABELS] = FIELDS("labels", DATA(U32, ref), KEY(TEXT, labels.thread),
+        KEY(TEXTS, labels.phases)),
+    [TRACE_NOTICE] = FIELDS("notice", KEY(TEXT, notice.text)),
 };
 
 #define STEP(...) FIELDS("step", __VA_ARGS__)
@@ -67,7 +71,7 @@ const struct trace_schema trace_step_schemas[TRACE_STEP_DETAILED_KINDS] = {
     [TRACE_STEP_SET_TEXT] = STEP(DETAIL(U64, span), DETAIL(TEXT, key), DETAIL(TEXT, text)),
     [TRACE_STEP_SET_NUMBER] = STEP(DETAIL(U64, span), DETAIL(TEXT, key), DETAIL(I64, number)),
     [TRACE_STEP_ADD_NUMBER] = STEP(DETAIL(U64, span), DETAIL(TEXT, key), DETAIL(I64, number)),
-    [TRACE_STEP_OPEN] = STEP(DETAIL(U64, span), DETAIL_PHASE),
+    [TRACE_STEP_OPEN] = GROWN("step", 2, DETAIL(U64, span), DETAIL_PHASE, DETAIL(U64, parent)),
     [TRACE_STEP_CLOSE] = STEP(DETAIL(U64, span)),
     [TRACE_STEP_LASTED] = GROWN("step", 3, DETAIL_PHASE, DETAIL(U64, nanoseconds), DETAIL(U32, level),
         DETAIL(OPTIONAL, count), DETAIL(U64, longest)),

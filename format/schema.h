@@ -33,7 +33,7 @@ struct trace_field {
     uint8_t identity;
 };
 
-enum { TRACE_MAX_FIELDS = 11 };
+enum { TRACE_MAX_FIELDS = 12 };
 
 struct trace_schema {
     const char *name;

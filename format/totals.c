@@ -11,7 +11,9 @@ static void write_cell(struct trace_writer *writer, uint32_t ref, uint32_t age) 
     const struct trace_ledger *ledger = writer->ledger;
     const struct ledger_cell *cell = (const struct ledger_cell *)ledger->cells.items + ref;
     if (cell->combine != TRACE_LAST) {
-        trace_write_total(writer, ledger->time, age, (struct trace_count){ref, false, cell->value});
+        bool is_negative = cell->combine == TRACE_BALANCE && (int64_t)cell->value < 0;
+        trace_write_total(writer, ledger->time, age,
+                          (struct trace_count){ref, is_negative, cell->value});
         return;
     }
     const struct ledger_reading *reading =
