@@ -114,15 +114,14 @@ def test_costs_never_add_up_to_more_than_the_run(trace, findings, seed):
     assert 90 < sum(row["cost"] for row in findings()["rows"]) <= 100
 
 
-def test_own_code_stands_before_libraries_and_groups_apart(trace, findings, tmp_path):
+def test_own_code_libraries_and_groups_are_apart_but_ranked_together(trace, findings, tmp_path):
     cause = trace.cause("c", "cure", 10)
     own, library = site_in(trace, "own"), site_in(trace, "theirs", unit="lib.x")
     trace.source("lib.x", library=True).flush(MS, cells={
         **trace.cpu(10 * MS), trace.miss(own, cause): 10**4, trace.miss(library, cause): 10**5,
         trace.miss(own, cause, group="Other"): 2 * 10**4})
     assert [pick(row, "method library cost") for row in findings()["rows"]] == [
-        ("own", False, 2), ("own", False, 1), ("theirs", True, 10)]
-    assert "In libraries:\n3. About" in jitview("--print", "findings", tmp_path / "t.mp").stdout
+        ("theirs", True, 10), ("own", False, 2), ("own", False, 1)]
 
 
 def test_where_slow_paths_hold_little_it_says_so_first(trace, findings, tmp_path):

@@ -36,7 +36,7 @@ def test_slow_sites_are_ranked_by_cost_and_name_their_types(trace, findings):
     assert second == {"what": "low typerate", "cost": 20,
                       "where": "shapes.x:10 in area, LOAD_ATTR at 0", "method": "area",
                       "unit": "lib/shapes.x", "line": 10, "library": False, "cause": None,
-                      "advice": None, "gain": None, "source": None, "rows": [],
+                      "kind": "jit", "advice": None, "gain": None, "source": None, "rows": [],
                       "evidence": "typerate 50.0%, 20,000 slow hits; saw A 50%, B 50%"}
 
 

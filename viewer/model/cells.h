@@ -9,6 +9,18 @@
 
 #include "format/schema.h"
 
+/* What a finding or a row is about, and so where the dashboard can go from it. */
+enum subject {
+    SUBJECT_NONE,
+    SUBJECT_METHOD,
+    SUBJECT_SITE,
+    SUBJECT_CELL,
+    SUBJECT_PHASE,
+    SUBJECT_SPAN,
+    SUBJECT_MARK,
+    SUBJECT_CODE_EVENT,
+};
+
 #define NO_BC_INDEX UINT64_MAX
 
 enum { MOST_FLUSHES = (1 << 28) - 1 };
@@ -33,8 +45,9 @@ struct method {
     bool has_id;
     bool is_hidden;  /* by --only or --hide; then it is in no list, and nothing is counted in it */
     bool is_indexed; /* it was defined more than once, so its sites may be too */
-    struct code *code;  /* see code.h; NULL if nothing happened to it */
-    struct site *sites; /* in no order */
+    const struct unit *source; /* see units.h; NULL for a stand-in */
+    struct code *code;         /* see code.h; NULL if nothing happened to it */
+    struct site *sites;        /* in no order */
     struct cell *cells;
 };
 
@@ -107,6 +120,7 @@ struct cell {
     struct cell_key key;
     bool has_value; /* for last and max cells, which have none until they are read */
     bool has_range;
+    bool has_no_sited_exits; /* a counter that some process has which gives exits no sites */
     int64_t lowest;
     int64_t highest;
     union {

@@ -36,7 +36,7 @@ void code_add(struct model *model, const struct process *process, struct method 
     struct code *code = code_of(model, method);
     if (code->process != process) {
         code->process = process;
-        code->processes++;
+        code->falls = 0;
         code->tier = NULL;
     }
     event.method = method;
@@ -44,10 +44,14 @@ void code_add(struct model *model, const struct process *process, struct method 
         event.tier = code->tier;
     event.before = code->tier;
     code->tier = event.after = tier_after(code->tier, &event);
-    if (event.time < process->window.from)
+    if (event.time < process->window.from) {
         code->first_tier = code->tier;
-    else
-        keep(code->events, &event);
+        return;
+    }
+    keep(code->events, &event);
+    code->falls +=
+        event.change == TRACE_INVALIDATED && !event.after && (event.before || !event.tier);
+    code->most_falls = MAX(code->most_falls, code->falls);
 }
 
 void code_clear(gpointer data) {

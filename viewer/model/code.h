@@ -24,7 +24,8 @@ struct code {
     const struct tier *first_tier; /* that it ran in when the window opened */
     const struct tier *tier;       /* and when it closed */
     const struct process *process; /* the last that had an event for it */
-    uint32_t processes;            /* that had any */
+    uint64_t falls;                /* out of compiled code, in that process and the window */
+    uint64_t most_falls;           /* in any one process */
 };
 
 void code_add(struct model *model, const struct process *process, struct method *method,
@@ -36,6 +37,12 @@ const char *code_tier_name(const struct model *model, const struct tier *tier);
 
 /* The highest of the compiled tiers, or NULL. */
 const struct tier *code_top_tier(const struct model *model);
+
+/* The most times that one process lost the method's compiled code. Code that is thrown away because
+ * better code has replaced it is no fall. */
+static inline uint64_t method_falls(const struct method *method) {
+    return method->code ? method->code->most_falls : 0;
+}
 
 struct code_totals {
     uint64_t compiles;

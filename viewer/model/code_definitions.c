@@ -56,7 +56,7 @@ void code_definitions_init(struct definitions *definitions) {
 }
 
 static struct method *new_method(struct model *model, const struct trace_method *defined,
-                                 const struct defined_method *key, bool is_hidden) {
+                                 const struct defined_method *key, const struct unit *unit) {
     struct method *method = arena_allocate(&model->arena, sizeof *method);
     *method = (struct method){.unit = key->unit,
                               .name = key->name,
@@ -64,11 +64,12 @@ static struct method *new_method(struct model *model, const struct trace_method 
                               .line = defined->line,
                               .index = model->methods->len,
                               .has_id = defined->id.known,
-                              .is_hidden = is_hidden};
+                              .is_hidden = unit->is_hidden,
+                              .source = unit};
     if (defined->label.size > 0)
         g_hash_table_insert(model->labels, (gpointer)key->name,
                             (gpointer)model_intern(model, defined->label));
-    if (!is_hidden)
+    if (!unit->is_hidden)
         g_ptr_array_add(model->methods, method);
     model->contents |= HAS_METHODS;
     return method;
@@ -95,7 +96,7 @@ struct method *define_method(struct definitions *definitions, const struct trace
     if (key.method)
         index_sites(definitions, key.method);
     else
-        key.method = new_method(model, defined, &key, unit->is_hidden);
+        key.method = new_method(model, defined, &key, unit);
     if (!earlier && !definitions->process->is_of_1_0)
         g_hash_table_add(definitions->methods, g_memdup2(&key, sizeof key));
     return key.method;

@@ -48,6 +48,26 @@ void definitions_start_process(struct definitions *definitions, struct process *
     }
     process->phases = g_ptr_array_ref(definitions->by_ref[TRACE_PHASE]);
     definitions->process = process;
+    memset(definitions->has_kind, 0, sizeof definitions->has_kind);
+}
+
+void definitions_settle(struct definitions *definitions, bool finished) {
+    struct model *model = definitions->model;
+    const bool *has = definitions->has_kind;
+    /* Times and bare counts cannot be added, so if any process has only counts, all go by those. */
+    bool is_untimed =
+        definitions->has_untimed_samples || (has[TRACE_CELL_SAMPLES] && !has[TRACE_CELL_TIME]);
+    if (finished)
+        definitions->has_untimed_samples = is_untimed;
+    model->contents &= ~(unsigned)HAS_SAMPLED_TIME;
+    if (!is_untimed && model->cells[TRACE_CELL_TIME]->len > 0)
+        model->contents |= HAS_SAMPLED_TIME;
+    const GPtrArray *tallies = definitions->by_ref[TRACE_CELL];
+    for (guint i = 0; has[TRACE_CELL_COUNTER] && !has[TRACE_CELL_EXIT] && i < tallies->len; i++) {
+        struct tally *tally = tallies->pdata[i];
+        if (tally && tally->role == TALLY_OF_CELL)
+            ((struct cell *)tally)->has_no_sited_exits = true;
+    }
 }
 
 static void append_quoted(GString *words, const char *separator, const char *name) {
@@ -119,6 +139,7 @@ static struct cell *define_cell(struct definitions *definitions, const struct tr
     struct model *model = definitions->model;
     unsigned topic = 1U << trace_cell_schemas[defined->kind].topic;
     model->contents |= topic | (defined->kind == TRACE_CELL_TIME ? HAS_SAMPLED_TIME : 0);
+    definitions->has_kind[defined->kind] = true;
     struct cell_key key = key_of(definitions, defined);
     if (!is_counted(&key))
         return NULL;

@@ -9,9 +9,11 @@ struct definitions {
     struct model *model;
     struct process *process;
     struct unit_rules rules;
-    struct matching *matching; /* NULL while there is only one process */
-    GHashTable *methods;       /* of this process, by all their fields */
-    GHashTable *sites;         /* of methods that are indexed, and those with no method */
+    struct matching *matching;       /* NULL while there is only one process */
+    bool has_kind[TRACE_CELL_KINDS]; /* of the cells that this process has defined */
+    bool has_untimed_samples;        /* in a process that has ended */
+    GHashTable *methods;             /* of this process, by all their fields */
+    GHashTable *sites;               /* of methods that are indexed, and those with no method */
     GHashTable *stacks;
     GHashTable *phases;
     GHashTable *tiers;
@@ -24,6 +26,9 @@ void definitions_clear(struct definitions *definitions);
 
 /* Forgets the refs of the process before. */
 void definitions_start_process(struct definitions *definitions, struct process *process);
+
+/* Notes in the model what follows from the kinds of cell that this process has, or lacks. */
+void definitions_settle(struct definitions *definitions, bool finished);
 
 /* Any definition but a thread. */
 void definitions_add(struct definitions *definitions, const struct trace_event *event);

@@ -117,6 +117,7 @@ bool intake_event(struct intake *intake, const struct trace_event *event, uint64
 }
 
 void intake_settle(struct intake *intake, bool finished) {
+    definitions_settle(intake->definitions, finished);
     threads_settle(&intake->threads, finished);
     loose_settle(&intake->spans, finished);
 }

@@ -87,13 +87,6 @@ void model_free(struct model *model) {
     g_free(model);
 }
 
-const char *model_copy(struct model *model, struct trace_text text) {
-    if (g_utf8_validate_len(text.data, text.size, NULL))
-        return arena_copy(&model->arena, text.data, text.size);
-    g_autofree char *valid = g_utf8_make_valid(text.data, (gssize)text.size);
-    return arena_copy(&model->arena, valid, strlen(valid));
-}
-
 const char *model_intern(struct model *model, struct trace_text text) {
     char small[128];
     g_autofree char *large = NULL;

@@ -123,7 +123,6 @@ struct model *model_new(unsigned needs, struct window window, const struct obser
 void model_free(struct model *model);
 
 /* Repairs invalid UTF-8. Equal texts are interned to one pointer. */
-const char *model_copy(struct model *model, struct trace_text text);
 const char *model_intern(struct model *model, struct trace_text text);
 
 /* NULL if there is no such cell. */

@@ -150,3 +150,19 @@ void pauses_visit(const struct model *model, pause_visitor *visit, void *context
     merge(log, runs, visit, context);
     g_free(buffers);
 }
+
+bool pause_is_slice(const struct pause_facts *pause) {
+    return pause->phase->role == TRACE_ROLE_GC_SLICE;
+}
+
+uint64_t pause_length(const struct pause_facts *pause) {
+    return pause->end - pause->start;
+}
+
+bool pause_is_over_budget(const struct pause_facts *pause) {
+    return pause->counts && pause->budget > 0 && pause_length(pause) > pause->budget;
+}
+
+struct span pause_span(const struct pause_facts *pause) {
+    return (struct span){pause->phase, pause->track, pause->depth, pause->start, pause->end};
+}

@@ -19,6 +19,13 @@ struct pause_facts {
 
 struct pause_facts pause_facts_of(const struct pause *pause);
 
+bool pause_is_slice(const struct pause_facts *pause);
+uint64_t pause_length(const struct pause_facts *pause);
+bool pause_is_over_budget(const struct pause_facts *pause);
+
+/* The span that shows the pause on the timeline. */
+struct span pause_span(const struct pause_facts *pause);
+
 /* The part of a pause that is in its process's window. */
 struct window pause_clipped(const struct pause_facts *pause);
 bool pause_is_in_window(const struct pause_facts *pause);

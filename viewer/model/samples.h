@@ -2,7 +2,7 @@
 #ifndef VIEWER_MODEL_SAMPLES_H
 #define VIEWER_MODEL_SAMPLES_H
 
-#include "viewer/model/model.h"
+#include "viewer/model/units.h"
 
 /* The kind of the cells that hold weights. */
 static inline enum trace_cell_kind weight_kind(const struct model *model) {

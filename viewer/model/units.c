@@ -70,7 +70,3 @@ void unit_add_source(struct model *model, struct unit *unit, const struct trace_
         g_string_truncate(unit->text, 0);
     g_string_append_len(unit->text, source->text.data, (gssize)source->text.size);
 }
-
-const struct unit *unit_of(const struct model *model, const struct method *method) {
-    return g_hash_table_lookup(model->units, method->unit);
-}

@@ -29,7 +29,8 @@ struct unit *unit_define(struct model *model, const struct unit_rules *rules,
                          struct trace_text name);
 void unit_add_source(struct model *model, struct unit *unit, const struct trace_source *source);
 
-/* NULL for a stand-in method, which belongs to no trace. */
-const struct unit *unit_of(const struct model *model, const struct method *method);
+static inline bool method_is_in_library(const struct method *method) {
+    return method && method->source && method->source->is_library;
+}
 
 #endif

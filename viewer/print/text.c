@@ -144,16 +144,9 @@ static void print_finding(FILE *out, const struct table *table, const struct row
 
 static void print_paragraphs(FILE *out, const struct table *table) {
     size_t rank = 0;
-    bool was_in_library = false;
-    FOR_EACH_CHILD (row, table->root) {
-        bool is_in_library = row_value(table, row, "library").magnitude;
-        if (row->hidden)
-            continue;
-        if (is_in_library != was_in_library)
-            fputs(is_in_library ? "In libraries:\n" : "In your own code:\n", out);
-        was_in_library = is_in_library;
-        print_finding(out, table, row, ++rank);
-    }
+    FOR_EACH_CHILD (row, table->root)
+        if (!row->hidden)
+            print_finding(out, table, row, ++rank);
 }
 
 static void print_table(FILE *out, const struct table *table) {

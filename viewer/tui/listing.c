@@ -2,7 +2,7 @@
 
 #include "viewer/base/quantity.h"
 #include "viewer/model/samples.h"
-#include "viewer/views/site_facts.h"
+#include "viewer/model/site_facts.h"
 
 enum { TAB_WIDTH = 4, WEIGHT_WIDTH = 7 };
 

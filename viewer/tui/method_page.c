@@ -1,11 +1,11 @@
 /* One method: its bytecode table, its source, and what the selected site saw. */
+#include "viewer/model/cause_facts.h"
+#include "viewer/model/site_facts.h"
 #include "viewer/tui/charts.h"
 #include "viewer/tui/listing.h"
 #include "viewer/tui/method_panels.h"
 #include "viewer/tui/pane.h"
-#include "viewer/views/cause_facts.h"
 #include "viewer/views/rows.h"
-#include "viewer/views/site_facts.h"
 
 enum { WIDE_SCREEN = 150, LABEL = 10, BAR = 16 };
 
@@ -234,14 +234,13 @@ struct page *method_page_new(struct desk *desk, const struct method *method,
     static const struct page_kind kind = {CONTEXT_METHOD, false,  draw,     act,
                                           click,          forget, free_page};
     struct method_page *self = g_new(struct method_page, 1);
-    *self =
-        (struct method_page){.page = {&kind, desk, "method"},
-                             .listing = listing_open(unit_of(loader_model(desk->loader), method),
-                                                     desk->options->report.view.source_roots),
-                             .identity = {.name = g_strdup(method->name),
-                                          .unit = g_strdup(method->unit),
-                                          .id = method->id,
-                                          .line = method->line}};
+    *self = (struct method_page){
+        .page = {&kind, desk, "method"},
+        .listing = listing_open(method->source, desk->options->report.view.source_roots),
+        .identity = {.name = g_strdup(method->name),
+                     .unit = g_strdup(method->unit),
+                     .id = method->id,
+                     .line = method->line}};
     pane_init(&self->pane, desk, view_named("methods"));
     g_clear_pointer(&self->pane.filter, g_free);
     self->pane.options.depth = 0;

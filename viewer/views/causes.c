@@ -1,5 +1,5 @@
 /* causes: cause > site. */
-#include "viewer/views/cause_facts.h"
+#include "viewer/model/cause_facts.h"
 #include "viewer/views/rows.h"
 
 static const struct column cause_columns[] = {

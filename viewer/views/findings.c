@@ -1,7 +1,9 @@
-/* findings: finding > site. Ranks and words what the rules of finder.c found. */
+/* findings: finding > site. Words what the rules of viewer/findings found. */
+#include <math.h>
+
+#include "viewer/findings/finding.h"
 #include "viewer/model/listing.h"
-#include "viewer/table/sort.h"
-#include "viewer/views/estimates.h"
+#include "viewer/views/rows.h"
 #include "viewer/views/time_facts.h"
 
 static const struct column finding_columns[] = {
@@ -12,6 +14,7 @@ static const struct column finding_columns[] = {
     {"evidence", COLUMN_TEXT | COLUMN_WIDE},
     {"advice", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_WIDE},
     {"source", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_WIDE},
+    {"kind", COLUMN_TEXT | COLUMN_DETAIL},
     {"library", COLUMN_TEXT | COLUMN_OPTIONAL},
     {"method", COLUMN_TEXT | COLUMN_DETAIL},
     {"unit", COLUMN_TEXT | COLUMN_DETAIL},
@@ -27,6 +30,7 @@ enum {
     EVIDENCE,
     ADVICE,
     SOURCE,
+    KIND,
     LIBRARY,
     METHOD,
     UNIT,
@@ -57,11 +61,10 @@ struct writer {
     const struct model *model;
     char *const *source_roots;
     GHashTable *listings; /* by unit */
-    struct scale scale;
 };
 
 static struct value source_of(struct writer *writer, const struct method *method, uint32_t line) {
-    const struct unit *unit = unit_of(writer->model, method);
+    const struct unit *unit = method->source;
     struct listing *listing = g_hash_table_lookup(writer->listings, unit);
     if (!listing)
         g_hash_table_insert(writer->listings, (gpointer)unit,
@@ -88,11 +91,9 @@ static struct value where_of(struct writer *writer, const struct site *site,
     return value_text(arena_take(&writer->table->arena, where));
 }
 
-static void set_place(struct writer *writer, struct row *row, const struct finding *finding) {
+static void set_position(struct writer *writer, struct row *row, const struct finding *finding) {
     const struct site *site = finding->site;
-    if (!site && !finding->method && finding->sites->len > 0)
-        site = g_array_index(finding->sites, struct finding_site, 0).site;
-    const struct method *method = site ? site->method : finding->method;
+    const struct method *method = finding->method;
     row->values[WHERE] =
         site || method ? where_of(writer, site, method) : value_text(finding->where);
     if (site || method)
@@ -109,63 +110,46 @@ static void set_place(struct writer *writer, struct row *row, const struct findi
         row->values[SOURCE] = source_of(writer, method, line);
 }
 
+static struct value gain_of(const struct model *model, double weight, double nanoseconds) {
+    return weight > 0        ? value_of_weight(model, count_of_real(weight))
+           : nanoseconds > 0 ? value_time(count_of_real(nanoseconds))
+                             : NO_VALUE;
+}
+
 static void add_site(struct writer *writer, struct row *parent, const struct finding *finding,
-                     const struct finding_site *place) {
-    const struct site *site = place->site;
+                     const struct finding_site *at) {
+    const struct site *site = at->site;
     struct row *row = table_add(writer->table, parent);
     double counted = finding->weight > 0 ? 0
-                                         : finding->nanoseconds * (double)place->count /
+                                         : finding->nanoseconds * (double)at->count /
                                                (double)MAX(finding->count, 1);
     row->values[AT_METHOD] = value_text(method_name(site->method));
     row->values[AT_UNIT] = value_text(site->method ? site->method->unit : NULL);
     row->values[AT_LINE] = value_line(site->line);
     row->values[AT_INDEX] = value_bc_index(site);
     row->values[AT_BYTECODE] = value_unless_empty(site->bytecode);
-    row->values[AT_GAIN] = gain_of(writer->model, place->weight * writer->scale.shrink,
-                                   counted * writer->scale.shrink);
+    row->values[AT_GAIN] = gain_of(writer->model, at->weight, counted);
     row->values[AT_WHERE] = where_of(writer, site, NULL);
-    row->values[AT_SEEN] = value_count(place->count);
+    row->values[AT_SEEN] = value_count(at->count);
     row_link(row, SUBJECT_SITE, site);
 }
 
-static int costliest_site_first(gconstpointer left, gconstpointer right) {
-    const struct finding_site *a = left;
-    const struct finding_site *b = right;
-    int order =
-        a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(b->count, a->count);
-    order = order ? order : COMPARE(frame_method(a->site)->index, frame_method(b->site)->index);
-    order = order ? order : COMPARE(a->site->line, b->site->line);
-    return order ? order : COMPARE(a->site->bc_index, b->site->bc_index);
-}
-
-static void add_row(struct writer *writer, struct finding *finding) {
+static void add_row(struct writer *writer, const struct finding *finding) {
     struct table *table = writer->table;
     struct row *row = table_add(table, table->root);
-    g_array_sort(finding->sites, costliest_site_first);
     row->values[WHAT] = value_text(finding->what);
-    row->values[COST] = cost_of(finding, &writer->scale);
-    row->values[GAIN] = gain_of(writer->model, finding->weight * writer->scale.shrink,
-                                finding->nanoseconds * writer->scale.shrink);
+    row->values[COST] = isnan(finding->cost) ? NO_VALUE : value_percent(finding->cost);
+    row->values[KIND] = value_text(finding_kind_name(finding->kind));
+    row->values[GAIN] = gain_of(writer->model, finding->weight, finding->nanoseconds);
     row->values[EVIDENCE] =
         value_text(arena_copy(&table->arena, finding->evidence->str, finding->evidence->len));
     row->values[ADVICE] = value_text(finding->advice);
     row->values[LIBRARY] = value_boolean(finding->is_in_library);
     row->values[CAUSE] = value_text(finding->cause ? finding->cause->name : NULL);
-    row->serial = (uint32_t)MIN(finding->count, UINT32_MAX);
-    set_place(writer, row, finding);
+    set_position(writer, row, finding);
     for (guint i = 0; i < finding->sites->len; i++)
         add_site(writer, row, finding, &g_array_index(finding->sites, struct finding_site, i));
     row_add(table->root, COUNT, value_count(1));
-}
-
-/* The user's own code comes first. Findings that have no cost go by how often they were seen. */
-static int by_rank(gconstpointer left, gconstpointer right, gpointer context) {
-    const struct row *a = *(struct row *const *)left;
-    const struct row *b = *(struct row *const *)right;
-    (void)context;
-    int order = value_compare(a->values[LIBRARY], b->values[LIBRARY]);
-    bool have_no_cost = a->values[COST].type == VALUE_NULL && b->values[COST].type == VALUE_NULL;
-    return order || !have_no_cost ? order : COMPARE(b->serial, a->serial);
 }
 
 static struct words words_for_percent(double percent) {
@@ -175,15 +159,14 @@ static struct words words_for_percent(double percent) {
 }
 
 /* Without causes nothing is known to be curable, so all slow paths count. */
-static void say_if_little(struct table *table, const struct model *model,
-                          const struct scale *scale) {
+static void say_if_little(struct table *table, const struct model *model, bool has_times) {
     double curable = 0;
     FOR_EACH_CHILD (row, table->root)
-        curable += scale->has_times ? (double)value_number(row->values[COST]) : 0;
-    double slow = MAX(curable, 100 * (double)slow_path_weight(model) / scale->weight);
+        curable += has_times ? (double)value_number(row->values[COST]) : 0;
+    double slow =
+        MAX(curable, 100 * (double)slow_path_weight(model) / (double)MAX(whole_weight(model), 1));
     bool has_samples = whole_weight(model) > 0;
-    if ((model->contents & HAS_CAUSES ? curable : slow) >= little ||
-        !(has_samples || scale->has_times))
+    if ((model->contents & HAS_CAUSES ? curable : slow) >= little || !(has_samples || has_times))
         return;
     GString *lead = g_string_new(NULL);
     if (!has_samples)
@@ -203,23 +186,20 @@ static void say_if_little(struct table *table, const struct model *model,
 }
 
 struct table *view_findings(const struct model *model, const struct view_options *options) {
-    struct table *table = table_new(
-        (struct level[]){LEVEL(finding_columns, .order = {"cost"}), LEVEL(site_columns)}, 2);
+    struct table *table =
+        table_new((struct level[]){LEVEL(finding_columns), LEVEL(site_columns)}, 2);
     g_autoptr(GPtrArray) findings = find_all(model, &table->arena);
     g_autoptr(GHashTable) listings = g_hash_table_new_full(NULL, NULL, NULL, listing_free);
-    struct writer writer = {table, model, options->source_roots, listings,
-                            scale_of(model, findings)};
+    struct writer writer = {table, model, options->source_roots, listings};
     table->layout = LAYOUT_PARAGRAPHS;
     table->root->values[COUNT] = value_count(0);
     for (guint i = 0; i < findings->len; i++)
-        if (is_listed(findings->pdata[i], &writer.scale))
-            add_row(&writer, findings->pdata[i]);
-    if (writer.scale.has_times)
+        add_row(&writer, findings->pdata[i]);
+    if (findings_have_times(findings))
         table_note(table,
                    model->contents & HAS_SAMPLES
                        ? "Gains are estimates, from the sampled time that each cause slows."
                        : "Gains are estimates, from counts and the usual cost of each cause.");
-    say_if_little(table, model, &writer.scale);
-    row_sort_children(table_finish(table)->root, by_rank, NULL);
-    return table;
+    say_if_little(table, model, findings_have_times(findings));
+    return table_finish(table);
 }

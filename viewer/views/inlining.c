@@ -1,6 +1,5 @@
 /* inlining: caller > decision. */
 #include "viewer/views/rows.h"
-#include "viewer/views/site_facts.h"
 
 static const struct column caller_columns[] = {
     METHOD_COLUMNS, {"decisions", COLUMN_COUNT}, {"refused", COLUMN_COUNT}};

@@ -1,8 +1,7 @@
 /* methods and topN: method > site. */
+#include "viewer/model/cause_facts.h"
 #include "viewer/table/diff.h"
-#include "viewer/views/cause_facts.h"
 #include "viewer/views/rows.h"
-#include "viewer/views/site_facts.h"
 
 static const struct column method_columns[] = {
     METHOD_COLUMNS,

@@ -3,18 +3,6 @@
 #include "viewer/model/mmu.h"
 #include "viewer/views/rows.h"
 
-bool pause_is_slice(const struct pause_facts *pause) {
-    return pause->phase->role == TRACE_ROLE_GC_SLICE;
-}
-
-uint64_t pause_length(const struct pause_facts *pause) {
-    return pause->end - pause->start;
-}
-
-bool pause_is_over_budget(const struct pause_facts *pause) {
-    return pause->counts && pause->budget > 0 && pause_length(pause) > pause->budget;
-}
-
 void row_add_pause(struct row *row, unsigned first, const struct pause_facts *pause) {
     row_add(row, first, value_count(pause->counts));
     row_add(row, first + 1, value_time(pause_clipped(pause).to - pause_clipped(pause).from));
@@ -22,24 +10,13 @@ void row_add_pause(struct row *row, unsigned first, const struct pause_facts *pa
         row_raise(row, first + 2, value_time(pause_length(pause)));
 }
 
-static struct span span_of(const struct pause_facts *pause) {
-    return (struct span){pause->phase, pause->track, pause->depth, pause->start, pause->end};
-}
-
-struct span *pause_span(struct arena *arena, const struct pause_facts *pause) {
-    struct span *span = arena_allocate(arena, sizeof *span);
-    *span = span_of(pause);
-    return span;
-}
-
 void row_link_if_longest(struct table *table, struct row *row, unsigned longest,
                          const struct pause_facts *pause) {
     if (pause_length(pause) != row->values[longest].magnitude)
         return;
-    if (row->subject)
-        *(struct span *)row->subject = span_of(pause);
-    else
-        row_link(row, SUBJECT_SPAN, pause_span(&table->arena, pause));
+    if (!row->subject)
+        row_link(row, SUBJECT_SPAN, arena_allocate(&table->arena, sizeof(struct span)));
+    *(struct span *)row->subject = pause_span(pause);
 }
 
 struct nesting {

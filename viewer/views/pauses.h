@@ -7,15 +7,8 @@
 
 enum { MILLISECOND = 1000 * 1000 };
 
-bool pause_is_slice(const struct pause_facts *pause);
-uint64_t pause_length(const struct pause_facts *pause);
-bool pause_is_over_budget(const struct pause_facts *pause);
-
 /* Adds a pause to three neighbouring columns: count, total and longest. */
 void row_add_pause(struct row *row, unsigned first, const struct pause_facts *pause);
-
-/* A span, in the arena, that leads to the pause on the timeline. */
-struct span *pause_span(struct arena *arena, const struct pause_facts *pause);
 
 /* Links the row to the pause, if the row's `longest` column is its length. */
 void row_link_if_longest(struct table *table, struct row *row, unsigned longest,

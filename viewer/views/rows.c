@@ -28,10 +28,6 @@ static bool is_stale(const struct model *model, const struct method *method) {
     return !any_moved_lately(model, method->cells) && !model->is_recent->data[0];
 }
 
-const char *method_name(const struct method *method) {
-    return method ? method->name : "(no method)";
-}
-
 void row_set_method(struct row *row, const struct model *model, const struct method *method) {
     row->values[METHOD_NAME] = value_text(method_name(method));
     row->values[METHOD_SAMPLED] = value_boolean(model->contents & HAS_SAMPLED_HITS);
@@ -94,28 +90,6 @@ enum value_type type_of_unit(enum trace_unit unit) {
 
 const char *unit_name(enum value_type type) {
     return type == VALUE_TIME ? "nanoseconds" : type == VALUE_BYTES ? "bytes" : "count";
-}
-
-static void describe_place(GString *out, const struct model *model, const struct method *method,
-                           uint32_t line, uint32_t column) {
-    if (method && line > 0) {
-        const char *slash = strrchr(method->unit, '/');
-        g_string_append_printf(out, column > 0 ? "%s:%u:%u in " : "%s:%u in ",
-                               slash ? slash + 1 : method->unit, line, column);
-    }
-    g_string_append(out, model_label(model, method_name(method)));
-}
-
-void method_describe(GString *out, const struct model *model, const struct method *method) {
-    describe_place(out, model, method, method->line, 0);
-}
-
-void site_describe(GString *out, const struct model *model, const struct site *site) {
-    describe_place(out, model, site->method, site->line, site->column);
-    if (*site->bytecode)
-        g_string_append_printf(out, ", %s", site->bytecode);
-    if (site->bc_index != NO_BC_INDEX)
-        g_string_append_printf(out, " at %" G_GUINT64_FORMAT, site->bc_index);
 }
 
 struct value value_of_weight(const struct model *model, uint64_t weight) {

@@ -3,6 +3,7 @@
 #define VIEWER_VIEWS_ROWS_H
 
 #include "viewer/model/samples.h"
+#include "viewer/model/site_facts.h"
 #include "viewer/views/view.h"
 
 /* clang-format off */
@@ -45,16 +46,11 @@ void row_note_samples(struct table *table, struct row *method, const struct cell
 /* Adds to the four HIT_COLUMNS that start at `first`. */
 void row_add_hits(struct row *row, unsigned first, uint64_t fast, uint64_t slow);
 
-const char *method_name(const struct method *method);
 struct value value_bc_index(const struct site *site);
 struct value value_line(uint32_t line);
 struct value value_unless_empty(const char *text);
 enum value_type type_of_unit(enum trace_unit unit);
 const char *unit_name(enum value_type type);
-
-/* As "walk.py:12 in visit, LOAD_ATTR at 6", leaving out what is not known. */
-void site_describe(GString *out, const struct model *model, const struct site *site);
-void method_describe(GString *out, const struct model *model, const struct method *method);
 
 /* A weight of samples.h as a time: null where the VM's samples have none. */
 struct value value_of_weight(const struct model *model, uint64_t weight);

@@ -1,8 +1,7 @@
 /* source: unit > line, with the text of each. */
+#include "viewer/model/cause_facts.h"
 #include "viewer/model/listing.h"
-#include "viewer/views/cause_facts.h"
 #include "viewer/views/rows.h"
-#include "viewer/views/site_facts.h"
 
 #define FIGURE_COLUMNS                                                                             \
     {"self", COLUMN_COUNT | COLUMN_OPTIONAL}, {"native", COLUMN_SUM | COLUMN_OPTIONAL},            \
@@ -87,9 +86,9 @@ static void add_native(struct table *table, const struct cell *sample) {
         add(table, callers->site, NATIVE, value_time(sample->tally.value));
 }
 
-static void add_text(struct table *table, struct row *unit, const struct model *model,
-                     const struct view_options *options) {
-    struct listing *listing = listing_open(unit_of(model, unit->subject), options->source_roots);
+static void add_text(struct table *table, struct row *unit, const struct view_options *options) {
+    struct listing *listing =
+        listing_open(((const struct method *)unit->subject)->source, options->source_roots);
     const char *problem = listing_problem(listing);
     row_link(unit, SUBJECT_NONE, NULL);
     unit->values[PROBLEM] = value_text(problem);
@@ -119,7 +118,7 @@ struct table *view_source(const struct model *model, const struct view_options *
     FOR_EACH_CELL (sample, model, TRACE_CELL_TIME)
         add_native(table, sample);
     FOR_EACH_CHILD (unit, table->root)
-        add_text(table, unit, model, options);
+        add_text(table, unit, options);
     table->layout = LAYOUT_SECTIONS;
     table_note_samples(table, model);
     table_note_sampled_hits(table, model);

@@ -176,8 +176,8 @@ static bool was_edited(struct twins *twins, const struct method *old, const stru
     gpointer edited = NULL;
     if (g_hash_table_lookup_extended(twins->edited, old, NULL, &edited))
         return edited;
-    struct trace_optional before = unit_of(twins->models[OLD], old)->digest;
-    struct trace_optional after = unit_of(twins->models[NEW], new)->digest;
+    struct trace_optional before = old->source->digest;
+    struct trace_optional after = new->source->digest;
     g_autoptr(GPtrArray) old_sites = sites_in_order(old);
     g_autoptr(GPtrArray) new_sites = sites_in_order(new);
     bool is_edited = before.known && after.known && before.value == after.value ? false

@@ -1,7 +1,6 @@
 /* types: method > site > what was seen there. */
-#include "viewer/views/cause_facts.h"
+#include "viewer/model/cause_facts.h"
 #include "viewer/views/rows.h"
-#include "viewer/views/site_facts.h"
 
 static const struct column method_columns[] = {METHOD_COLUMNS, {"count", COLUMN_COUNT}};
 enum { METHOD_COUNT = METHOD_COLUMN_COUNT };

@@ -26,18 +26,6 @@ struct view_options {
     const struct method *only_method;
 };
 
-/* What a row's subject points to. */
-enum subject {
-    SUBJECT_NONE,
-    SUBJECT_METHOD,
-    SUBJECT_SITE,
-    SUBJECT_CELL,
-    SUBJECT_PHASE,
-    SUBJECT_SPAN,
-    SUBJECT_MARK,
-    SUBJECT_CODE_EVENT,
-};
-
 /* The table borrows texts from the model. */
 typedef struct table *view_builder(const struct model *model, const struct view_options *options);
 

@@ -1,4 +1,4 @@
-#include "viewer/views/claims.h"
+#include "viewer/findings/claims.h"
 
 #include "viewer/model/code.h"
 
@@ -13,64 +13,65 @@ struct claim {
 };
 
 /* What claims are on: one site, one line of a method, a whole method or, all zero, everything. */
-struct place {
+struct target {
     const struct method *method;
     const struct site *site;
     uint64_t line;
     struct claim *claims;
 };
 
-static guint hash_place(gconstpointer data) {
-    const struct place *place = data;
+static guint hash_target(gconstpointer data) {
+    const struct target *target = data;
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    return (guint)(((uintptr_t)place->method * odd + (uintptr_t)place->site + place->line) * odd >>
+    return (guint)(((uintptr_t)target->method * odd + (uintptr_t)target->site + target->line) *
+                       odd >>
                    32);
 }
 
-static gboolean same_place(gconstpointer left, gconstpointer right) {
-    return memcmp(left, right, offsetof(struct place, claims)) == 0;
+static gboolean same_target(gconstpointer left, gconstpointer right) {
+    return memcmp(left, right, offsetof(struct target, claims)) == 0;
 }
 
 GHashTable *claims_new(void) {
-    return g_hash_table_new(hash_place, same_place);
+    return g_hash_table_new(hash_target, same_target);
 }
 
-static struct place *place_for(struct finder *finder, struct place key) {
-    struct place *place = g_hash_table_lookup(finder->claims, &key);
-    if (!place) {
-        place = memcpy(arena_allocate(finder->arena, sizeof key), &key, sizeof key);
-        g_hash_table_add(finder->claims, place);
+static struct target *target_for(struct finder *finder, struct target key) {
+    struct target *target = g_hash_table_lookup(finder->claims, &key);
+    if (!target) {
+        target = memcpy(arena_allocate(finder->arena, sizeof key), &key, sizeof key);
+        g_hash_table_add(finder->claims, target);
     }
-    return place;
+    return target;
 }
 
-static void add(struct finder *finder, struct place key, struct claim claim) {
-    struct place *place = place_for(finder, key);
-    claim.next = place->claims;
-    /* Every method with a claim has a place of its own, so that all others are passed at once. */
-    place_for(finder, (struct place){key.method});
+static void add(struct finder *finder, struct target key, struct claim claim) {
+    struct target *target = target_for(finder, key);
+    claim.next = target->claims;
+    /* Every method with a claim has a target of its own, so that all others are passed at once. */
+    target_for(finder, (struct target){key.method});
     if (!claim.next || claim.next->finding != claim.finding) {
-        place->claims = memcpy(arena_allocate(finder->arena, sizeof claim), &claim, sizeof claim);
+        target->claims = memcpy(arena_allocate(finder->arena, sizeof claim), &claim, sizeof claim);
     } else if (claim.fraction > claim.next->fraction) {
         claim.next = claim.next->next;
-        *place->claims = claim;
+        *target->claims = claim;
     }
 }
 
 void claim_at_site(struct finder *finder, struct finding *finding, guint site_index, uint32_t reach,
                    double fraction) {
     const struct site *site = g_array_index(finding->sites, struct finding_site, site_index).site;
-    struct place place = {frame_method(site)};
+    struct target target = {frame_method(site)};
     if (!(reach & TRACE_REACH_METHOD) && reach & TRACE_REACH_LINE && site->line > 0)
-        place.line = site->line;
+        target.line = site->line;
     else if (!(reach & TRACE_REACH_METHOD))
-        place.site = site;
-    add(finder, place, (struct claim){finding, (int)site_index, reach, fraction});
+        target.site = site;
+    add(finder, target, (struct claim){finding, (int)site_index, reach, fraction});
 }
 
 void claim_method(struct finder *finder, struct finding *finding, const struct method *method,
                   uint32_t reach, double fraction) {
-    add(finder, (struct place){method}, (struct claim){finding, NO_SITE, reach, fraction});
+    add(finder, (struct target){method}, (struct claim){finding, NO_SITE, reach, fraction});
 }
 
 GHashTable *tiers_below_top(const struct model *model) {
@@ -108,9 +109,9 @@ static bool reaches(const struct settling *settling, uint32_t reach) {
            (reach & TRACE_REACH_HOOKS && settling->methods_below <= 1);
 }
 
-static bool match_place(struct settling *settling, struct place key) {
-    const struct place *place = g_hash_table_lookup(settling->claims, &key);
-    for (struct claim *claim = place ? place->claims : NULL; claim; claim = claim->next) {
+static bool match_target(struct settling *settling, struct target key) {
+    const struct target *target = g_hash_table_lookup(settling->claims, &key);
+    for (struct claim *claim = target ? target->claims : NULL; claim; claim = claim->next) {
         if (!reaches(settling, claim->reach))
             continue;
         struct claim **matches = (struct claim **)settling->matches->pdata;
@@ -122,15 +123,15 @@ static bool match_place(struct settling *settling, struct place key) {
         else if (claim->fraction > matches[i]->fraction)
             matches[i] = claim;
     }
-    return place;
+    return target;
 }
 
 static void match_frame(struct settling *settling, const struct site *site) {
     const struct method *method = frame_method(site);
-    if (match_place(settling, (struct place){method})) {
-        match_place(settling, (struct place){method, site});
+    if (match_target(settling, (struct target){method})) {
+        match_target(settling, (struct target){method, site});
         if (site->line > 0)
-            match_place(settling, (struct place){method, NULL, site->line});
+            match_target(settling, (struct target){method, NULL, site->line});
     }
     settling->is_innermost = false;
     settling->methods_below += !method_is_native(method);
@@ -140,7 +141,7 @@ static void settle_sample(struct settling *settling, const struct cell *sample) 
     settling->sample = sample;
     settling->is_innermost = true;
     g_ptr_array_set_size(settling->matches, 0);
-    match_place(settling, (struct place){0});
+    match_target(settling, (struct target){0});
     settling->is_innermost = !(sample->key.flags & CELL_INHERITED);
     settling->methods_below = !settling->is_innermost;
     if (sample->key.site)

@@ -1,6 +1,6 @@
-/* The rule for collections. */
-#include "viewer/views/finder.h"
-#include "viewer/views/pauses.h"
+/* Slices of a collection that took longer than the budget that the VM gave them. */
+#include "viewer/findings/finding.h"
+#include "viewer/model/pause_log.h"
 
 struct overruns {
     uint64_t count;
@@ -28,14 +28,17 @@ void find_overruns(struct finder *finder) {
     if (overruns.count == 0)
         return;
     const struct pause_facts *worst = &overruns.worst;
-    struct finding *finding = finding_new(finder, "slices over budget");
+    struct finding *finding = finding_new(finder, TRACE_CAUSE_GC, "slices over budget");
     g_string_printf(finding->evidence, "%s over by %s in all; the worst took %s of a budget of %s",
                     COUNTED(overruns.count), words_for_time(overruns.time).text,
                     words_for_time(pause_length(worst)).text, words_for_time(worst->budget).text);
     struct window extent = model_extent(finder->model);
-    finding->share = value_share(overruns.time, MAX(extent.to - extent.from, overruns.time));
+    finding->share =
+        100.0 * (double)overruns.time / (double)MAX(extent.to - extent.from, overruns.time);
     finding->where =
         arena_printf(finder->arena, "GC slice at %s", words_for_time(worst->start).text);
     finding->subject_kind = SUBJECT_SPAN;
-    finding->subject = pause_span(finder->arena, worst);
+    struct span *span = arena_allocate(finder->arena, sizeof *span);
+    *span = pause_span(worst);
+    finding->subject = span;
 }

@@ -1,9 +1,8 @@
 /* The rule for causes: one finding is one curable cause, with all the sites that it slows. The VM
  * can part a cause into groups, such as one for each class. Otherwise the user's own sites are
  * one finding and those in libraries another. */
-#include "viewer/views/cause_facts.h"
-#include "viewer/views/claims.h"
-#include "viewer/views/site_facts.h"
+#include "viewer/findings/claims.h"
+#include "viewer/model/cause_facts.h"
 
 enum { MOST_DETAILS = 3 };
 
@@ -63,13 +62,12 @@ static GArray *gather_parts(const struct model *model) {
                 g_hash_table_add(placed, (gpointer)cause);
             else if (g_hash_table_contains(placed, cause))
                 continue;
-            struct part part = {
-                cause,
-                cell,
-                site,
-                row->noun,
-                count_of(model, cause, cell),
-                method_is_in_library(model, site ? site->method : cell->key.method)};
+            struct part part = {cause,
+                                cell,
+                                site,
+                                row->noun,
+                                count_of(model, cause, cell),
+                                method_is_in_library(site ? site->method : cell->key.method)};
             if (part.count > 0)
                 g_array_append_val(parts, part);
         }
@@ -127,10 +125,8 @@ static void describe_extent(GString *out, const struct model *model, const struc
 }
 
 /* The share of a site's time that a cause is to blame for, were it cured entirely. */
-static double slowed_share(const struct finding_site *place) {
-    return site_slow(place->site) > 0
-               ? MIN((double)place->count / (double)site_hits(place->site), 1)
-               : 1;
+static double slowed_share(const struct finding_site *at) {
+    return site_slow(at->site) > 0 ? MIN((double)at->count / (double)site_hits(at->site), 1) : 1;
 }
 
 static void claim_time(struct finder *finder, struct finding *finding) {
@@ -153,7 +149,6 @@ static void add_part(struct finding *finding, const struct part *part) {
     GArray *sites = finding->sites;
     finding->count = saturating_add(finding->count, part->count);
     finding->nanoseconds += (double)part->count * (double)each;
-    finding->is_in_library &= part->is_in_library;
     if (!part->site)
         return;
     if (sites->len == 0 ||
@@ -165,12 +160,11 @@ static void add_part(struct finding *finding, const struct part *part) {
 
 static void add_finding(struct finder *finder, const struct part *parts, guint size) {
     const struct model *model = finder->model;
-    struct finding *finding = finding_new(finder, parts->cause->name);
+    struct finding *finding = finding_new(finder, TRACE_CAUSE_JIT, parts->cause->name);
     const struct part *largest = parts;
     const struct part *blaming = NULL;
     finding->cause = parts->cause;
     finding->advice = parts->cause->advice;
-    finding->is_in_library = true;
     for (const struct part *part = parts; part < parts + size; part++) {
         add_part(finding, part);
         largest = part->count > largest->count ? part : largest;
@@ -180,7 +174,6 @@ static void add_finding(struct finder *finder, const struct part *parts, guint s
     }
     if (blaming) {
         finding->site = blaming->cell->key.subject.site;
-        finding->is_in_library = method_is_in_library(model, finding->site->method);
     } else if (finding->sites->len == 0) {
         finding->method = largest->cell->key.method;
         finding->where = "sites not recorded";

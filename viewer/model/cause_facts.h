@@ -1,6 +1,6 @@
 /* What a cause explains: its misses, and whatever else has the cause's name as its reason. */
-#ifndef VIEWER_VIEWS_CAUSE_FACTS_H
-#define VIEWER_VIEWS_CAUSE_FACTS_H
+#ifndef VIEWER_MODEL_CAUSE_FACTS_H
+#define VIEWER_MODEL_CAUSE_FACTS_H
 
 #include "viewer/model/model.h"
 

@@ -1,6 +1,6 @@
 /* What the cells of one site say, gathered for the views that quote it. */
-#ifndef VIEWER_VIEWS_SITE_FACTS_H
-#define VIEWER_VIEWS_SITE_FACTS_H
+#ifndef VIEWER_MODEL_SITE_FACTS_H
+#define VIEWER_MODEL_SITE_FACTS_H
 
 #include "viewer/model/model.h"
 
@@ -42,5 +42,11 @@ const struct cell *inlining_outcome(const struct model *model, const struct site
 
 /* As "inlined f; not g: too big". Nothing if the site has no decisions. */
 void site_describe_inlining(GString *out, const struct site *site);
+
+const char *method_name(const struct method *method);
+
+/* As "walk.py:12 in visit, LOAD_ATTR at 6", leaving out what is not known. */
+void site_describe(GString *out, const struct model *model, const struct site *site);
+void method_describe(GString *out, const struct model *model, const struct method *method);
 
 #endif

@@ -1,4 +1,4 @@
-#include "viewer/views/site_facts.h"
+#include "viewer/model/site_facts.h"
 
 #include <stdio.h>
 
@@ -195,4 +195,30 @@ void site_describe_inlining(GString *out, const struct site *site) {
     }
     if (count > MOST_DESCRIBED)
         g_string_append_printf(out, " and %u more", count - MOST_DESCRIBED);
+}
+
+const char *method_name(const struct method *method) {
+    return method ? method->name : "(no method)";
+}
+
+static void describe_position(GString *out, const struct model *model, const struct method *method,
+                              uint32_t line, uint32_t column) {
+    if (method && line > 0) {
+        const char *slash = strrchr(method->unit, '/');
+        g_string_append_printf(out, column > 0 ? "%s:%u:%u in " : "%s:%u in ",
+                               slash ? slash + 1 : method->unit, line, column);
+    }
+    g_string_append(out, model_label(model, method_name(method)));
+}
+
+void method_describe(GString *out, const struct model *model, const struct method *method) {
+    describe_position(out, model, method, method->line, 0);
+}
+
+void site_describe(GString *out, const struct model *model, const struct site *site) {
+    describe_position(out, model, site->method, site->line, site->column);
+    if (*site->bytecode)
+        g_string_append_printf(out, ", %s", site->bytecode);
+    if (site->bc_index != NO_BC_INDEX)
+        g_string_append_printf(out, " at %" G_GUINT64_FORMAT, site->bc_index);
 }

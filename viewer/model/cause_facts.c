@@ -1,4 +1,4 @@
-#include "viewer/views/cause_facts.h"
+#include "viewer/model/cause_facts.h"
 
 const struct explained_kind explained_kinds[] = {
     {TRACE_CELL_MISS, "misses"},

@@ -1,0 +1,70 @@
+#include "viewer/findings/finding.h"
+
+#include "viewer/findings/claims.h"
+#include "viewer/model/cause_facts.h"
+
+static const double least_percent = 0.1;
+
+struct finding *finding_new(struct finder *finder, enum trace_cause_kind kind, const char *what) {
+    struct finding *finding = arena_allocate(finder->arena, sizeof *finding);
+    *finding = (struct finding){.kind = kind,
+                                .what = what,
+                                .evidence = g_string_new(NULL),
+                                .sites = g_array_new(FALSE, FALSE, sizeof(struct finding_site))};
+    g_ptr_array_add(finder->findings, finding);
+    return finding;
+}
+
+struct finding *symptom_new(struct finder *finder, const char *what, const struct site *site,
+                            uint64_t part, uint64_t whole) {
+    struct finding *finding = finding_new(finder, TRACE_CAUSE_JIT, what);
+    finding->site = site;
+    finding->share = 100.0 * (double)part / (double)whole;
+    return finding;
+}
+
+const char *finding_kind_name(enum trace_cause_kind kind) {
+    static const char *const names[TRACE_CAUSE_KINDS] = {"jit",  "growth",     "repeat", "call",
+                                                         "wait", "allocation", "gc"};
+    return names[kind];
+}
+
+static void clear_finding(gpointer data) {
+    struct finding *finding = data;
+    g_string_free(finding->evidence, TRUE);
+    g_array_unref(finding->sites);
+}
+
+bool part_matters(double part, double whole) {
+    return 100.0 * part >= least_percent * whole;
+}
+
+bool is_symptom(uint64_t count, uint64_t whole) {
+    return count >= HOT && part_matters((double)count, (double)whole);
+}
+
+/* A cause may be looked for in only some of a site's runs, so it need not account for most. */
+bool site_is_explained(const struct model *model, const struct site *site, uint64_t count) {
+    enum { LEAST_EXPLAINED_PERCENT = 1 };
+    double explained = 0;
+    for (const struct cell *cell = site->cells; cell; cell = cell->next)
+        explained += cause_of(model, cell) ? (double)cell->tally.value : 0;
+    return 100 * explained >= LEAST_EXPLAINED_PERCENT * (double)count;
+}
+
+void append_sentence(GString *out, const char *sentence) {
+    if (*sentence)
+        g_string_append_printf(out, "%s%s%s", out->len > 0 ? " " : "", sentence,
+                               strchr(".!?", sentence[strlen(sentence) - 1]) ? "" : ".");
+}
+
+GPtrArray *find_all(const struct model *model, struct arena *arena) {
+    g_autoptr(GHashTable) claims = claims_new();
+    struct finder finder = {model, arena, g_ptr_array_new_with_free_func(clear_finding), claims};
+#define RUN_RULE(name, needs)                                                                      \
+    if ((model->contents & (needs)) == (needs))                                                    \
+        name(&finder);
+    FINDING_RULES(RUN_RULE)
+    findings_rank(&finder);
+    return finder.findings;
+}
