@@ -19,8 +19,8 @@ def load_adapter(adapter: str) -> object:
     return bootstrap.module_from_spec(external.spec_from_file_location("jitstat._native", path))
 
 
-def attach(script: bytes, adapter: bytes, folder: bytes) -> None:
-    """Leaves a file named "answer", which is empty or says what went wrong."""
+def attach(script: bytes, adapter: bytes, folder: bytes, name: bytes) -> None:
+    """Leaves a file named "NAME.answer", which is empty or says what went wrong."""
     try:
         os.unlink(script)
         if not os.path.exists(folder + b"/lease"):  # jitview has given up waiting
@@ -32,8 +32,9 @@ def attach(script: bytes, adapter: bytes, folder: bytes) -> None:
             problem = ""
         except Exception as error:
             problem = str(error) or repr(error)
-        with open(folder + b"/draft", "wb") as answer:
+        stem = b"%s/%s" % (folder, name)
+        with open(stem + b".draft", "wb") as answer:
             answer.write(problem.encode(errors="backslashreplace"))
-        os.rename(folder + b"/draft", folder + b"/answer")
+        os.rename(stem + b".draft", stem + b".answer")
     except OSError:
         pass

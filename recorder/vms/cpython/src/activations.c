@@ -97,7 +97,10 @@ static bool is_followed_by(const vm_frame *frame, const struct activation *activ
     return PyCode_Check(code) && method_of((PyCodeObject *)code) == activation->method;
 }
 
+/* Where hits are samples, a few can be spared, and thousands of threads are not searched. */
 static bool is_on_some_thread(const struct activation *activation) {
+    if (methods_probing == PROBE_SAMPLED_HITS)
+        return false;
     for (PyThreadState *thread = PyInterpreterState_ThreadHead(PyInterpreterState_Get()); thread;
          thread = PyThreadState_Next(thread))
         if (is_near_top(*vm_top_frame_slot(thread), activation->frame))
@@ -206,13 +209,10 @@ static void adopt_stack(PyThreadState *thread, size_t most) {
     free(frames);
 }
 
-void activations_adopt(size_t most) {
-    for (PyThreadState *thread = PyInterpreterState_ThreadHead(PyInterpreterState_Get()); thread;
-         thread = PyThreadState_Next(thread)) {
-        if (!thread->tracing) /* the frames of another tool's callback end with no event */
-            adopt_stack(thread, most);
-        park_current();
-    }
+void activations_adopt(PyThreadState *thread, size_t most) {
+    if (!thread->tracing) /* the frames of another tool's callback end with no event */
+        adopt_stack(thread, most);
+    park_current();
 }
 
 void activations_drop(void) {

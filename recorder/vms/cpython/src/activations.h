@@ -74,8 +74,8 @@ jitstat_site activation_catch_up(struct activation *activation);
 /* Counts all that any frame has run so far, before a mark, a fork or the end of the process. */
 void activations_catch_up(void);
 
-/* Follows the frames that are already running, up to the innermost `most` of each thread. */
-void activations_adopt(size_t most);
+/* Follows the innermost `most` frames that a thread is already running. */
+void activations_adopt(PyThreadState *thread, size_t most);
 
 /* Follows no frame any more. What they have run since their latest events is not counted. */
 void activations_drop(void);

@@ -1,5 +1,6 @@
 #include "guarded.h"
 
+#include <internal/pycore_dict.h>
 #include <sys/syscall.h>
 
 enum { SMALLEST_PAGE = 4096, SIGNAL_SET_BYTES = 8 };
@@ -86,4 +87,24 @@ const char *guard_text(struct guard *guard, PyObject *string, char *buffer, size
         end = put_character(end, PyUnicode_READ(kind, data, i));
     *end = '\0';
     return buffer;
+}
+
+PyObject *guard_item(struct guard *guard, PyObject *dict, const char *key) {
+    enum { MOST_ENTRIES = 32, MOST_INDEX_BITS = 8 };
+    if (!guard_is_object(guard, dict, sizeof(PyDictObject)) || !PyDict_CheckExact(dict))
+        return NULL;
+    PyDictKeysObject *keys = ((PyDictObject *)dict)->ma_keys;
+    if (!guard_can_read(guard, keys, sizeof *keys) || keys->dk_kind != DICT_KEYS_UNICODE ||
+        keys->dk_log2_index_bytes > MOST_INDEX_BITS)
+        return NULL;
+    const PyDictUnicodeEntry *entries = DK_UNICODE_ENTRIES(keys);
+    for (Py_ssize_t i = 0; i < Py_MIN(keys->dk_nentries, MOST_ENTRIES); i++) {
+        char buffer[LONGEST_CHARACTER + 1];
+        const char *text = guard_can_read(guard, entries + i, sizeof *entries)
+                               ? guard_text(guard, entries[i].me_key, buffer, sizeof buffer)
+                               : NULL;
+        if (text && strcmp(text, key) == 0)
+            return entries[i].me_value;
+    }
+    return NULL;
 }

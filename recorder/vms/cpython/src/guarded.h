@@ -27,4 +27,8 @@ const char *guard_string(struct guard *guard, const char *string);
 /* A str as encode() gives it, or NULL. Text that is not ASCII goes into the buffer, cut to fit. */
 const char *guard_text(struct guard *guard, PyObject *string, char *buffer, size_t size);
 
+/* The value in a dict whose keys are all str, or NULL. It is for small dicts: the search is linear.
+ */
+PyObject *guard_item(struct guard *guard, PyObject *dict, const char *key);
+
 #endif

@@ -1,7 +1,7 @@
 #include "hits.h"
 
+#include "decode.h"
 #include "opcodes.h"
-#include "places.h"
 #include "support.h"
 
 /* The hits after which a site is first probed. Windows see about one hit in thirty. One search of a
@@ -26,7 +26,7 @@ static uint8_t opcode_in(uint32_t state) {
 __attribute__((noinline)) static void define_site(struct method *method, struct site *site) {
     const struct instruction *instruction = &method->flow.instructions[site->instruction];
     PyObject *operand =
-        encode(place_name(NULL, method->code, instruction->opcode, instruction->argument));
+        encode(decoded_name(NULL, method->code, instruction->opcode, instruction->argument));
     site->handle = jitstat_define_site_as(
         &(jitstat_site_info){.method = method_handle(method),
                              .bc_index = instruction->unit * sizeof(_Py_CODEUNIT),

@@ -63,16 +63,18 @@ struct identity *identity_acquire(PyCodeObject *code) {
     PyObject *unit = encode(code->co_filename);
     PyObject *name = encode(code->co_qualname);
     uint64_t shape = ids_come_from_code ? id_from_code(code) : shape_of(code);
-    uint64_t key = mix(mix_object(mix_object(shape, unit), name), (uint64_t)code->co_firstlineno);
+    struct unit home = unit_of(code, text_of(unit));
+    uint64_t key = mix(mix_object(mix_bytes(shape, home.name, strlen(home.name)), name),
+                       (uint64_t)code->co_firstlineno);
     struct identity *identity = map_get(&identities, key).pointer;
     if (!identity && (identity = map_add(&identities, key, sizeof *identity))) {
         identity->key = key;
         identity->handle = jitstat_define_method_as(
-            &(jitstat_method_info){.unit = text_of(unit),
+            &(jitstat_method_info){.unit = home.name,
                                    .id = ids_come_from_code ? shape : ++latest_id,
                                    .name = text_of(name),
                                    .line = (uint32_t)code->co_firstlineno,
-                                   .is_library = unit_is_library(text_of(unit))});
+                                   .is_library = home.is_library});
     }
     if (identity)
         identity->users++;

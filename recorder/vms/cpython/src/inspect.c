@@ -1,6 +1,7 @@
 /* The rules for operators and calls, and the table that picks the rule for each opcode. */
 #include "inspect.h"
 
+#include "inspect_attributes.h"
 #include "lookup.h"
 #include "opcodes.h"
 #include "types.h"
@@ -18,13 +19,6 @@ enum {
     NS_TO_UNPACK_KEYWORDS = 80,
     NS_TO_UNPACK_POSITIONALS = 30
 };
-
-PyObject *operand(const struct occasion *occasion, uint32_t from_top) {
-    uint32_t end = (uint32_t)occasion->method->code->co_nlocalsplus + occasion->depth;
-    PyObject *object =
-        from_top < occasion->depth ? vm_frame_local(occasion->frame, end - 1 - from_top) : NULL;
-    return object ? object : Py_None;
-}
 
 static const char *type_name(PyObject *object) {
     return class_name(Py_TYPE(object));

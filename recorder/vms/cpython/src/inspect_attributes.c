@@ -1,6 +1,6 @@
 /* The rules for attributes and globals. They are tried in the order in which CPython itself looks
  * an attribute up, so the first that fits is what keeps the site from being specialised. */
-#include "inspect.h"
+#include "inspect_attributes.h"
 
 #include "lookup.h"
 #include "types.h"

@@ -2,6 +2,9 @@
 
 #include <internal/pycore_pystate.h>
 
+/* A program that embeds Python, such as uWSGI, may have left CPython's main out. */
+#pragma weak Py_RunMain
+
 static bool is_ok(PyStatus status) {
     if (PyStatus_Exception(status))
         PyErr_NoMemory();

@@ -33,6 +33,7 @@ static void free_method(void *pointer) {
 static void forget(PyCodeObject *code) {
     struct method *method = map_get(&all_methods, (uintptr_t)code).pointer;
     identity_release_sampled(code);
+    units_see_dying_code(code);
     if (!method)
         return;
     if (method->identity)

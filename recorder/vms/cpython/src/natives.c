@@ -46,6 +46,40 @@ static bool name_method(struct guard *guard, const PyDescrObject *method, char *
                 guard_text(guard, method->d_name, buffer, sizeof buffer));
 }
 
+/* A wrapper such as numpy's dispatchers keeps its name in its dict, as functools.wraps puts it. */
+static bool name_by_dict(struct guard *guard, PyObject *callable, char *name, size_t size) {
+    Py_ssize_t offset = Py_TYPE(callable)->tp_dictoffset;
+    PyObject **dict = (PyObject **)((char *)callable + offset);
+    char module[64];
+    char member[64];
+    return offset > 0 && guard_can_read(guard, dict, sizeof(void *)) &&
+           join(name, size,
+                guard_text(guard, guard_item(guard, *dict, "__module__"), module, sizeof module),
+                guard_text(guard, guard_item(guard, *dict, "__qualname__"), member, sizeof member));
+}
+
+/* The start of PyUFuncObject, which is part of numpy's stable ABI. */
+struct ufunc {
+    PyObject base;
+    int counts[4];
+    void *loops[2];
+    int types[2];
+    const char *name;
+};
+
+static bool name_extension(struct guard *guard, PyObject *callable, const char *class, char *name,
+                           size_t size) {
+    if (PyType_HasFeature(Py_TYPE(callable), Py_TPFLAGS_IMMUTABLETYPE) &&
+        name_by_dict(guard, callable, name, size))
+        return true;
+    if (strcmp(class, "numpy.ufunc") == 0)
+        return guard_can_read(guard, callable, sizeof(struct ufunc)) &&
+               join(name, size, "numpy", guard_string(guard, ((struct ufunc *)callable)->name));
+    /* Cython's functions begin as CPython's own do. */
+    return (strstr(class, "cython_function_or_method") || strstr(class, "fused_cython_function")) &&
+           name_function(guard, (PyCFunctionObject *)callable, name, size);
+}
+
 bool native_name(struct guard *guard, PyObject *callable, char *name, size_t size) {
     if (guard_is_object(guard, callable, sizeof(PyMethodObject)) && PyMethod_Check(callable))
         callable = PyMethod_GET_FUNCTION(callable);
@@ -61,8 +95,11 @@ bool native_name(struct guard *guard, PyObject *callable, char *name, size_t siz
         class = (PyTypeObject *)callable;
     else if (!class->tp_call)
         return false;
-    /* Python cannot make an immutable class. */
     const char *class_name = name_of_class(guard, class);
+    if (class_name && !PyType_Check(callable) &&
+        name_extension(guard, callable, class_name, name, size))
+        return true;
+    /* Python cannot make an immutable class. */
     return class_name && (class->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) &&
            join(name, size, NULL, class_name);
 }
@@ -75,12 +112,11 @@ static struct {
 } own_code[MOST_RANGES];
 static size_t range_count;
 
-/* The interpreter's own work takes it into these libraries too, and into the profiler. */
+/* Arithmetic takes the interpreter into libm, and counting takes it into the profiler. Time in libc
+ * is native: it is spent on large blocks of memory, or in the kernel. */
 static int note_if_own(struct dl_phdr_info *object, size_t Py_UNUSED(size), void *Py_UNUSED(data)) {
-    const uintptr_t marks[] = {(uintptr_t)PyEval_EvalCode, (uintptr_t)malloc,
-                               (uintptr_t)getpid,          (uintptr_t)pow,
-                               (uintptr_t)jitstat_now,     (uintptr_t)natives_start,
-                               getauxval(AT_SYSINFO_EHDR)};
+    const uintptr_t marks[] = {(uintptr_t)PyEval_EvalCode, (uintptr_t)pow, (uintptr_t)jitstat_now,
+                               (uintptr_t)natives_start, getauxval(AT_SYSINFO_EHDR)};
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;

@@ -32,10 +32,29 @@ static bool is_monitored(uint8_t opcode) {
 }
 
 static bool has_family[UINT8_MAX + 1];
+static uint8_t generic_forms[UINT8_MAX + 1];
+
+/* Monitoring's form of X is named INSTRUMENTED_X. */
+static uint8_t without_monitoring(int opcode) {
+    static const char prefix[] = "INSTRUMENTED_";
+    const char *name = _PyOpcode_OpName[opcode];
+    if (!name || strncmp(name, prefix, strlen(prefix)) != 0)
+        return CACHE;
+    for (int plain = 0; plain < MIN_INSTRUMENTED_OPCODE; plain++)
+        if (_PyOpcode_OpName[plain] && strcmp(_PyOpcode_OpName[plain], name + strlen(prefix)) == 0)
+            return (uint8_t)plain;
+    return CACHE;
+}
 
 void opcodes_start(void) {
-    for (int opcode = 0; opcode <= UINT8_MAX; opcode++)
+    for (int opcode = 0; opcode <= UINT8_MAX; opcode++) {
         has_family[_PyOpcode_Deopt[opcode]] |= opcode_is_specialised((uint8_t)opcode);
+        generic_forms[opcode] =
+            opcode < MIN_INSTRUMENTED_OPCODE ? _PyOpcode_Deopt[opcode] : without_monitoring(opcode);
+    }
+#ifdef ENTER_EXECUTOR
+    generic_forms[ENTER_EXECUTOR] = CACHE;
+#endif
 }
 
 bool opcode_is_site(uint8_t opcode) {
@@ -43,11 +62,7 @@ bool opcode_is_site(uint8_t opcode) {
 }
 
 uint8_t opcode_generic(uint8_t opcode) {
-#ifdef ENTER_EXECUTOR
-    if (opcode == ENTER_EXECUTOR)
-        return CACHE;
-#endif
-    return opcode < MIN_INSTRUMENTED_OPCODE ? _PyOpcode_Deopt[opcode] : CACHE;
+    return generic_forms[opcode];
 }
 
 bool opcode_is_call(uint8_t opcode) {

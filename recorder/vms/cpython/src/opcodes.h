@@ -17,7 +17,7 @@ bool opcode_is_site(uint8_t opcode);
 
 bool opcode_is_specialised(uint8_t opcode);
 
-/* The generic form of a live opcode, or CACHE for one that monitoring or the JIT has put there. */
+/* The generic form of a live opcode, or CACHE if it says nothing of the one that it replaced. */
 uint8_t opcode_generic(uint8_t opcode);
 
 /* These are about generic opcodes. Only 3.12 has branches that test truth themselves. */

@@ -1,9 +1,9 @@
 #include "probes.h"
 
+#include "decode.h"
 #include "evidence.h"
 #include "lookup.h"
 #include "monitoring.h"
-#include "places.h"
 #include "support.h"
 
 /* A site is probed again as its hits multiply, since its cause can change. A list can grow quickly,
@@ -62,16 +62,18 @@ static void conclude(struct method *method, struct site *site) {
 static bool watch(struct method *method, struct site *site, const vm_frame *frame) {
     const struct instruction *instruction = &method->flow.instructions[site->instruction];
     struct probe *probe = site->inquiry->probe;
-    struct place place;
-    if (place_find(NULL, method->code, instruction->unit, &place) && place.depth != UNKNOWN_DEPTH)
-        evidence_add(probe, &(struct occasion){.frame = frame,
-                                               .method = method,
-                                               .instruction = instruction,
-                                               .depth = (uint32_t)place.depth,
-                                               .notes = probe->notes,
-                                               .name = place_name(NULL, method->code, place.opcode,
-                                                                  place.argument),
-                                               .callable = place_callable(NULL, frame, &place)});
+    struct decoded decoded;
+    if (decode_at(NULL, method->code, instruction->unit, &decoded) &&
+        decoded.depth != UNKNOWN_DEPTH)
+        evidence_add(probe,
+                     &(struct occasion){
+                         .frame = frame,
+                         .method = method,
+                         .instruction = instruction,
+                         .depth = (uint32_t)decoded.depth,
+                         .notes = probe->notes,
+                         .name = decoded_name(NULL, method->code, decoded.opcode, decoded.argument),
+                         .callable = decoded_callable(NULL, frame, &decoded)});
     if (--probe->runs_wanted > 0)
         return true;
     conclude(method, site);

@@ -2,8 +2,8 @@
 
 #include "activations.h"
 #include "children.h"
+#include "decode.h"
 #include "intercept.h"
-#include "places.h"
 #include "recorder/vms/common/termination.h"
 #include "units.h"
 #include "windows.h"
@@ -64,7 +64,7 @@ void process_start(void) {
     static bool was_started;
     if (!was_started) {
         Py_AtExit(after_finalizing);
-        pthread_atfork(NULL, NULL, places_after_fork);
+        pthread_atfork(NULL, NULL, decode_after_fork);
     }
     was_started = true;
 }

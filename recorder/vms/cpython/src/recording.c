@@ -62,7 +62,7 @@ static bool start_parts(struct recording_options options, const char *lease) {
         vm_call_at_end(stop_profiling);
     was_started = is_recording = true;
     opcodes_start();
-    units_start();
+    units_start(options.is_profile);
     identities_start(options.is_profile);
     process_start();
     if (options.is_profile)
@@ -115,8 +115,9 @@ bool recording_start(const char *path, struct recording_options options, const c
         PyErr_SetRaisedException(error);
         return false;
     }
-    if (!options.is_profile)
-        activations_adopt(SIZE_MAX);
+    for (PyThreadState *thread = PyInterpreterState_ThreadHead(PyInterpreterState_Get());
+         thread && !options.is_profile; thread = PyThreadState_Next(thread))
+        activations_adopt(thread, SIZE_MAX);
     return true;
 }
 

@@ -4,12 +4,13 @@
 #include "samples.h"
 
 #include "collections.h"
+#include "decode.h"
 #include "identities.h"
 #include "intercept.h"
 #include "natives.h"
 #include "opcodes.h"
-#include "places.h"
 #include "support.h"
+#include "threads.h"
 #include "units.h"
 #include "windows.h"
 
@@ -17,7 +18,6 @@
 enum { MOST_FRAMES_WALKED = 4096 };
 
 static jitstat_tier interpreter, native, collector;
-static PyInterpreterState *followed;
 static bool jit_may_run;
 
 struct walk {
@@ -36,9 +36,10 @@ static void push_c_function(jitstat_sample *sample, const char *name) {
     push(sample, &(jitstat_method_info){.name = name}, &(jitstat_site_info){0});
 }
 
-static void push_callee(struct walk *walk, const vm_frame *frame, const struct place *place) {
+static void push_callee(struct walk *walk, const vm_frame *frame, const struct decoded *decoded) {
     char name[128];
-    if (!native_name(&walk->guard, place_callable(&walk->guard, frame, place), name, sizeof name))
+    if (!native_name(&walk->guard, decoded_callable(&walk->guard, frame, decoded), name,
+                     sizeof name))
         return;
     if (walk->sample->depth == 0)
         walk->sample->tier = native;
@@ -46,7 +47,7 @@ static void push_callee(struct walk *walk, const vm_frame *frame, const struct p
 }
 
 /* Instructions that can be neither counted nor blamed share the site of their line. */
-static bool push_code(struct walk *walk, PyCodeObject *code, const struct place *place) {
+static bool push_code(struct walk *walk, PyCodeObject *code, const struct decoded *decoded) {
     char unit[768];
     char name[256];
     char operand[128];
@@ -57,13 +58,16 @@ static bool push_code(struct walk *walk, PyCodeObject *code, const struct place 
     if (!method.unit || !method.name || !guard_bytes(guard, code->co_linetable))
         return false;
     method.id = identity_id_for_sample(code);
-    method.is_library = unit_is_library(method.unit);
-    jitstat_site_info site = {.line = place->line};
-    if (opcode_is_site(place->opcode) || opcode_may_be_costly(place->opcode)) {
-        site.bc_index = place->unit * sizeof(_Py_CODEUNIT);
-        site.bytecode = opcode_name(place->opcode);
-        site.operand = guard_text(guard, place_name(guard, code, place->opcode, place->argument),
-                                  operand, sizeof operand);
+    struct unit home = unit_of(code, method.unit);
+    method.unit = home.name;
+    method.is_library = home.is_library;
+    jitstat_site_info site = {.line = decoded->line};
+    if (opcode_is_site(decoded->opcode) || opcode_may_be_costly(decoded->opcode)) {
+        site.bc_index = decoded->unit * sizeof(_Py_CODEUNIT);
+        site.bytecode = opcode_name(decoded->opcode);
+        site.operand =
+            guard_text(guard, decoded_name(guard, code, decoded->opcode, decoded->argument),
+                       operand, sizeof operand);
     }
     push(walk->sample, &method, &site);
     return true;
@@ -82,12 +86,12 @@ static bool push_frame(struct walk *walk, const vm_frame *frame) {
     walk->may_be_in_c = false;
     if (unit < 0 || (unit < code->_co_firsttraceable && frame->owner != FRAME_OWNED_BY_GENERATOR))
         return true;
-    struct place place;
-    if (!place_find(&walk->guard, code, (uint32_t)unit, &place))
+    struct decoded decoded;
+    if (!decode_at(&walk->guard, code, (uint32_t)unit, &decoded))
         return false;
     if (may_be_in_c)
-        push_callee(walk, frame, &place);
-    return push_code(walk, code, &place);
+        push_callee(walk, frame, &decoded);
+    return push_code(walk, code, &decoded);
 }
 
 static bool push_stack(struct walk *walk, PyThreadState *thread) {
@@ -110,10 +114,12 @@ static bool push_stack(struct walk *walk, PyThreadState *thread) {
 
 static jitstat_sample_result take_sample(jitstat_sample *sample) {
     struct walk walk = {.sample = sample, .may_be_in_c = true};
-    PyThreadState *thread = PyGILState_GetThisThreadState();
+    PyThreadState *thread = threads_find(&walk.guard, gettid());
     sample->tier = native;
-    if (!guard_can_read(&walk.guard, thread, sizeof *thread) || thread->interp != followed)
+    if (!thread) {
+        push_c_function(sample, "(native thread)");
         return JITSTAT_SAMPLE_TAKEN;
+    }
     bool has_gil = thread->_status.active;
     if (has_gil && windows_distort_time())
         return JITSTAT_SAMPLE_DEFERRED;
@@ -139,7 +145,7 @@ void samples_start(void) {
     interpreter = jitstat_define_tier("interpreter", JITSTAT_TIER_INTERPRETED);
     native = jitstat_define_tier("native", JITSTAT_TIER_NATIVE);
     collector = jitstat_define_tier("gc", JITSTAT_TIER_GC);
-    followed = PyInterpreterState_Get();
+    threads_start();
     jit_may_run = PYTHON_AT_LEAST(14) && may_jit_run();
     natives_start();
     intercept("_thread", "get_native_id", greet_thread, NULL);

@@ -1,13 +1,16 @@
 #include "units.h"
 
+#include "decode.h"
 #include "jitstat.h"
-#include "places.h"
+#include "lookup.h"
 #include "recorder/vms/common/map.h"
 #include "support.h"
 
 #include <internal/pycore_pystate.h>
+#include <stdatomic.h>
 
 enum { MOST_TEXTS = 1024, MOST_TEXT_BYTES = 4 << 20 };
+enum { GENERATED_SLOTS = 16 * 1024, GENERATED_WAYS = 8 };
 
 struct text {
     char *unit;
@@ -17,40 +20,103 @@ struct text {
 static char standard_library[PATH_MAX]; /* with a slash at its end */
 static struct map texts;
 static size_t text_bytes;
+static bool may_rename;
+
+/* Code that a library has compiled from a string. These are only ever compared. */
+static _Atomic(const PyCodeObject *) generated[GENERATED_SLOTS + GENERATED_WAYS];
 
 static bool starts_with(const char *text, const char *start) {
     return *start && strncmp(text, start, strlen(start)) == 0;
 }
 
-bool unit_is_library(const char *unit) {
-    return starts_with(unit, "<frozen ") || starts_with(unit, standard_library) ||
-           strstr(unit, "/site-packages/") || strstr(unit, "/dist-packages/") ||
-           strstr(unit, "/jitstat/python/");
+bool unit_is_standard(const char *file) {
+    return starts_with(file, "<frozen ") ||
+           (starts_with(file, standard_library) && !strstr(file, "/site-packages/"));
 }
 
-void units_start(void) {
-    PyObject *folder = PySys_GetObject("_stdlib_dir");
-    PyObject *encoded = folder && PyUnicode_Check(folder) ? encode(folder) : NULL;
-    if (encoded)
-        snprintf(standard_library, sizeof standard_library, "%s/", text_of(encoded));
-    Py_XDECREF(encoded);
+static bool is_library_file(const char *file) {
+    return unit_is_standard(file) || strstr(file, "/site-packages/") ||
+           strstr(file, "/dist-packages/") || strstr(file, "/jitstat/python/");
+}
+
+/* The slot that has this code, or else NULL. */
+static _Atomic(const PyCodeObject *) *find_generated(const PyCodeObject *code,
+                                                     const PyCodeObject *wanted) {
+    size_t home = (mix(0, (uintptr_t)code) >> 32) % GENERATED_SLOTS;
+    for (size_t at = home; at < home + GENERATED_WAYS; at++)
+        if (generated[at] == wanted)
+            return &generated[at];
+    return NULL;
+}
+
+/* The user's own strings have the name "<string>" too, and a unit is a library as a whole. Exact
+ * counts keep CPython's name, since they are compared with those of earlier recordings. */
+struct unit unit_of(const PyCodeObject *code, const char *file) {
+    if (*file != '<' || !find_generated(code, code) ||
+        (!may_rename && strcmp(file, "<string>") == 0))
+        return (struct unit){file, is_library_file(file)};
+    return (struct unit){strcmp(file, "<string>") == 0 ? "<string of a library>" : file, true};
+}
+
+/* Shells, debuggers and template engines compile the user's text under these names. */
+static bool may_be_generated(const char *file) {
+    static const char *const users[] = {
+        "<stdin",   "<python-input", "<ipython-input", "<cell",   "<console",  "<input",
+        "<doctest", "<timeit",       "<magic-time",    "<timed ", "<template", "<frozen "};
+    for (size_t i = 0; i < sizeof users / sizeof *users; i++)
+        if (starts_with(file, users[i]))
+            return false;
+    return *file == '<';
+}
+
+static void mark_generated(const PyCodeObject *code) {
+    _Atomic(const PyCodeObject *) *slot =
+        find_generated(code, code) ? NULL : find_generated(code, NULL);
+    if (slot)
+        *slot = code;
+}
+
+void units_see_dying_code(const PyCodeObject *code) {
+    _Atomic(const PyCodeObject *) *slot = find_generated(code, code);
+    if (slot)
+        *slot = NULL;
+}
+
+static bool is_library_running(void) {
+    const vm_frame *frame = vm_running_frame();
+    const PyCodeObject *code =
+        frame && !vm_frame_is_entry(frame) ? (PyCodeObject *)vm_frame_executable(frame) : NULL;
+    return code && unit_of(code, plain_text(code->co_filename)).is_library;
+}
+
+/* Who compiled an older function is not known, but it says which module it belongs to. */
+static int see_old_object(PyObject *object, void *Py_UNUSED(data)) {
+    if (!PyFunction_Check(object))
+        return 1;
+    const PyCodeObject *code = (PyCodeObject *)PyFunction_GET_CODE(object);
+    PyObject *module = PyFunction_GET_MODULE(object);
+    if (module && may_be_generated(plain_text(code->co_filename)) &&
+        is_library_file(plain_text(attribute_of_module(plain_text(module), "__file__"))))
+        mark_generated(code);
+    return 1;
 }
 
 /* The first argument of the running call, if that is one of compile, exec and eval. */
 static PyObject *argument_of_compiler(const vm_frame *frame) {
-    struct place place;
+    struct decoded decoded;
     PyCodeObject *code = (PyCodeObject *)vm_frame_executable(frame);
     if (vm_frame_is_entry(frame) ||
-        !place_find(NULL, code, (uint32_t)(vm_frame_pointer(frame) - _PyCode_CODE(code)), &place) ||
-        place.opcode == CALL_FUNCTION_EX || place.argument == 0)
+        !decode_at(NULL, code, (uint32_t)(vm_frame_pointer(frame) - _PyCode_CODE(code)),
+                   &decoded) ||
+        decoded.opcode == CALL_FUNCTION_EX || decoded.argument == 0)
         return NULL;
-    PyObject *callable = place_callable(NULL, frame, &place);
+    PyObject *callable = decoded_callable(NULL, frame, &decoded);
     if (!callable || (callable != attribute_of_module("builtins", "compile") &&
                       callable != attribute_of_module("builtins", "exec") &&
                       callable != attribute_of_module("builtins", "eval")))
         return NULL;
-    uint32_t end = (uint32_t)(code->co_nlocalsplus + place.depth) - (place.opcode != CALL);
-    return vm_frame_local(frame, end - place.argument);
+    uint32_t end = (uint32_t)(code->co_nlocalsplus + decoded.depth) - (decoded.opcode != CALL);
+    return vm_frame_local(frame, end - decoded.argument);
 }
 
 /* Tools that compile a syntax tree, as IPython does, leave its lines for tracebacks to find. */
@@ -83,12 +149,16 @@ static PyObject *source_of(PyCodeObject *code, const char *unit) {
     return encoded;
 }
 
-static void keep_text(PyCodeObject *code, const char *unit) {
+static bool wants_text(const char *unit) {
+    const struct text *text = map_get(&texts, mix_bytes(0, unit, strlen(unit))).pointer;
+    return (text ? text->source != NULL : texts.count < MOST_TEXTS) && *unit &&
+           !starts_with(unit, "<frozen ") && (*unit == '<' || access(unit, F_OK) != 0);
+}
+
+/* It releases `source`, which is encoded or NULL. */
+static void keep_text(const char *unit, PyObject *source) {
     uint64_t key = mix_bytes(0, unit, strlen(unit));
     struct text *text = map_get(&texts, key).pointer;
-    if (text ? !text->source : texts.count == MOST_TEXTS)
-        return;
-    PyObject *source = source_of(code, unit);
     size_t size = strlen(text_of(source));
     if (text && strcmp(text->source, text_of(source)) != 0) {
         free(text->source);
@@ -102,17 +172,51 @@ static void keep_text(PyCodeObject *code, const char *unit) {
     Py_XDECREF(source);
 }
 
-/* Every compilation ends with one code object of this name. */
+/* Every compilation ends with one code object named "<module>". */
 void units_see_new_code(PyCodeObject *code) {
-    if (PyUnicode_CompareWithASCIIString(code->co_name, "<module>") != 0)
+    PyObject *file = code->co_filename;
+    bool has_no_path = PyUnicode_GET_LENGTH(file) > 0 && PyUnicode_READ_CHAR(file, 0) == '<';
+    bool is_whole = PyUnicode_CompareWithASCIIString(code->co_name, "<module>") == 0;
+    if (!has_no_path && !is_whole)
         return;
     PyObject *raised = PyErr_GetRaisedException();
-    PyObject *encoded = encode(code->co_filename);
-    const char *unit = text_of(encoded);
-    if (*unit && !starts_with(unit, "<frozen ") && (*unit == '<' || access(unit, F_OK) != 0))
-        keep_text(code, unit);
+    PyObject *encoded = encode(file);
+    if (may_be_generated(text_of(encoded)) && is_library_running())
+        mark_generated(code);
+    const char *unit = unit_of(code, text_of(encoded)).name;
+    if (is_whole && wants_text(unit))
+        keep_text(unit, source_of(code, unit));
     Py_XDECREF(encoded);
     PyErr_SetRaisedException(raised);
+}
+
+/* A notebook's earlier cells were compiled before the recording began. */
+static void keep_cached_texts(void) {
+    PyObject *cache = attribute_of_module("linecache", "cache");
+    PyObject *name = NULL;
+    for (Py_ssize_t at = 0; cache && PyDict_Check(cache) && PyDict_Next(cache, &at, &name, NULL);) {
+        const char *unit = plain_text(name);
+        PyObject *text =
+            strcmp(unit, "<string>") != 0 && wants_text(unit) ? text_in_linecache(name) : NULL;
+        if (text)
+            keep_text(unit, encode(text));
+        Py_XDECREF(text);
+    }
+    PyErr_Clear();
+}
+
+void units_start(bool is_profile) {
+    may_rename = is_profile;
+    PyObject *folder = PySys_GetObject("_stdlib_dir");
+    PyObject *encoded = folder && PyUnicode_Check(folder) ? encode(folder) : NULL;
+    if (encoded)
+        snprintf(standard_library, sizeof standard_library, "%s/", text_of(encoded));
+    Py_XDECREF(encoded);
+    for (size_t at = 0; at < sizeof generated / sizeof *generated; at++)
+        if (generated[at])
+            generated[at] = NULL;
+    PyUnstable_GC_VisitObjects(see_old_object, NULL);
+    keep_cached_texts();
 }
 
 void units_hand_over_texts(void) {

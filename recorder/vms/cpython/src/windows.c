@@ -63,7 +63,7 @@ static int open_window(void *Py_UNUSED(data)) {
     if (++windows_opened == EARLY_WINDOWS)
         jitstat_set_flush_interval(LATE_FLUSH_MS);
     events_follow(close_if_due);
-    activations_adopt(MOST_FRAMES_ADOPTED);
+    activations_adopt(PyThreadState_Get(), MOST_FRAMES_ADOPTED);
     return 0;
 }
 
