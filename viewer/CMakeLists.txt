@@ -4,7 +4,8 @@ pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET GLOBAL ncursesw)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET GLOBAL libarchive)
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET GLOBAL expat)
 
-file(GLOB core CONFIGURE_DEPENDS base/*.c model/*.c compact/*.c table/*.c findings/*.c views/*.c print/*.c)
+file(GLOB core CONFIGURE_DEPENDS base/*.c model/*.c compact/*.c table/*.c findings/*.c compare/*.c
+     views/*.c print/*.c)
 add_library(jitview_core STATIC ${core})
 target_link_libraries(jitview_core PUBLIC jitstat_format PkgConfig::GLIB m
                       PRIVATE PkgConfig::JSON PkgConfig::ARCHIVE)

@@ -119,7 +119,8 @@ def test_the_man_page_has_every_option_and_view(prefix):
 
 @pytest.mark.parametrize("line, completions", [
     ("--base", "--baseline"), ("--print top10,gc-", "top10,gc-reasons top10,gc-pauses"),
-    ("--format = m", "markdown"), ("--record -- make --f", "")])
+    ("--format = m", "markdown"), ("-p top", "top10"), ("--vm lua", "luajit"),
+    ("--record -- make --f", "")])
 def test_bash_completion(prefix, line, completions):
     script = ('source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _jitview "$1"; '
               'echo "${COMPREPLY[@]}"')

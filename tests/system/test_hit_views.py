@@ -161,7 +161,7 @@ def test_the_sample_fills_every_view(tmp_path):
     (["--min-count", "-1"], "whole number"), (["--depth", "0"], "from 1"),
     (["--from", "soon"], "no marks"), (["--from", "2s", "--to", "1s"], "comes before"),
     (["--mmu-window", "20"], "such as 10ms"), (["--follow"], "needs a terminal"),
-    (["--export", "chrome", "--filter", "x"], "narrow tables"),
+    (["--export", "chrome", "--filter", "x"], "not for --export, but for the dashboard"),
     (["--import", "moarvm", "--to", "1s"], "not for"),
     (["--print", "gc", "--export", "chrome"], "only one"), (["--export", "svg"], "chrome")])
 def test_wrong_usage_is_one_line_and_status_2(twelve, arguments, cause):

@@ -5,13 +5,10 @@
 
 #include "viewer/cli/options.h"
 
-int command_report(const struct options *options, GError **error);
-int command_export(const struct options *options, GError **error);
-int command_compact(const struct options *options, GError **error);
-int command_page(const struct options *options, GError **error);
-int command_gate(const struct options *options, GError **error);
-int command_validate(const struct options *options, GError **error);
-int command_record(const struct options *options, GError **error);
+typedef int command_runner(const struct options *options, GError **error);
+
+command_runner command_dashboard, command_report, command_export, command_import, command_compact,
+    command_page, command_gate, command_validate, command_record, command_version, command_complete;
 
 /* Prints the summary and the first findings of a trace on stderr, if it can be read again. */
 void report_in_brief(const char *path);

@@ -37,6 +37,8 @@ static bool may_replace(const struct source *source, const struct compaction *do
 }
 
 int command_compact(const struct options *options, GError **error) {
+    if (!options->output || !*options->operands)
+        return wrong_usage(options, error);
     g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
     if (!traces)
         return STATUS_ERROR;

@@ -17,7 +17,7 @@ static bool write_chrome(const struct options *options, GPtrArray *traces, FILE 
     return !*error;
 }
 
-/* Without --stacks, the first that the trace has is folded. */
+/* In the order of the choices of --stacks. Without it, the first that the trace has is folded. */
 static const struct {
     const char *name;
     unsigned content;
@@ -28,12 +28,8 @@ static const struct {
 
 static bool write_folded(const struct options *options, GPtrArray *traces, FILE *out,
                          GError **error) {
-    const char *wanted = options->stacks;
-    size_t chosen = 0;
-    while (wanted && chosen < G_N_ELEMENTS(foldings) && strcmp(wanted, foldings[chosen].name) != 0)
-        chosen++;
-    if (chosen == G_N_ELEMENTS(foldings))
-        return FAIL(error, "--stacks %s: give time, exits or phases", wanted);
+    size_t chosen = options->stacks == NOT_CHOSEN ? 0 : options->stacks;
+    const char *wanted = options->stacks == NOT_CHOSEN ? NULL : foldings[chosen].name;
     struct model *model = load_traces(options, traces, NEED_SPANS, NULL, error);
     if (!model)
         return false;
@@ -59,30 +55,20 @@ static bool write_pprof(const struct options *options, GPtrArray *traces, FILE *
     return is_written;
 }
 
-static const struct {
-    const char *name;
-    bool (*write)(const struct options *options, GPtrArray *traces, FILE *out, GError **error);
-} exports[] = {{"chrome", write_chrome}, {"folded", write_folded}, {"pprof", write_pprof}};
+/* In the order of the choices of --export. */
+static bool (*const exports[])(const struct options *options, GPtrArray *traces, FILE *out,
+                               GError **error) = {write_chrome, write_folded, write_pprof};
 
 int command_export(const struct options *options, GError **error) {
-    g_autoptr(GString) names = g_string_new(NULL);
-    size_t chosen = 0;
-    for (; chosen < G_N_ELEMENTS(exports) && strcmp(options->export, exports[chosen].name) != 0;
-         chosen++)
-        g_string_append_printf(names, "%s%s",
-                               chosen == 0                          ? ""
-                               : chosen + 1 < G_N_ELEMENTS(exports) ? ", "
-                                                                    : " and ",
-                               exports[chosen].name);
-    if (chosen == G_N_ELEMENTS(exports)) {
-        (void)FAIL(error, "--export %s: the formats are %s", options->export, names->str);
+    if (options->stacks != NOT_CHOSEN && exports[options->export] != write_folded) {
+        (void)FAIL(error, "--stacks is for --export folded");
         return STATUS_ERROR;
     }
     g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
     FILE *out = traces ? output_open(options->output, traces, error) : NULL;
     if (!out)
         return STATUS_ERROR;
-    if (exports[chosen].write(options, traces, out, error))
+    if (exports[options->export](options, traces, out, error))
         return output_close(out, options->output, error) ? STATUS_DONE : STATUS_ERROR;
     output_abandon(out);
     return STATUS_ERROR;

@@ -1,5 +1,5 @@
 /* --gate. */
-#include "viewer/views/gate.h"
+#include "viewer/compare/gate.h"
 #include "viewer/base/error.h"
 #include "viewer/cli/commands.h"
 #include "viewer/cli/files.h"
@@ -63,6 +63,56 @@ static void say_cpu(struct verdict_style style, const struct gate_verdict *verdi
     print_verdict_line(style, false, line);
 }
 
+enum { MOST_BLAMED = 5 };
+
+/* What is named, and the column of its view that must have grown. */
+static const struct {
+    const char *view;
+    const char *column;
+    const char *noun;
+    const char *measure;
+} suspects[] = {
+    {"methods", "count", "method", "hits"},
+    {"methods", "slow", "method", "slow hits"},
+    {"time", "self", "method", "own time"},
+    {"causes", "slow", "cause", "misses"},
+};
+
+static void blame_rows(GPtrArray *lines, const struct table *table, size_t suspect) {
+    int column = level_find(&table->levels[0], suspects[suspect].column);
+    long double whole = value_number(table->root->values[column - 1]);
+    size_t count = 0;
+    FOR_EACH_CHILD (row, table->root) {
+        const struct value *values = &row->values[column - 1]; /* old, new, change and ratio */
+        if (count++ == MOST_BLAMED || value_number(values[2]) <= whole / 100)
+            break;
+        struct words words[2];
+        struct value unit = row_value(table, row, "unit");
+        g_ptr_array_add(lines, g_strdup_printf("%s %s%s%s: %s went from %s to %s",
+                                               suspects[suspect].noun, row->values[0].text,
+                                               unit.type == VALUE_TEXT && *unit.text ? " in " : "",
+                                               unit.type == VALUE_TEXT ? unit.text : "",
+                                               suspects[suspect].measure,
+                                               value_words(values[0], STYLE_GROUPED, &words[0]),
+                                               value_words(values[1], STYLE_GROUPED, &words[1])));
+    }
+}
+
+static GPtrArray *gate_blame(const struct model *model, const struct model *baseline) {
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++) {
+        g_autofree char *change = g_strconcat(suspects[i].column, "_change", NULL);
+        struct report_options options = {.view = {.top_rows_only = true, .is_for_people = true},
+                                         .sort = change};
+        struct table *table =
+            report_build((struct request){suspects[i].view, view_named(suspects[i].view)}, model,
+                         baseline, &options);
+        blame_rows(lines, table, i);
+        table_free(table);
+    }
+    return lines;
+}
+
 static void say_why(struct verdict_style style, const struct gate_verdict *verdict,
                     const struct model *model, const struct model *baseline) {
     g_autoptr(GPtrArray) lines = gate_blame(model, baseline);
@@ -103,6 +153,13 @@ static int judge(const struct options *options, const struct model *model,
 }
 
 int command_gate(const struct options *options, GError **error) {
+    if (!options->baselines)
+        return wrong_usage(options, error);
+    if (!options->report.view.is_for_people) {
+        (void)FAIL(error,
+                   "--gate writes text or markdown; for figures, use --print with --baseline");
+        return STATUS_ERROR;
+    }
     g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
     g_autoptr(GPtrArray) baselines = traces ? open_traces(options->baselines, error) : NULL;
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(struct gate_run));

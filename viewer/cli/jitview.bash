@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completion for jitview. Options, views, VMs and log types come from its --help.
+# Completion for jitview. It asks jitview for the options and for their values.
 
 _jitview() {
     local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} choices='' prefix='' i
@@ -11,18 +11,12 @@ _jitview() {
         ((i + 1 < COMP_CWORD)) || mapfile -t COMPREPLY < <(compgen -c -- "$word")
         return
     done
-    case $option in
-    -p | --print)
-        prefix=${word%"${word##*,}"}
-        choices=$("$1" --help | sed -n '/^Views:/,/^$/{s/topN/top10/;s/^  \([^ ]*\).*/\1/p}')
-        ;;
-    --format) choices='text json csv markdown' ;;
-    --import) choices=$("$1" --help | sed -n 's/,//g;s/^Log types: //p') ;;
-    --vm) choices=$("$1" --help | sed -n 's/,//g;s/^VMs: //p') ;;
-    --export) choices='chrome folded pprof' ;;
-    --stacks) choices='time exits phases' ;;
-    *) [[ $word != -* ]] || choices=$("$1" --help | grep -o -- '--[a-z][a-z-]*' | sort -u) ;;
-    esac
+    [[ $option == -p || $option == --print ]] && prefix=${word%"${word##*,}"}
+    if [[ $word == -* ]]; then
+        choices="--help $("$1" --complete=-)"
+    elif [[ $option == -?* ]]; then
+        choices=$("$1" --complete="$option")
+    fi
     mapfile -t COMPREPLY < <(compgen -P "$prefix" -W "$choices" -- "${word#"$prefix"}")
 }
 

@@ -18,11 +18,9 @@ static void run_out_of_memory(const char *domain, GLogLevelFlags level, const ch
     _exit(STATUS_ERROR);
 }
 
-static int command_import(const struct options *options, GError **error) {
-    if (!*options->operands || !options->output) {
-        (void)FAIL(error, "usage: jitview --import VM LOG... -o TRACE");
-        return STATUS_ERROR;
-    }
+int command_import(const struct options *options, GError **error) {
+    if (!*options->operands || !options->output)
+        return wrong_usage(options, error);
     const struct importer *importer = importer_named(options->import, error);
     if (!importer)
         return STATUS_ERROR;
@@ -33,7 +31,7 @@ static int command_import(const struct options *options, GError **error) {
     return summary ? STATUS_DONE : STATUS_ERROR;
 }
 
-static int command_dashboard(const struct options *options, GError **error) {
+int command_dashboard(const struct options *options, GError **error) {
     g_autoptr(GPtrArray) traces =
         (options->follow ? open_traces_to_follow : open_traces)(options->operands, error);
     g_autoptr(GPtrArray) baselines =
@@ -47,34 +45,21 @@ static int command_dashboard(const struct options *options, GError **error) {
     return !*error && dashboard_run(&dashboard, error) ? STATUS_DONE : STATUS_ERROR;
 }
 
+int command_version(const struct options *options, GError **error) {
+    (void)options;
+    printf("jitview %s (trace format %d.%d)\n", JITVIEW_VERSION, TRACE_MAJOR_VERSION,
+           TRACE_MINOR_VERSION);
+    return output_close(stdout, NULL, error) ? STATUS_DONE : STATUS_ERROR;
+}
+
 static int run(const struct options *options, GError **error) {
-    if (options->command == COMMAND_RECORD)
-        return command_record(options, error);
-    /* A reader that has gone ends us in silence, and a file-size limit is a failed write. */
-    signal(SIGPIPE, SIG_DFL);
-    signal(SIGXFSZ, SIG_IGN);
-    switch (options->command) {
-    case COMMAND_DASHBOARD:
-        return command_dashboard(options, error);
-    case COMMAND_REPORT:
-        return command_report(options, error);
-    case COMMAND_IMPORT:
-        return command_import(options, error);
-    case COMMAND_COMPACT:
-        return command_compact(options, error);
-    case COMMAND_GATE:
-        return command_gate(options, error);
-    case COMMAND_VALIDATE:
-        return command_validate(options, error);
-    case COMMAND_PAGE:
-        return command_page(options, error);
-    case COMMAND_EXPORT:
-        return command_export(options, error);
-    default:
-        printf("jitview %s (trace format %d.%d)\n", JITVIEW_VERSION, TRACE_MAJOR_VERSION,
-               TRACE_MINOR_VERSION);
-        return output_close(stdout, NULL, error) ? STATUS_DONE : STATUS_ERROR;
+    /* A reader that has gone ends us in silence, and a file-size limit is a failed write. A command
+     * that starts a program leaves these alone, since the program would inherit them. */
+    if (!options->command->starts_programs) {
+        signal(SIGPIPE, SIG_DFL);
+        signal(SIGXFSZ, SIG_IGN);
     }
+    return options->command->run(options, error);
 }
 
 int main(int count, char **arguments) {

@@ -47,12 +47,14 @@ static bool run_command(const struct options *options, struct recording *recordi
     const struct vm *own = vm_for(options->operands[0]);
     if (!recording->vm)
         recording->vm = own;
-    struct launch launch = {.is_vm_itself = recording->vm == own, .is_profile = options->profile};
+    struct launch launch = {.is_vm_itself = recording->vm == own,
+                            .is_profile = options->profile,
+                            .wants_allocations = options->allocations};
     return record_command(recording, options->operands, launch, error);
 }
 
 static bool attach(const struct options *options, struct recording *recording, GError **error) {
-    g_autofree char *program = attachment_find_program(options->attach, error);
+    g_autofree char *program = attachment_find_program((pid_t)options->attach, error);
     if (!program)
         return false;
     if (!recording->vm)
@@ -60,26 +62,20 @@ static bool attach(const struct options *options, struct recording *recording, G
     g_autofree char *names = attachable_vm_names();
     if (!recording->vm || !recording->vm->attach)
         return FAIL(error,
-                    "--attach %d: it runs %s, and only these VMs can be attached to: %s. "
+                    "--attach %u: it runs %s, and only these VMs can be attached to: %s. "
                     "Start it with jitview --profile instead",
                     options->attach, program, names);
-    struct attachment attachment = {
-        .pid = options->attach, .program = program, .duration = options->duration};
+    struct attachment attachment = {.pid = (pid_t)options->attach,
+                                    .program = program,
+                                    .duration = options->duration,
+                                    .wants_allocations = options->allocations};
     return record_process(recording, attachment, error);
-}
-
-static bool check_usage(const struct options *options, GError **error) {
-    if (options->attach)
-        return !*options->operands ||
-               FAIL(error, "usage: jitview --attach PID [--duration TIME] [-o TRACE]");
-    return *options->operands || FAIL(error, "usage: jitview %s [-o TRACE] [--vm VM] -- COMMAND...",
-                                      options->profile ? "--profile" : "--record");
 }
 
 int command_record(const struct options *options, GError **error) {
     const char *path = options->output ? options->output : default_trace();
-    if (!check_usage(options, error))
-        return STATUS_ERROR;
+    if (options->attach ? *options->operands != NULL : !*options->operands)
+        return wrong_usage(options, error);
     FILE *trace = can_write(path, error) ? output_open(path, NULL, error) : NULL;
     if (!trace)
         return STATUS_ERROR;

@@ -11,6 +11,7 @@ struct attachment {
     const char *program; /* the path of its executable */
     const char *folder;  /* it leaves a NAME.mp or its log here, and may write here */
     uint64_t duration;   /* in nanoseconds; 0 is until a signal */
+    bool wants_allocations;
 };
 
 /* The path of a process's executable, to be freed. The error says what to do about a process that

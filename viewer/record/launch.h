@@ -22,6 +22,7 @@ struct launch {
     const char *folder; /* each process leaves its trace or its log here */
     bool is_vm_itself;  /* rather than make, say */
     bool is_profile;    /* --profile rather than --record */
+    bool wants_allocations;
     const struct diversion *diversion;
 };
 

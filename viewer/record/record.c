@@ -16,8 +16,8 @@ static char *make_folder(GError **error) {
     return made ? realpath(made, NULL) : NULL;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
     remove(path);
     return 0;
 }
@@ -40,17 +40,28 @@ static void gather(struct recording *recording, struct harvest harvest) {
     recording->problem = harvest.problem;
 }
 
+static bool can_sample_allocations(const struct vm *vm, GError **error) {
+    return !vm || vm->gives_allocations ||
+           FAIL(error, "--allocations: %s does not report its allocations", vm->name);
+}
+
+static void set_or_unset(struct launch *launch, const char *variable, const char *value) {
+    if (value)
+        launch_set(launch, variable, value);
+    else
+        launch->environment = g_environ_unsetenv(launch->environment, variable);
+}
+
 static bool prepare(const struct vm *vm, struct launch *launch, GError **error) {
     if (launch->is_profile && vm && !vm->gives_samples) {
         complain("%s gives no samples of time, so --profile does what --record does", vm->name);
         launch->is_profile = false;
     }
     launch_set_path(launch, "JITSTAT_TRACE", "%p.mp");
-    if (launch->is_profile)
-        launch_set(launch, "JITSTAT_MODE", "profile");
-    else
-        launch->environment = g_environ_unsetenv(launch->environment, "JITSTAT_MODE");
-    return !vm || vm->prepare(launch, error);
+    set_or_unset(launch, "JITSTAT_MODE", launch->is_profile ? "profile" : NULL);
+    set_or_unset(launch, "JITSTAT_ALLOCATIONS", launch->wants_allocations ? "1" : NULL);
+    return (!launch->wants_allocations || can_sample_allocations(vm, error)) &&
+           (!vm || vm->prepare(launch, error));
 }
 
 bool record_command(struct recording *recording, char *const *command, struct launch launch,
@@ -90,6 +101,8 @@ static bool hand_over(const char *folder, pid_t pid, GError **error) {
 }
 
 bool record_process(struct recording *recording, struct attachment attachment, GError **error) {
+    if (attachment.wants_allocations && !can_sample_allocations(recording->vm, error))
+        return false;
     g_autofree char *folder = make_folder(error);
     if (!folder)
         return false;

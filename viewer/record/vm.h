@@ -14,6 +14,7 @@ struct vm {
     const char *name;
     const char *programs; /* a regular expression for their names, which --vm takes too */
     bool gives_samples;   /* otherwise --profile says so, and does what --record does */
+    bool gives_allocations;
 
     /* Changes the command and its environment, so that each process of this VM records. */
     bool (*prepare)(struct launch *launch, GError **error);

@@ -3,8 +3,9 @@
 #ifndef VIEWER_VIEWS_FLAME_H
 #define VIEWER_VIEWS_FLAME_H
 
+#include "viewer/compare/twins.h"
 #include "viewer/model/call_tree.h"
-#include "viewer/views/twins.h"
+#include "viewer/views/view.h"
 
 struct flame {
     struct call_tree *tree;

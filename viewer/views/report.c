@@ -2,9 +2,9 @@
 
 #include "viewer/base/error.h"
 #include "viewer/base/pairing.h"
+#include "viewer/compare/twins.h"
 #include "viewer/table/diff.h"
 #include "viewer/table/filter.h"
-#include "viewer/views/twins.h"
 
 static char *list_views(const struct model *model) {
     GString *names = g_string_new(NULL);
@@ -49,10 +49,20 @@ static void use_labels(struct table *table, const struct model *model) {
                 row->values[i].text = model_label(model, row->values[i].text);
 }
 
+/* The line or the bcIndex that an old row's site has in the new run. */
+static struct value moved_key(void *twins, const struct row *old, const struct column *column,
+                              struct value key) {
+    const struct site *site = old->subject_kind == SUBJECT_SITE ? old->subject : NULL;
+    if (!site || key.type == VALUE_NULL || !twins_method(twins, site->method))
+        return key;
+    return value_count(column->flags & COLUMN_PLACE ? twins_line(twins, site)
+                                                    : twins_bc_index(twins, site));
+}
+
 static struct table *compare(struct table *old, const struct model *baseline, struct table *new,
                              const struct model *model) {
     struct twins *twins = twins_new(baseline, model);
-    struct table *diff = table_diff(old, new, twins_position, twins);
+    struct table *diff = table_diff(old, new, moved_key, twins);
     twins_free(twins);
     return diff;
 }

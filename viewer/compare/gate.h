@@ -1,8 +1,8 @@
 /* Decides whether a run is slower than its baselines. docs/ci.md gives the reasoning. */
-#ifndef VIEWER_VIEWS_GATE_H
-#define VIEWER_VIEWS_GATE_H
+#ifndef VIEWER_COMPARE_GATE_H
+#define VIEWER_COMPARE_GATE_H
 
-#include "viewer/views/view.h"
+#include "viewer/model/model.h"
 
 /* What the gate needs of one run. */
 struct gate_run {
@@ -31,8 +31,5 @@ struct gate_verdict {
 /* `tolerance` is a percentage. */
 struct gate_verdict gate_judge(struct gate_run run, const struct gate_run *baselines, size_t count,
                                double tolerance);
-
-/* Sentences that name the methods and causes that grew most. Not yet safe to show. */
-GPtrArray *gate_blame(const struct model *model, const struct model *baseline);
 
 #endif

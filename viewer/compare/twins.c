@@ -1,8 +1,9 @@
 /* Lines added within a method shift the bcIndex of every site after them. So where a method shows
  * signs of an edit, its two lists of sites are aligned as a text diff aligns lines: as many as
  * possible of equal bytecode and operand, in order, preferring pairs that are alike in more. */
-#include "viewer/views/twins.h"
+#include "viewer/compare/twins.h"
 
+#include "viewer/base/order.h"
 #include "viewer/base/pairing.h"
 #include "viewer/model/units.h"
 
@@ -189,19 +190,19 @@ static bool was_edited(struct twins *twins, const struct method *old, const stru
     return is_edited;
 }
 
-struct value twins_position(void *context, const struct row *old, const struct column *column,
-                            struct value key) {
-    struct twins *twins = context;
-    const struct site *site = old->subject_kind == SUBJECT_SITE ? old->subject : NULL;
-    const struct method *new =
-        site && site->method &&key.type != VALUE_NULL ? twins_method(twins, site->method) : NULL;
+uint32_t twins_line(struct twins *twins, const struct site *old) {
+    const struct method *new = twins_method(twins, old->method);
     if (!new)
-        return key;
-    bool is_edited = was_edited(twins, site->method, new);
-    const struct site *twin = g_hash_table_lookup(twins->sites, site);
-    if (column->flags & COLUMN_PLACE)
-        return value_count(twin ? twin->line : site->line - site->method->line + new->line);
-    return twin        ? value_count(twin->bc_index)
-           : is_edited ? value_count(key.magnitude | NOWHERE)
-                       : key;
+        return old->line;
+    const struct site *twin =
+        was_edited(twins, old->method, new) ? g_hash_table_lookup(twins->sites, old) : NULL;
+    return twin ? twin->line : old->line - old->method->line + new->line;
+}
+
+uint64_t twins_bc_index(struct twins *twins, const struct site *old) {
+    const struct method *new = twins_method(twins, old->method);
+    if (!new || !was_edited(twins, old->method, new))
+        return old->bc_index;
+    const struct site *twin = g_hash_table_lookup(twins->sites, old);
+    return twin ? twin->bc_index : old->bc_index | NOWHERE;
 }

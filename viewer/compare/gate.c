@@ -1,8 +1,6 @@
-#include "viewer/views/gate.h"
+#include "viewer/compare/gate.h"
 
-#include "viewer/views/report.h"
-
-enum { MOST_BLAMED = 5 };
+#include "viewer/base/quantity.h"
 
 /* How far one run's CPU time may be from another's by chance alone, on a shared machine. Each
  * further baseline shows some of that spread itself, and so less needs to be assumed. */
@@ -58,52 +56,4 @@ struct gate_verdict gate_judge(struct gate_run run, const struct gate_run *basel
     verdict.does_more_work =
         verdict.has_work && !verdict.is_faster && verdict.work_growth > tolerance;
     return verdict;
-}
-
-/* What is named, and the column of its view that must have grown. */
-static const struct {
-    const char *view;
-    const char *column;
-    const char *noun;
-    const char *measure;
-} suspects[] = {
-    {"methods", "count", "method", "hits"},
-    {"methods", "slow", "method", "slow hits"},
-    {"time", "self", "method", "own time"},
-    {"causes", "slow", "cause", "misses"},
-};
-
-static void blame_rows(GPtrArray *lines, const struct table *table, size_t suspect) {
-    int column = level_find(&table->levels[0], suspects[suspect].column);
-    long double whole = value_number(table->root->values[column - 1]);
-    size_t count = 0;
-    FOR_EACH_CHILD (row, table->root) {
-        const struct value *values = &row->values[column - 1]; /* old, new, change and ratio */
-        if (count++ == MOST_BLAMED || value_number(values[2]) <= whole / 100)
-            break;
-        struct words words[2];
-        struct value unit = row_value(table, row, "unit");
-        g_ptr_array_add(lines, g_strdup_printf("%s %s%s%s: %s went from %s to %s",
-                                               suspects[suspect].noun, row->values[0].text,
-                                               unit.type == VALUE_TEXT && *unit.text ? " in " : "",
-                                               unit.type == VALUE_TEXT ? unit.text : "",
-                                               suspects[suspect].measure,
-                                               value_words(values[0], STYLE_GROUPED, &words[0]),
-                                               value_words(values[1], STYLE_GROUPED, &words[1])));
-    }
-}
-
-GPtrArray *gate_blame(const struct model *model, const struct model *baseline) {
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++) {
-        g_autofree char *change = g_strconcat(suspects[i].column, "_change", NULL);
-        struct report_options options = {.view = {.top_rows_only = true, .is_for_people = true},
-                                         .sort = change};
-        struct table *table =
-            report_build((struct request){suspects[i].view, view_named(suspects[i].view)}, model,
-                         baseline, &options);
-        blame_rows(lines, table, i);
-        table_free(table);
-    }
-    return lines;
 }
