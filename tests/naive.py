@@ -8,10 +8,12 @@ import msgpack
 
 (METHOD, SITE, STACK, TYPE, TUPLE, CELL, RATIO, PHASE, THREAD, DESCRIPTION, COUNTS, SPANS, MARK,
  END) = range(1, 15)
-SUM, LAST, MAX = range(3)
+TIER, LABELS = 15, 22
+SUM, LAST, MAX, BALANCE = range(4)
 COUNTER, TYPED_OP, GAUGE = 0, 2, 3
 
-Cell = namedtuple("Cell", "kind combine unit flags name owner context subject")
+Cell = namedtuple("Cell", "kind combine unit flags name owner context subject group cost labels",
+                  defaults=("", 0, 0))
 Span = namedtuple("Span", "thread path start end")
 
 
@@ -30,7 +32,7 @@ class Trace:
         self.complete = self.events[-1][0] == END and not self.cut
         name, major, _, self.pid, self.start, self.command = self.events[0][:6]
         assert (name, major) == ("jitstat", 1)
-        self.defined = {kind: {} for kind in range(METHOD, THREAD + 1)}
+        self.defined = {kind: {} for kind in [*range(METHOD, THREAD + 1), TIER, LABELS]}
         self.cells = {}  # by ref; None for a site's two
         self.values = Counter()
         self.marks = []
@@ -49,7 +51,7 @@ class Trace:
     def _define(self, kind, ref, *fields):
         if kind == CELL:
             assert ref == len(self.cells) + 1
-            self.cells[ref] = Cell(*fields[:8])
+            self.cells[ref] = Cell(*fields[:11])
         else:
             assert ref == len(self.defined[kind]) + 1 or kind == THREAD
         if kind == SITE and fields[4]:
@@ -63,6 +65,7 @@ class Trace:
             ref += step
             combine = self.cells[ref].combine if self.cells[ref] else SUM
             self.values[ref] = {SUM: self.values[ref] + value, LAST: value,
+                                BALANCE: self.values[ref] + value,
                                 MAX: max(self.values[ref], value)}[combine]
 
     def _step(self, thread, time, open_spans, steps):

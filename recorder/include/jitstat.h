@@ -119,6 +119,10 @@ JITSTAT_API void jitstat_exec_failed(void);
 JITSTAT_API void jitstat_stop_flush_thread(void);
 JITSTAT_API void jitstat_start_flush_thread(void);
 
+/* Tells whoever reads the trace, in a sentence, something about how it was recorded, such as that a
+ * part of it is off and why. A trace has each sentence once. */
+JITSTAT_API void jitstat_notice(const char *sentence);
+
 /* Nanoseconds on a monotonic clock, from 0 at the start. No fork or later trace turns it back. */
 JITSTAT_API uint64_t jitstat_now(void);
 
@@ -230,8 +234,21 @@ enum {
     JITSTAT_REACH_UNCOMPILED = 8,  /* only time outside compiled code */
     JITSTAT_REACH_HOOKS = 16,      /* and its direct callees, with their C calls but no others */
     JITSTAT_REACH_NOT_NATIVE = 32, /* not time in native tiers */
-    JITSTAT_REACH_COUNTED = 64     /* none: the estimate is misses times ns_per_hit */
+    JITSTAT_REACH_COUNTED = 64,    /* none: the estimate is misses times ns_per_hit */
+    JITSTAT_REACH_AT_MOST = 128,   /* the time is shown as what is at stake, and not as a gain */
+    JITSTAT_REACH_IDLE = 256       /* no finding: waits in this reach are for want of work */
 };
+
+/* The kind of finding that a cause gives. That of a wait is about time spent waiting too. */
+typedef enum {
+    JITSTAT_CAUSE_JIT,
+    JITSTAT_CAUSE_GROWTH,
+    JITSTAT_CAUSE_REPEAT,
+    JITSTAT_CAUSE_CALL,
+    JITSTAT_CAUSE_WAIT,
+    JITSTAT_CAUSE_ALLOCATION,
+    JITSTAT_CAUSE_GC
+} jitstat_cause_kind;
 
 typedef struct {
     const char *name;
@@ -240,6 +257,11 @@ typedef struct {
     const char *explanation;
     uint32_t saving; /* the percentage of the blamed time that the advice saves; 0 means 100 */
     uint32_t reach;
+    jitstat_cause_kind kind;
+    /* With a callee, the cause needs no miss: it applies to calls of each method of that name, in
+     * that unit if one is given. Both are patterns with * and ?, and | parts alternatives. */
+    const char *callee;
+    const char *callee_unit;
 } jitstat_cause_info;
 JITSTAT_INLINE jitstat_cause jitstat_define_cause_as(const jitstat_cause_info *info);
 
@@ -264,10 +286,36 @@ JITSTAT_INLINE void jitstat_slow_because(jitstat_miss miss);
 /* The cause alone: for hits that are counted already, or a cost that is never counted as slow. */
 JITSTAT_INLINE void jitstat_add_misses(jitstat_miss miss, uint64_t count);
 
-/* ---- Time -------------------------------------------------------------------------------------
+/* For a cause that is only looked for now and then: counts the times that it was, found or not. The
+ * finding then says "so many of so many", and its gain is scaled likewise. It takes the lock. */
+JITSTAT_API void jitstat_add_trials(jitstat_miss miss, uint64_t count);
+
+/* ---- Samples ----------------------------------------------------------------------------------
  *
- * A sample says where a thread was at one moment: its stack of sites, innermost first, and its
- * tier, which is the kind of code that was running. It weighs the CPU time that it stands for. */
+ * A sample is an amount of one measure at a stack of sites, innermost first. It has three labels.
+ * The VM gives the tier, which is the kind of code that was running, or else the kind of wait. The
+ * recorder adds the thread's name and the phases that are open on it. */
+
+typedef enum {
+    JITSTAT_CPU,       /* nanoseconds on a processor */
+    JITSTAT_WAITING,   /* nanoseconds off it */
+    JITSTAT_ALLOCATED, /* bytes */
+    JITSTAT_LIVE       /* a change in the bytes that are not yet freed, which may be negative */
+} jitstat_measure;
+
+typedef enum {
+    JITSTAT_WAIT_SLEEP,
+    JITSTAT_WAIT_IO,
+    JITSTAT_WAIT_LOCK,
+    JITSTAT_WAIT_GIL, /* any lock that the VM needs to run the program */
+    JITSTAT_WAIT_AWAIT,
+    JITSTAT_WAIT_CHILD,
+    JITSTAT_WAIT_CORE,
+    JITSTAT_WAIT_OTHER
+} jitstat_wait;
+
+/* A sample keeps the outermost phases, and the start of its thread's name and of its detail. */
+enum { JITSTAT_SAMPLE_PHASES = 16, JITSTAT_SAMPLE_TEXT = 127 };
 
 typedef enum {
     JITSTAT_TIER_INTERPRETED,
@@ -289,27 +337,54 @@ typedef struct {
     size_t capacity;
     size_t depth; /* set these two; both start as zero */
     jitstat_tier tier;
+    /* The VM may change the next four. Texts are copied once its function has returned. */
+    const char *detail;      /* NULL; the type that is allocated, or what is waited for */
+    const char *thread_name; /* NULL for the thread's own */
+    jitstat_phase *phases;   /* those open on the thread, with room for JITSTAT_SAMPLE_PHASES */
+    size_t phase_count;
+    /* The rest are for a thread that waits. */
+    int32_t thread_id;     /* as gettid gives it */
+    jitstat_wait wait;     /* what its system call suggests; change it if the VM knows better */
+    int64_t system_call;   /* its number, or -1 if that is not known */
+    uint64_t arguments[6]; /* of that call */
 } jitstat_sample;
 
 typedef enum {
     JITSTAT_SAMPLE_TAKEN,    /* record it; with no tier, it counts as lost */
     JITSTAT_SAMPLE_LOST,     /* the stack could not be read, so its time is shown as lost */
     JITSTAT_SAMPLE_DEFERRED, /* not a typical moment: the thread's next sample gets its time */
-    JITSTAT_SAMPLE_DROPPED   /* record nothing: it is not the program's, or the VM adds it later */
+    JITSTAT_SAMPLE_DROPPED,  /* record nothing: it is not the program's, or the VM adds it later */
+    JITSTAT_SAMPLE_OWN       /* the thread was in a probe, so its time is the profiler's own */
 } jitstat_sample_result;
 
 /* It runs in a signal handler on the sampled thread, which may be any thread of the process and may
- * be on its alternate signal stack. So it must not allocate or lock, and should keep its locals
- * under 2 KiB. */
+ * be on its alternate signal stack. So it should keep its locals under 2 KiB, and must not lock,
+ * allocate or load. That rules out dl_iterate_phdr, the C++ unwinder, and a thread-local variable
+ * of a shared library unless its model is initial-exec. */
 typedef jitstat_sample_result jitstat_sampler(jitstat_sample *sample);
 
-/* Samples every thread as it uses CPU time, from now on, in forked children and in each later
- * trace too. No sleep or system call ends early. The signal is SIGURG or, if the host handles that,
- * a real-time one that it does not. Without a timer it warns and returns false, and counting goes
+typedef struct {
+    jitstat_sampler *running;
+    /* NULL, or a function that reads the stack of the thread `sample->thread_id`, which waits. It
+     * runs on the recorder's thread, about 100 times a second, but only for a thread that has run
+     * since it was last asked. It needs no tier, and may call only jitstat_sample_site. The thread
+     * may wake or exit meanwhile. The sample is then thrown away, but the function must not crash.
+     */
+    jitstat_sampler *waiting;
+    void *context;
+} jitstat_sampling_info;
+
+/* Samples every thread, from now on, in forked children and in each later trace too. Time spent
+ * waiting for a core goes to the stacks that then run. No sleeping thread is signalled, so no
+ * system call ends early. The signal is one that the C library keeps from programs, so the host
+ * cannot receive, block or take it. Without a timer it warns and returns false, and counting goes
  * on. A new thread is found within 10 to 40 ms, or at once if it calls jitstat_name_thread. */
+JITSTAT_INLINE bool jitstat_start_sampling_as(const jitstat_sampling_info *info);
+
+/* The same for CPU time alone. A thread is not sampled while it blocks SIGURG: that time is lost. */
 JITSTAT_API bool jitstat_start_sampling(jitstat_sampler *sampler, void *context);
 
-/* Once this returns, the VM's function is not running and will not be called again. */
+/* Once this returns, the VM's functions are not running and will not be called again. */
 JITSTAT_API void jitstat_stop_sampling(void);
 
 /* For the VM's function, on meeting code that it has no handle for. It copies both descriptions,
@@ -320,15 +395,75 @@ JITSTAT_INLINE jitstat_site jitstat_sample_site(jitstat_sample *sample,
                                                 const jitstat_method_info *method,
                                                 const jitstat_site_info *site);
 
-/* For a VM with a timer of its own. These three are safe in a signal handler. A stack keeps its
+/* For a VM with a timer of its own. These four are safe in a signal handler. A stack keeps its
  * innermost 512 sites, and may be empty. Zeroed sites in it are left out. */
 JITSTAT_API void jitstat_add_sample(const jitstat_site *stack, size_t depth, jitstat_tier tier,
                                     uint64_t nanoseconds);
 JITSTAT_API void jitstat_add_lost_sample(uint64_t nanoseconds);
 
-/* The weight for such a sample: the calling thread's CPU time since it last asked. The first answer
+/* A sample of any measure. */
+typedef struct {
+    jitstat_measure measure;
+    int64_t amount;
+    const jitstat_site *stack;
+    size_t depth;
+    jitstat_tier tier;           /* CPU time needs one */
+    jitstat_wait wait;           /* for JITSTAT_WAITING */
+    const char *detail;          /* the type that was allocated, or what was waited for */
+    const char *thread_name;     /* NULL for the calling thread's; a task may go by its own */
+    const jitstat_phase *phases; /* outermost first; NULL for those open on the calling thread */
+    size_t phase_count;
+} jitstat_sample_info;
+JITSTAT_INLINE void jitstat_add_sample_as(const jitstat_sample_info *info);
+
+/* The weight for a sample of CPU time: the calling thread's CPU time since it last asked. The first answer
  * in each trace is 0, so ask once when the timer starts. */
 JITSTAT_API uint64_t jitstat_cpu_elapsed(void);
+
+/* ---- Allocations ------------------------------------------------------------------------------
+ *
+ * Report every allocation, and the recorder picks some to stand for all, by their bytes. Neither
+ * call locks or allocates, so both are safe inside an allocator. One that is not picked costs a few
+ * nanoseconds. */
+
+/* If the block is picked, `describe` is called at once to fill in the stack, and the type as the
+ * detail. It needs no tier. A NULL address says that jitstat_freed will not follow, so the block
+ * counts as allocated and never as live. */
+JITSTAT_API void jitstat_allocated(const void *address, size_t size, jitstat_sampler *describe,
+                                   void *context);
+
+/* On any thread, before the memory can be handed out again. An unknown address is ignored. */
+JITSTAT_API void jitstat_freed(const void *address);
+
+/* ---- The cost of profiling --------------------------------------------------------------------
+ *
+ * The recorder times its own work, shows that time under its own name, and keeps it out of samples.
+ * What runs on the program's threads may take a twentieth of their CPU time. Past that, probes are
+ * refused first, and then samples grow rarer and weigh more. A probe is any further work that the
+ * VM does for the profile, such as watching a call. */
+
+/* Whether there is time in the budget for a probe now. Safe in a signal handler. */
+JITSTAT_API bool jitstat_may_probe(void);
+
+/* The calling thread's CPU time between these two is the profiler's own, and is shown under the
+ * name `work`. Pairs nest, and the outermost counts. A pair costs about a microsecond. */
+JITSTAT_API void jitstat_begin_own_work(void);
+JITSTAT_API void jitstat_end_own_work(const char *work);
+
+/* The same for time that the calling thread has just spent, and that the VM has measured. */
+JITSTAT_API void jitstat_add_own_time(const char *work, uint64_t nanoseconds);
+
+/* A chore is work to be done now and then, for which the VM needs no thread of its own. It runs on
+ * the recorder's thread while there is a trace, in forked children too, and never across a fork. It
+ * returns the nanoseconds until it is next due, or 0 to end. It may call the recorder, but not to
+ * start or stop anything, and must not wait for the program. */
+typedef uint64_t jitstat_chore(void *context);
+
+/* The first call is at once. False if there are 8 already. With JITSTAT_FLUSH_MS=0 none runs. */
+JITSTAT_API bool jitstat_start_chore(jitstat_chore *chore, void *context);
+
+/* Once this returns, the chore is not running and will not be called again. */
+JITSTAT_API void jitstat_stop_chore(jitstat_chore *chore);
 
 /* ---- A method's history -----------------------------------------------------------------------
  *
@@ -485,7 +620,7 @@ JITSTAT_API void jitstat_resume(void);
 /* The name of the thread's innermost running phase, or NULL. It takes the lock. */
 JITSTAT_API const char *jitstat_current_phase(void);
 
-/* Names the calling thread's lanes on the timeline. */
+/* Names the calling thread, in its samples and on the timeline. */
 JITSTAT_API void jitstat_name_thread(const char *name);
 
 /* A child of the innermost phase whose length is known but whose start is not. */
@@ -498,6 +633,9 @@ JITSTAT_API void jitstat_add_parallel_time(jitstat_phase phase, uint64_t nanosec
 /* A span that does not nest, such as a phase around an `await`. Any thread may close it. */
 JITSTAT_API jitstat_span jitstat_open_span(jitstat_phase phase);
 JITSTAT_API void jitstat_close_span(jitstat_span span);
+
+/* The same, as a part of another such span, which may be zeroed. */
+JITSTAT_API jitstat_span jitstat_open_span_in(jitstat_phase phase, jitstat_span parent);
 
 /* Attributes, such as the method being compiled, of an open span or of jitstat_innermost(), the
  * thread's innermost phase. A key that ends in "_ns" or "_bytes" gives its number that unit. */

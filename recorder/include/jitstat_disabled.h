@@ -155,6 +155,21 @@ JITSTAT_API void jitstat_aborted(jitstat_site site, const char *reason) {}
 JITSTAT_API uint64_t *jitstat_exit_address(jitstat_exit exit) JITSTAT_GIVES_SINK_
 JITSTAT_API jitstat_checkpoint jitstat_take_checkpoint(void) JITSTAT_GIVES_(jitstat_checkpoint, {0})
 JITSTAT_API void jitstat_unwind(jitstat_checkpoint checkpoint) {}
+JITSTAT_API void jitstat_notice(const char *sentence) {}
+JITSTAT_API void jitstat_add_trials(jitstat_miss miss, uint64_t count) {}
+JITSTAT_API bool jitstat_start_sampling_as(const jitstat_sampling_info *info) { return false; }
+JITSTAT_API void jitstat_add_sample_as(const jitstat_sample_info *info) {}
+JITSTAT_API void jitstat_allocated(const void *address, size_t size, jitstat_sampler *describe,
+        void *context) {}
+JITSTAT_API void jitstat_freed(const void *address) {}
+JITSTAT_API bool jitstat_may_probe(void) { return false; }
+JITSTAT_API void jitstat_begin_own_work(void) {}
+JITSTAT_API void jitstat_end_own_work(const char *work) {}
+JITSTAT_API void jitstat_add_own_time(const char *work, uint64_t nanoseconds) {}
+JITSTAT_API bool jitstat_start_chore(jitstat_chore *chore, void *context) { return false; }
+JITSTAT_API void jitstat_stop_chore(jitstat_chore *chore) {}
+JITSTAT_API jitstat_span jitstat_open_span_in(jitstat_phase phase, jitstat_span parent)
+    JITSTAT_GIVES_(jitstat_span, {0})
 /* clang-format on */
 
 #pragma GCC diagnostic pop

@@ -130,6 +130,8 @@ JITSTAT_API jitstat_site jitstat_sample_site_v1(jitstat_sample *sample,
                                                 const jitstat_method_info *method,
                                                 size_t method_size, const jitstat_site_info *site,
                                                 size_t site_size);
+JITSTAT_API bool jitstat_start_sampling_v1(const jitstat_sampling_info *info, size_t size);
+JITSTAT_API void jitstat_add_sample_v1(const jitstat_sample_info *info, size_t size);
 JITSTAT_API jitstat_frame jitstat_enter_v1(const jitstat_call *call, size_t size);
 JITSTAT_API void jitstat_count_inlining_v1(const jitstat_inlining *decision, size_t size);
 JITSTAT_API jitstat_counter jitstat_define_inlining_runs_v1(const jitstat_inlining *decision,
@@ -156,6 +158,14 @@ JITSTAT_INLINE jitstat_site jitstat_sample_site(jitstat_sample *sample,
                                                 const jitstat_site_info *site) {
     return jitstat_sample_site_v1(sample, method, JITSTAT_SIZE_(jitstat_method_info), site,
                                   JITSTAT_SIZE_(jitstat_site_info));
+}
+
+JITSTAT_INLINE bool jitstat_start_sampling_as(const jitstat_sampling_info *info) {
+    return jitstat_start_sampling_v1(info, JITSTAT_SIZE_(jitstat_sampling_info));
+}
+
+JITSTAT_INLINE void jitstat_add_sample_as(const jitstat_sample_info *info) {
+    jitstat_add_sample_v1(info, JITSTAT_SIZE_(jitstat_sample_info));
 }
 
 JITSTAT_INLINE jitstat_frame jitstat_enter(const jitstat_call *call) {

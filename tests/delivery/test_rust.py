@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from naive import CELL, COUNTS, METHOD, SITE, SPANS, Trace
+from naive import CELL, COUNTS, LABELS, METHOD, SITE, SPANS, Trace
 from support import BUILD, ROOT, by, jitview, missing, run, view
 
 CRATE = ROOT / "recorder/rust"
@@ -71,6 +71,17 @@ def test_every_part_reaches_the_trace(tmp_path):
             "gc slice", "gc nursery", "(suspended)", "thrown"))}
     assert by("name", view("phases-flat", path))["link"]["total"] == 70
     assert jitview("--print", "phases,gc", path).stderr == ""
+
+
+def test_waits_and_allocations_reach_the_trace(tmp_path):
+    cargo("build", "--offline", "--example", "measures")
+    run([BUILD / "cargo/debug/examples/measures"], env={"JITSTAT_TRACE": tmp_path / "t.mp"})
+    trace = Trace(tmp_path / "t.mp")
+    waits = {(trace.defined[TIER][cell.context][0], *trace.defined[LABELS][cell.labels][1]):
+             trace.values[ref] for ref, cell in trace.cells.items() if cell and cell.kind == 31}
+    assert waits["await", "request"] == 700 and waits["sleep",] > 10**8
+    assert [trace.named(kind) for kind in (32, 33, 35)] == [{"": 3 << 20}, {"": 2 << 20}, {"": 40}]
+    assert trace.named(34)["watching"] > 30 and [23, "Types are off."] in trace.events
 
 
 @pytest.mark.parametrize("library", ["built from the checkout", "installed"])

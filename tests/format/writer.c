@@ -18,7 +18,7 @@ Test(writer, bytes_are_those_of_the_specification) {
     trace_write_begin(&writer, &lane, 20, 5);
     trace_write_end(&writer, &lane, 23, 5);
     WRITE(.kind = TRACE_END, .end.time = 101);
-    static const char expected[] = "\x96\xa7jitstat\x01\x01\x2a\x07\x91\xa2vm"
+    static const char expected[] = "\x96\xa7jitstat\x01\x02\x2a\x07\x91\xa2vm"
                                    "\x96\x01\x01\xa1u\xc0\xa1\x66\x09"
                                    "\x97\x02\x01\x01\x04\xa1+\x03\x01"
                                    "\x93\x0b\x64\xdc\x00\x04\x02\x5a\xff\x0a"

@@ -12,7 +12,7 @@ static const char *const cell_kinds[TRACE_CELL_KINDS] = {
     "calls",    "osr",           "depth",    "type",      "callee",       "outer",     "arguments",
     "dispatch", "value",         "decision", "runs",      "size",         "frequency", "locals",
     "cpu",      "time",          "samples",  "lost time", "lost samples", "miss",      "compiles",
-    "code",     "invalidations", "aborts"};
+    "code",     "invalidations", "aborts", "waiting", "allocated", "live", "own", "trials", "peak"};
 
 static int file;
 static char *path;
@@ -81,6 +81,8 @@ static void describe_cell(GString *text, const struct trace_cell *cell) {
     g_string_append(text, (const char *[]){"", " bytes", " ns"}[cell->unit]);
     g_string_append(text,
                     (const char *[]){"", " sampled", " other", " sampled other"}[cell->flags]);
+    if (cell->labels && !g_str_equal(label(TRACE_LABELS, cell->labels), "main"))
+        g_string_append_printf(text, " on %s", label(TRACE_LABELS, cell->labels));
 }
 
 static void describe_site(GString *text, const struct trace_site *site) {
@@ -157,6 +159,14 @@ static void describe(GString *text, const struct trace_event *event) {
         g_string_append_printf(defined, "cause %s: %.*s %.*s %" PRIu64 " %u %u\n", text->str,
                                TEXT(event->cause.explanation), TEXT(event->cause.advice),
                                event->cause.ns_per_hit, event->cause.saving, event->cause.reach);
+        if (event->cause.kind != 0)
+            g_string_append_printf(defined, "kind %u: %.*s in %.*s\n", event->cause.kind,
+                                   TEXT(event->cause.callee), TEXT(event->cause.callee_unit));
+        break;
+    case TRACE_LABELS:
+        g_string_printf(text, "%.*s", TEXT(event->labels.thread));
+        for (size_t i = 0; i < event->labels.phases.size; i++)
+            g_string_append_printf(text, "/%.*s", TEXT(event->labels.phases.items[i]));
         break;
     default:
         g_string_printf(text, "%.*s", TEXT(event->thread.name));
@@ -179,6 +189,8 @@ static void take_count(struct trace_count count, const char *followed) {
     struct value *value = &g_array_index(cell_values, struct value, count.cell - 1);
     if (value->combine == TRACE_SUM)
         value->number = saturating_add(value->number, count.value);
+    else if (value->combine == TRACE_BALANCE)
+        value->number += count.value;
     else if (value->combine == TRACE_LAST || count.value > value->number)
         value->number = count.value;
     if (g_strcmp0(label(TRACE_CELL, count.cell), followed) == 0)
@@ -199,6 +211,8 @@ static void tell_detail(uint32_t kind, const struct trace_detail *detail) {
         g_string_append_printf(told, "%s(%s,%" PRIu64 ")",
                                kind == TRACE_STEP_LASTED ? "lasted" : "parallel", phase,
                                detail->nanoseconds);
+    else if (kind == TRACE_STEP_OPEN && detail->parent != 0)
+        g_string_append_printf(told, "open(%s,#%" PRIu64 ")", phase, detail->parent);
     else if (kind == TRACE_STEP_OPEN || kind == TRACE_STEP_END_OUTER)
         g_string_append_printf(told, "%s(%s)", kind == TRACE_STEP_OPEN ? "open" : "unwind", phase);
     else if (kind == TRACE_STEP_CLOSE)
@@ -250,6 +264,8 @@ static const char *replay(const char *cell, const char *thread) {
             g_string_append_printf(defined, "vm %.*s: %.*s%s\n", TEXT(event.description.vm),
                                    TEXT(event.description.meaning),
                                    event.description.flags ? " sampled" : "");
+        if (event.kind == TRACE_NOTICE)
+            g_string_append_printf(defined, "notice %.*s\n", TEXT(event.notice.text));
         if (event.kind == TRACE_CODE)
             tell_code(&event.code);
         if (event.kind == TRACE_SPANS &&

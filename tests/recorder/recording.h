@@ -21,7 +21,8 @@ void recording_start(void);
  * is METHOD:BCINDEX or METHOD@LINE, a stack SITE<SITE and a tuple (TYPE,TYPE). For example: "fast
  * f:3", "exit guard f:3 g:1<main:0 sampled", "type f:3 (Int) Str". The value is that of all cells
  * whose label matches the glob, and at least one must. "cpu ns", which every trace has, matches
- * only itself. */
+ * only itself. A sample that is not from the main thread outside any phase ends in "on
+ * THREAD/PHASE/PHASE". */
 uint64_t total(const char *glob);
 
 /* How many cells match. */

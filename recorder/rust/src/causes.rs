@@ -30,6 +30,10 @@ impl Reach {
     pub const NOT_NATIVE: Self = Self(32);
     /// None: the estimate is the misses times their cost.
     pub const COUNTED: Self = Self(64);
+    /// The time is shown as what is at stake, and not as a gain.
+    pub const AT_MOST: Self = Self(128);
+    /// No finding: waits in this reach are for want of work.
+    pub const IDLE: Self = Self(256);
 }
 
 impl BitOr for Reach {
@@ -38,6 +42,27 @@ impl BitOr for Reach {
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
+}
+
+/// The kind of finding that a [`Cause`] gives.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CauseKind {
+    /// Slow paths, tiers and compilers.
+    #[default]
+    Jit,
+    /// Work that grows.
+    Growth,
+    /// Work that is done again.
+    Repeat,
+    /// A costly call, import or exception.
+    Call,
+    /// A wait.
+    Wait,
+    /// Memory that is allocated or kept.
+    Allocation,
+    /// The collector.
+    Gc,
 }
 
 /// All that can be said of a [`Cause`]. Write the texts in plain words, for a user of the VM.
@@ -60,6 +85,13 @@ pub struct CauseInfo<'a> {
 impl CauseInfo<'_> {
     /// Gives its handle. The first definition of a name stands.
     pub fn define(&self) -> Cause {
+        self.define_as(CauseKind::Jit, "", "")
+    }
+
+    /// The same for any kind. With a `callee` it needs no miss: it applies to calls of each method
+    /// of that name, in `callee_unit` if that is given. Both are patterns, as in `jitstat.h`.
+    pub fn define_as(&self, kind: CauseKind, callee: &str, callee_unit: &str) -> Cause {
+        let (callee, callee_unit) = (c(callee), c(callee_unit));
         let (name, advice, explanation) = (c(self.name), c(self.advice), c(self.explanation));
         let info = sys::CauseInfo {
             name: name.as_ptr(),
@@ -68,6 +100,9 @@ impl CauseInfo<'_> {
             explanation: explanation.as_ptr(),
             saving: self.saving,
             reach: self.reach.0,
+            kind,
+            callee: callee.as_ptr(),
+            callee_unit: callee_unit.as_ptr(),
         };
         unsafe { sys::jitstat_define_cause_v1(&info, size_of_val(&info)) }
     }
@@ -150,5 +185,10 @@ impl Miss {
     #[inline]
     pub fn count(self, misses: u64) {
         inline::add(self.index, misses);
+    }
+
+    /// For a cause that is only looked for now and then: counts the times that it was.
+    pub fn add_trials(self, trials: u64) {
+        unsafe { sys::jitstat_add_trials(self, trials) }
     }
 }

@@ -25,13 +25,15 @@ mod counters;
 mod exits;
 mod gc;
 mod inline;
+mod measures;
+mod own_work;
 mod phases;
 mod recording;
 mod sys;
 mod time;
 
 pub use calls::{Call, Frame, Inlining, Signature, Tuple, Type};
-pub use causes::{Cause, CauseInfo, Miss, MissInfo, Reach};
+pub use causes::{Cause, CauseInfo, CauseKind, Miss, MissInfo, Reach};
 pub use code::{set_library, set_source, Method, MethodInfo, Site, SiteInfo};
 pub use counters::{
     define_ratio, read_all, reset, unwatch, Counter, Gauge, Histogram, Level, Timer, Unit,
@@ -40,15 +42,17 @@ pub use exits::{sample_exit_stacks, Exit};
 pub use gc::{
     clear_longest_pause, longest_pause, set_gc_callback, Cycle, GcEvent, GcTimes, Nursery, Slice,
 };
+pub use measures::{allocated, freed, Measure, SampleInfo, Wait};
+pub use own_work::{add_own_time, may_probe, own_work, start_chore, stop_chore, Chore};
 pub use phases::{
     current_phase, name_thread, suspend, Attributes, Checkpoint, Phase, Scope, Span, Suspension,
 };
 pub use recording::{
     before_exec, crash_flush, describe, enabled, finish, finish_in_handler, flush,
-    label_hits_as_samples, mark, now, set_flush_interval, stand_by, start, stop,
+    label_hits_as_samples, mark, notice, now, set_flush_interval, stand_by, start, stop,
     without_flush_thread, BeforeExec, WithoutFlushThread,
 };
 pub use time::{
-    add_lost_sample, cpu_elapsed, start_sampling, stop_sampling, Place, Sample, Tier, TierKind,
-    Verdict,
+    add_lost_sample, cpu_elapsed, start_sampling, start_sampling_with_waits, stop_sampling, Place,
+    Sample, Tier, TierKind, Verdict,
 };

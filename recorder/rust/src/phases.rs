@@ -47,6 +47,11 @@ impl Phase {
         Span(unsafe { sys::jitstat_open_span(self) })
     }
 
+    /// The same, as a part of another such span.
+    pub fn open_in(self, parent: &Span) -> Span {
+        Span(unsafe { sys::jitstat_open_span_in(self, parent.0) })
+    }
+
     /// Adds a child of the innermost phase whose length is known but whose start is not.
     pub fn add_duration(self, length: Duration) {
         unsafe { sys::jitstat_add_duration(self, nanoseconds(length)) }

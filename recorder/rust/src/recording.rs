@@ -22,6 +22,11 @@ pub fn label_hits_as_samples(as_samples: bool) {
     unsafe { sys::jitstat_label_hits_as_samples(as_samples) }
 }
 
+/// Tells whoever reads the trace, in a sentence, something about how it was recorded.
+pub fn notice(sentence: &str) {
+    unsafe { sys::jitstat_notice(c(sentence).as_ptr()) }
+}
+
 /// Changes the time between flushes, unless `JITSTAT_FLUSH_MS` is set.
 pub fn set_flush_interval(interval: Duration) {
     unsafe { sys::jitstat_set_flush_interval(interval.as_millis().try_into().unwrap_or(u32::MAX)) }

@@ -9,8 +9,8 @@ use std::os::raw::{c_char, c_int, c_uint, c_void};
 use std::time::Duration;
 
 use crate::{
-    Cause, Checkpoint, Counter, Exit, GcEvent, Level, Method, Miss, Phase, Site, Tier, TierKind,
-    Tuple, Type, Unit, Verdict,
+    Cause, CauseKind, Checkpoint, Counter, Exit, GcEvent, Level, Measure, Method, Miss, Phase,
+    Site, Tier, TierKind, Tuple, Type, Unit, Verdict, Wait,
 };
 
 pub type Text = *const c_char;
@@ -68,6 +68,9 @@ pub struct CauseInfo {
     pub explanation: Text,
     pub saving: u32,
     pub reach: u32,
+    pub kind: CauseKind,
+    pub callee: Text,
+    pub callee_unit: Text,
 }
 
 #[repr(C)]
@@ -89,6 +92,35 @@ pub struct Sample {
     pub capacity: usize,
     pub depth: usize,
     pub tier: Tier,
+    pub detail: Text,
+    pub thread_name: Text,
+    pub phases: *mut Phase,
+    pub phase_count: usize,
+    pub thread_id: i32,
+    pub wait: Wait,
+    pub system_call: i64,
+    pub arguments: [u64; 6],
+}
+
+#[repr(C)]
+pub struct SamplingInfo {
+    pub running: Sampler,
+    pub waiting: Option<Sampler>,
+    pub context: *mut c_void,
+}
+
+#[repr(C)]
+pub struct SampleInfo {
+    pub measure: Measure,
+    pub amount: i64,
+    pub stack: *const Site,
+    pub depth: usize,
+    pub tier: Tier,
+    pub wait: Wait,
+    pub detail: Text,
+    pub thread_name: Text,
+    pub phases: *const Phase,
+    pub phase_count: usize,
 }
 
 #[repr(C)]
@@ -115,12 +147,32 @@ pub struct GcTimes {
     pub gc_ns: u64,
 }
 
+pub type Sampler = extern "C" fn(*mut Sample) -> Verdict;
+pub type Chore = extern "C" fn(*mut c_void) -> u64;
 pub type Walker = extern "C" fn(*mut Site, usize, *mut c_void) -> usize;
 pub type Visitor = extern "C" fn(Text, u64, *mut c_void);
 pub type GcCallback = extern "C" fn(GcEvent, *mut c_void);
 
 extern "C" {
     pub fn jitstat_enabled() -> bool;
+    pub fn jitstat_notice(sentence: Text);
+    pub fn jitstat_add_trials(miss: Miss, count: u64);
+    pub fn jitstat_start_sampling_v1(info: &SamplingInfo, size: usize) -> bool;
+    pub fn jitstat_add_sample_v1(info: &SampleInfo, size: usize);
+    pub fn jitstat_allocated(
+        address: *const u8,
+        size: usize,
+        describe: Sampler,
+        context: *mut c_void,
+    );
+    pub fn jitstat_freed(address: *const u8);
+    pub fn jitstat_may_probe() -> bool;
+    pub fn jitstat_begin_own_work();
+    pub fn jitstat_end_own_work(work: Text);
+    pub fn jitstat_add_own_time(work: Text, nanoseconds: u64);
+    pub fn jitstat_start_chore(chore: Chore, context: *mut c_void) -> bool;
+    pub fn jitstat_stop_chore(chore: Chore);
+    pub fn jitstat_open_span_in(phase: Phase, parent: u64) -> u64;
     pub fn jitstat_describe(vm: Text, meaning: Text);
     pub fn jitstat_label_hits_as_samples(as_samples: bool);
     pub fn jitstat_set_flush_interval(milliseconds: u32);

@@ -7,7 +7,7 @@ use std::ptr::null;
 use std::time::Duration;
 
 use crate::sys::{self, c, nanoseconds};
-use crate::{Method, Site};
+use crate::{Method, Phase, Site, Wait};
 
 /// What kind of code a [`Tier`] is.
 #[repr(C)]
@@ -86,7 +86,7 @@ pub struct Place<'a> {
 
 /// A sample for the VM to fill in.
 #[derive(Debug)]
-pub struct Sample(*mut sys::Sample);
+pub struct Sample(pub(crate) *mut sys::Sample);
 
 // SAFETY, for all of these: the library's struct lasts until the VM's function returns, and that
 // function only borrows this one.
@@ -146,6 +146,40 @@ impl Sample {
         unsafe { (*self.0).nanoseconds = nanoseconds(weight) }
     }
 
+    /// Names the type that is allocated, or what is waited for.
+    pub fn set_detail(&mut self, detail: &'static CStr) {
+        unsafe { (*self.0).detail = detail.as_ptr() }
+    }
+
+    /// Labels it with this name in place of its thread's.
+    pub fn set_thread_name(&mut self, name: &'static CStr) {
+        unsafe { (*self.0).thread_name = name.as_ptr() }
+    }
+
+    /// Labels it with these phases, outermost first, in place of those open on its thread.
+    pub fn set_phases(&mut self, phases: &[Phase]) {
+        const ROOM: usize = 16;
+        let sample = unsafe { &mut *self.0 };
+        sample.phase_count = phases.len().min(ROOM);
+        unsafe { sample.phases.copy_from(phases.as_ptr(), sample.phase_count) }
+    }
+
+    /// The kernel's id for the thread that is sampled.
+    pub fn thread_id(&self) -> i32 {
+        unsafe { (*self.0).thread_id }
+    }
+
+    /// For a thread that waits: the number and arguments of its system call, if they are known.
+    pub fn system_call(&self) -> Option<(i64, [u64; 6])> {
+        let sample = unsafe { &*self.0 };
+        (sample.system_call >= 0).then_some((sample.system_call, sample.arguments))
+    }
+
+    /// The kind of wait, which starts as what the system call suggests.
+    pub fn wait(&mut self) -> &mut Wait {
+        unsafe { &mut (*self.0).wait }
+    }
+
     /// The thread's `ucontext_t`.
     pub fn interrupted(&self) -> *mut c_void {
         unsafe { (*self.0).interrupted }
@@ -165,6 +199,28 @@ pub unsafe fn start_sampling(take: fn(&mut Sample) -> Verdict) -> bool {
         sys::or_abort(|| take(&mut Sample(sample)))
     }
     sys::jitstat_start_sampling(call, take as *mut c_void)
+}
+
+type Take = fn(&mut Sample) -> Verdict;
+
+/// The same, and samples threads that wait too. `waiting` runs on the recorder's thread, and reads
+/// the stack of [`Sample::thread_id`].
+///
+/// # Safety
+///
+/// `running` is bound as in [`start_sampling`]. `waiting` may call nothing of this crate but its
+/// sample's methods, and its thread may wake or exit while it reads.
+pub unsafe fn start_sampling_with_waits(running: Take, waiting: Take) -> bool {
+    extern "C" fn call<const WHICH: usize>(sample: *mut sys::Sample) -> Verdict {
+        let take = unsafe { (*(*sample).context.cast::<[Take; 2]>())[WHICH] };
+        sys::or_abort(|| take(&mut Sample(sample)))
+    }
+    let info = sys::SamplingInfo {
+        running: call::<0>,
+        waiting: Some(call::<1>),
+        context: Box::into_raw(Box::new([running, waiting])).cast(),
+    };
+    sys::jitstat_start_sampling_v1(&info, size_of_val(&info))
 }
 
 /// Once this returns, the VM's function is not running and will not be called again.

@@ -1,6 +1,7 @@
 /* Causes, and their misses at each site. */
 #include "recorder/src/api/sized.h"
 #include "recorder/src/run/session.h"
+#include "recorder/src/store/cells.h"
 #include "recorder/src/store/definitions.h"
 
 enum { MOST_MISSES_OF_A_CAUSE = 16, WHOLE_PERCENT = 100 };
@@ -9,7 +10,8 @@ _Static_assert((int)JITSTAT_REACH_CALLEES == TRACE_REACH_CALLEES &&
                    (int)JITSTAT_REACH_LINE == TRACE_REACH_LINE &&
                    (int)JITSTAT_REACH_METHOD == TRACE_REACH_METHOD &&
                    (int)JITSTAT_REACH_UNCOMPILED == TRACE_REACH_UNCOMPILED &&
-                   (int)JITSTAT_REACH_HOOKS == TRACE_REACH_HOOKS,
+                   (int)JITSTAT_REACH_HOOKS == TRACE_REACH_HOOKS &&
+ (int)JITSTAT_REACH_IDLE == TRACE_REACH_IDLE && (int)JITSTAT_CAUSE_GC == TRACE_CAUSE_GC,
                "the flags go into the trace as they are");
 
 jitstat_cause jitstat_define_cause_v1(const jitstat_cause_info *info, size_t size) {
@@ -21,7 +23,9 @@ jitstat_cause jitstat_define_cause_v1(const jitstat_cause_info *info, size_t siz
                                 .ns_per_hit = whole->ns_per_hit,
                                 .explanation = trace_text_of(whole->explanation),
                                 .saving = whole->saving < WHOLE_PERCENT ? whole->saving : 0,
-                                .reach = whole->reach};
+                                .reach = whole->reach,
+ .kind = whole->kind <= JITSTAT_CAUSE_GC ? whole->kind : JITSTAT_CAUSE_JIT,
+ .callee = trace_text_of(whole->callee), .callee_unit = trace_text_of(whole->callee_unit)};
     return (jitstat_cause){
         session_define(&(struct trace_event){.kind = TRACE_CAUSE, .cause = cause})};
 }
@@ -62,4 +66,16 @@ jitstat_miss jitstat_define_miss_v1(const jitstat_miss_info *info, size_t size) 
 jitstat_miss jitstat_define_miss(jitstat_site site, jitstat_cause cause, const char *detail) {
     return jitstat_define_miss_as(
         &(jitstat_miss_info){.site = site, .cause = cause, .detail = detail});
+}
+
+void jitstat_add_trials(jitstat_miss miss, uint64_t count) {
+    if (miss.index == 0 || !session_enter_to_record())
+        return;
+    const struct definition *misses = definitions_get(TRACE_CELL, miss.index);
+    if (misses && misses->event.cell.kind == TRACE_CELL_MISS) {
+        struct trace_cell trials = misses->event.cell;
+        trials.kind = TRACE_CELL_TRIALS;
+        cells_add(definitions_add_cell(trials), count);
+    }
+    session_leave();
 }

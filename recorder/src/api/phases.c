@@ -89,14 +89,20 @@ void jitstat_add_parallel_time(jitstat_phase phase, uint64_t nanoseconds) {
                         (struct trace_detail){.phase = phase.index, .nanoseconds = nanoseconds});
 }
 
-jitstat_span jitstat_open_span(jitstat_phase phase) {
+jitstat_span jitstat_open_span_in(jitstat_phase phase, jitstat_span parent) {
     jitstat_span span = {0};
+    bool has_parent = spans_is_current(parent.id) && parent.id != jitstat_innermost().id;
     if (phase.index != 0 && session_thread()) {
         span.id = spans_new_id();
-        edges_push_note(TRACE_STEP_OPEN,
-                        (struct trace_detail){.span = span.id, .phase = phase.index});
+        edges_push_note(TRACE_STEP_OPEN, (struct trace_detail){.span = span.id,
+                                                               .phase = phase.index,
+                                                               .parent = has_parent ? parent.id : 0});
     }
     return span;
+}
+
+jitstat_span jitstat_open_span(jitstat_phase phase) {
+    return jitstat_open_span_in(phase, (jitstat_span){0});
 }
 
 void jitstat_close_span(jitstat_span span) {

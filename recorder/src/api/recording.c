@@ -12,6 +12,7 @@
 #include "recorder/src/run/timers.h"
 #include "recorder/src/run/trace.h"
 #include "recorder/src/store/cells.h"
+#include "recorder/src/store/notices.h"
 #include "recorder/src/store/sources.h"
 #include "recorder/src/store/spans.h"
 
@@ -38,6 +39,13 @@ void jitstat_describe(const char *vm, const char *what_fast_and_slow_mean) {
 void jitstat_label_hits_as_samples(bool as_samples) {
     if (session_enter()) {
         trace_label_hits(as_samples);
+        session_leave();
+    }
+}
+
+void jitstat_notice(const char *sentence) {
+    if (session_enter_to_record()) {
+        notices_add(sentence);
         session_leave();
     }
 }

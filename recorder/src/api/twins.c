@@ -12,6 +12,8 @@
 #define FIRST_SIZE_jitstat_site_info FIRST_SIZE_THROUGH(jitstat_site_info, operand)
 #define FIRST_SIZE_jitstat_cause_info FIRST_SIZE_THROUGH(jitstat_cause_info, reach)
 #define FIRST_SIZE_jitstat_miss_info FIRST_SIZE_THROUGH(jitstat_miss_info, ns_per_hit)
+#define FIRST_SIZE_jitstat_sampling_info FIRST_SIZE_THROUGH(jitstat_sampling_info, context)
+#define FIRST_SIZE_jitstat_sample_info FIRST_SIZE_THROUGH(jitstat_sample_info, phase_count)
 
 #define JITSTAT_SIZE_(type) FIRST_SIZE_##type
 #define JITSTAT_INLINE __attribute__((visibility("default")))

@@ -29,6 +29,14 @@ static inline uint64_t less(uint64_t whole, uint64_t part) {
     return whole > part ? whole - part : 0;
 }
 
+static inline uint64_t lesser(uint64_t left, uint64_t right) {
+    return left < right ? left : right;
+}
+
+static inline uint64_t greater(uint64_t left, uint64_t right) {
+    return left > right ? left : right;
+}
+
 static inline struct timespec clock_timespec(uint64_t nanoseconds) {
     return (struct timespec){(time_t)(nanoseconds / NS_PER_SECOND),
                              (long)(nanoseconds % NS_PER_SECOND)};

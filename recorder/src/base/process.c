@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -50,23 +49,6 @@ clockid_t process_thread_clock(pid_t thread) {
     return (clockid_t)(~(unsigned)thread << 3 | 6);
 }
 
-enum signal_mask process_thread_mask(pid_t thread, int signal) {
-    if (thread == gettid()) {
-        sigset_t blocked;
-        pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-        return sigismember(&blocked, signal) ? MASK_BLOCKS : MASK_IS_OPEN;
-    }
-    char path[64];
-    char status[4096];
-    snprintf(path, sizeof path, "/proc/self/task/%d/status", (int)thread);
-    uint64_t first = clock_read(process_thread_clock(thread));
-    bool has_processor = clock_read(process_thread_clock(thread)) > first;
-    read_small_file(path, status, sizeof status);
-    const char *blocked = strstr(status, "\nSigBlk:");
-    if (!blocked || !strstr(status, "\nState:\tR"))
-        return MASK_UNKNOWN;
-    if (strtoull(strchr(blocked, ':') + 1, NULL, 16) >> (signal - 1) & 1)
-        return MASK_BLOCKS;
-    bool has_never_slept = strstr(status, "\nvoluntary_ctxt_switches:\t0\n") != NULL;
-    return has_processor || has_never_slept ? MASK_IS_OPEN : MASK_SEEMS_OPEN;
+clockid_t process_tick_clock(pid_t thread) {
+    return (clockid_t)(~(unsigned)thread << 3 | 4);
 }

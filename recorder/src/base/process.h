@@ -19,17 +19,9 @@ bool process_has_only_me(void);
 
 bool process_has_thread(pid_t thread);
 
-/* Whether a thread blocks a signal. Inside sigwait or pselect it shows another mask than its own,
- * and it is still inside from being woken until it gets a processor. */
-enum signal_mask {
-    MASK_UNKNOWN, /* it is asleep */
-    MASK_BLOCKS,
-    MASK_SEEMS_OPEN, /* it waits for a processor, and may have just been woken */
-    MASK_IS_OPEN
-};
-enum signal_mask process_thread_mask(pid_t thread, int signal);
-
-/* The clock of the CPU time of any thread of this process. */
+/* Two clocks of the CPU time of any thread of this process. The first is exact. The second moves by
+ * a whole tick of the kernel's whenever one finds the thread running. */
 clockid_t process_thread_clock(pid_t thread);
+clockid_t process_tick_clock(pid_t thread);
 
 #endif

@@ -61,6 +61,10 @@ void state_unlock(void) {
     shield_lower(shield);
 }
 
+bool state_is_inside(void) {
+    return caller.inside;
+}
+
 /* A thread that was inside and cannot get the lock was interrupted just as it took or gave it up.
  */
 void state_run_in_handler(void (*work)(void)) {
@@ -125,12 +129,27 @@ void *state_allocate(size_t size) {
     return checked(calloc(1, size));
 }
 
-void *state_map(size_t size) {
+static void *map_pages(size_t size) {
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages != MAP_FAILED)
         madvise(pages, size, MADV_NOHUGEPAGE);
-    return checked(pages == MAP_FAILED ? NULL : pages);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+void *state_map(size_t size) {
+    return checked(map_pages(size));
+}
+
+bool state_map_once(void *_Atomic *pages, size_t size) {
+    if (*pages)
+        return true;
+    int error = errno;
+    void *mapped = map_pages(size);
+    if (mapped && !atomic_compare_exchange_strong(pages, &(void *){NULL}, mapped))
+        munmap(mapped, size);
+    errno = error;
+    return *pages != NULL;
 }
 
 /* The old array is freed last, so that a crash flush never finds a dangling one. */

@@ -52,6 +52,7 @@ void shield_lower(struct shield shield);
  * the host's own malloc calls it. */
 bool state_lock(void);
 void state_unlock(void);
+bool state_is_inside(void);
 
 /* Runs `work` from a signal handler with the lock, which the interrupted code may already hold.
  * Does nothing if another thread keeps the lock for a second. */
@@ -73,6 +74,9 @@ void state_forget_trouble(void);
 /* Zeroed memory from calloc, and pages that cost nothing until touched. On failure they give up. */
 void *state_allocate(size_t size);
 void *state_map(size_t size);
+
+/* Maps such pages into `*pages`, unless they are there. It needs no lock, and does not give up. */
+bool state_map_once(void *_Atomic *pages, size_t size);
 
 /* Grows a zero-filled array to hold `wanted` items. False, with the array intact, on failure. */
 #define STATE_GROW(items, capacity, wanted)                                                        \

@@ -1,11 +1,13 @@
 #include "recorder/src/run/flush.h"
 
 #include "format/totals.h"
+#include "recorder/src/base/budget.h"
 #include "recorder/src/file/output.h"
 #include "recorder/src/run/timers.h"
 #include "recorder/src/store/cells.h"
 #include "recorder/src/store/gauges.h"
 #include "recorder/src/store/history.h"
+#include "recorder/src/store/own_time.h"
 #include "recorder/src/store/retirement.h"
 #include "recorder/src/store/samples.h"
 #include "recorder/src/store/sources.h"
@@ -57,6 +59,8 @@ static void gather(enum flush kind) {
     } else {
         samples_lose(0, timers_take_missed(false));
         samples_collect(kind == FLUSH_ALL);
+        if (samples_have_been_taken())
+            own_time_collect(kind == FLUSH_ALL ? 1 : LEAST_CPU_NS);
     }
     FOR_EACH_THREAD (thread)
         cells_harvest(thread);
@@ -90,6 +94,7 @@ static void write_all(enum flush kind, bool has_open_spans, struct trace_event *
 
 static uint64_t flush_then_write(enum flush kind, struct trace_event *last, uint64_t *its_time) {
     signals_hold();
+    budget_begin();
     bool has_open_spans = false;
     FOR_EACH_THREAD (thread)
         has_open_spans |= spans_drain(thread) > 0;
@@ -103,6 +108,7 @@ static uint64_t flush_then_write(enum flush kind, struct trace_event *last, uint
         retirement_release();
         last_sweep = clock_age();
     }
+    budget_file(WORK_FLUSHES, budget_end());
     signals_release();
     return less(clock_read(CLOCK_THREAD_CPUTIME_ID), before);
 }

@@ -8,9 +8,13 @@
 #include <unistd.h>
 
 #include "recorder/src/base/bell.h"
+#include "recorder/src/base/budget.h"
 #include "recorder/src/base/process.h"
+#include "recorder/src/base/schedule.h"
 #include "recorder/src/file/output.h"
+#include "recorder/src/run/chores.h"
 #include "recorder/src/run/flush.h"
+#include "recorder/src/run/sampler.h"
 #include "recorder/src/run/timers.h"
 #include "recorder/src/run/trace.h"
 #include "recorder/src/store/samples.h"
@@ -26,14 +30,10 @@ enum {
     LIVELY_SEARCH_NS = 10 * NS_PER_MS,
     QUIET_SEARCH_NS = 40 * NS_PER_MS,
     QUIET_AFTER_NS = NS_PER_SECOND / 2,
+    /* Looking for waits keeps under 2%. */
+    LOOK_REST_FACTOR = 50,
     /* The least time between two checks that the host still has a thread. */
     ROLL_CALL_NS = 90 * NS_PER_MS,
-};
-
-/* When a job is next due. */
-struct schedule {
-    uint64_t set_at;
-    uint64_t pause;
 };
 
 static pthread_mutex_t reaping = PTHREAD_MUTEX_INITIALIZER;
@@ -47,46 +47,48 @@ static uint64_t interval;
 /* They outlive the thread, so that stopping it often does not put flushes off. */
 static struct schedule flushes;
 static struct schedule searches;
+static struct schedule looks;
 static struct schedule roll_calls;
-
-static void plan(struct schedule *job, uint64_t least, uint64_t wanted) {
-    *job = (struct schedule){clock_read(CLOCK_MONOTONIC), wanted > least ? wanted : least};
-}
-
-/* A clock that has stepped back makes the job due, as the difference wraps round. */
-static uint64_t time_left(const struct schedule *job) {
-    return less(job->pause, clock_read(CLOCK_MONOTONIC) - job->set_at);
-}
 
 void flush_thread_configure(long interval_ms) {
     interval = (uint64_t)interval_ms * NS_PER_MS;
-    plan(&flushes, interval, 0);
+    schedule_after(&flushes, interval, 0);
     bell_ring();
 }
 
-static void search_for_threads(void) {
-    uint64_t before = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    timers_exempt_self();
-    timers_find_threads();
-    bool is_quiet = clock_age() - timers_last_new_thread() > QUIET_AFTER_NS;
-    plan(&searches, is_quiet ? QUIET_SEARCH_NS : LIVELY_SEARCH_NS,
-         SEARCH_REST_FACTOR * less(clock_read(CLOCK_THREAD_CPUTIME_ID), before));
+/* Returns how long to rest. A search that is nearly due goes with a look, to save waking twice. */
+static uint64_t watch_threads(void) {
+    bool should_look = schedule_time_left(&looks) == 0;
+    timers_excuse_self();
+    budget_lap(WORK_FLUSHES);
+    if (schedule_time_left(&searches) <= (should_look ? LIVELY_SEARCH_NS / 2 : 0)) {
+        timers_find_threads();
+        bool is_quiet = clock_age() - timers_last_new_thread() > QUIET_AFTER_NS;
+        schedule_after(&searches, is_quiet ? QUIET_SEARCH_NS : LIVELY_SEARCH_NS,
+                       SEARCH_REST_FACTOR * budget_lap(WORK_SAMPLES));
+    }
+    if (should_look) {
+        uint64_t pause = state == RUNNING ? sampler_look_for_waits() : LIVELY_SEARCH_NS;
+        schedule_after(&looks, pause, LOOK_REST_FACTOR * budget_lap(WORK_WAITS));
+    }
+    return lesser(schedule_time_left(&searches), schedule_time_left(&looks));
 }
 
 /* Needs the lock. Returns how long to rest. */
 static uint64_t do_what_is_due(void) {
-    if (timers_are_running() && time_left(&searches) == 0)
-        search_for_threads();
     if (trace_is_wanted_by_child(false))
         trace_begin_or_warn(CLAIM_BY_CHILD);
-    if (time_left(&flushes) == 0) {
-        plan(&flushes, interval, state == RUNNING ? REST_FACTOR * flush(FLUSH_PERIODIC) : 0);
-    } else if (state == RUNNING) {
+    uint64_t rest = timers_are_running() ? watch_threads() : UINT64_MAX;
+    if (state == RUNNING) {
         spans_drain_filling();
+        budget_lap(WORK_FLUSHES);
         samples_collect(false);
+        timers_note_collection(budget_lap(WORK_SAMPLES));
     }
-    uint64_t rest = time_left(&flushes);
-    return timers_are_running() && time_left(&searches) < rest ? time_left(&searches) : rest;
+    if (schedule_time_left(&flushes) == 0)
+        schedule_after(&flushes, interval,
+                       state == RUNNING ? REST_FACTOR * flush(FLUSH_PERIODIC) : 0);
+    return lesser(rest, schedule_time_left(&flushes));
 }
 
 /* It must not keep the process alive. The host's last thread ends it if that thread has called the
@@ -95,22 +97,25 @@ static void *run(void *started) {
     sem_post(started);
     kernel_id = gettid();
     prctl(PR_SET_NAME, "jitstat");
+    budget_lap(WORK_FLUSHES);
     for (bool is_alone = false; !is_ending && state_is_recording() && !is_alone;) {
-        if (time_left(&roll_calls) == 0) {
-            plan(&roll_calls, ROLL_CALL_NS, 0);
+        if (schedule_time_left(&roll_calls) == 0) {
+            schedule_after(&roll_calls, ROLL_CALL_NS, 0);
             is_alone = process_has_only_me();
         }
+        uint64_t rest = chores_run();
         if (state == RUNNING)
             sources_examine(&is_ending);
         state_lock();
         if (is_alone)
-            plan(&flushes, 0, 0);
-        uint64_t rest = do_what_is_due();
+            schedule_after(&flushes, 0, 0);
+        rest = lesser(rest, do_what_is_due());
         flush_unlock();
         output_drain_unless(&is_ending);
         if (!is_ending && !is_alone)
             bell_wait(rest);
     }
+    budget_lap(WORK_FLUSHES);
     return NULL;
 }
 
@@ -136,8 +141,8 @@ static void start(void) {
 }
 
 void flush_thread_update(void) {
-    bool has_work =
-        timers_are_running() ? state_is_recording() : state == RUNNING && threads_first();
+    bool has_work = timers_are_running() || chores_exist() ? state_is_recording()
+                                                           : state == RUNNING && threads_first();
     bool wanted = has_work && interval > 0 && stop_requests <= 0;
     if (wanted && !exists) {
         start();
@@ -178,7 +183,7 @@ void flush_thread_request_stop(int change) {
 
 void flush_thread_forget(void) {
     exists = is_ending = false;
-    plan(&flushes, interval, 0);
-    plan(&searches, LIVELY_SEARCH_NS, 0);
+    schedule_after(&flushes, interval, 0);
+    schedule_after(&searches, LIVELY_SEARCH_NS, 0);
     pthread_mutex_init(&reaping, NULL);
 }

@@ -1,5 +1,5 @@
 /* The recorder's one thread. It flushes at intervals, drains rings that are filling up, writes to
- * the file, digests source files and finds threads to sample. */
+ * the file, digests source files, finds threads to sample, looks for waits and does chores. */
 #ifndef RECORDER_FLUSH_THREAD_H
 #define RECORDER_FLUSH_THREAD_H
 

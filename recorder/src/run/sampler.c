@@ -1,88 +1,76 @@
 #include "recorder/src/run/sampler.h"
 
 #include <errno.h>
+#include <ucontext.h>
 
-#include "recorder/src/base/clock.h"
+#include "recorder/src/base/budget.h"
 #include "recorder/src/base/descriptors.h"
-#include "recorder/src/base/state.h"
+#include "recorder/src/run/desks.h"
 #include "recorder/src/run/timers.h"
+#include "recorder/src/run/waits.h"
 #include "recorder/src/store/samples.h"
 
-/* Handlers that can run at once. A signal stack is too small for what each needs. */
-enum { DESKS = 64 };
+/* Less time than this spent waiting for a core is kept for a later sample, to save on cells. */
+enum { LEAST_CORE_WAIT_NS = 2 * NS_PER_MS };
 
-struct desk {
-    jitstat_sample sample;
-    jitstat_site stack[MOST_SAMPLE_DEPTH + 1];
-    struct places places;
-};
-
-static struct desk *desks;
-static atomic_bool is_taken[DESKS];
-static jitstat_sampler *_Atomic function;
-static void *_Atomic function_context;
+static struct sampling chosen;
 static uint32_t period;
 
 void sampler_configure(long samples_a_second) {
     period = (uint32_t)(NS_PER_SECOND / samples_a_second);
 }
 
-void sampler_choose(jitstat_sampler *sampler, void *context) {
-    function = sampler;
-    function_context = context;
+void sampler_choose(struct sampling sampling) {
+    chosen = sampling;
 }
 
-struct places *sampler_places(jitstat_sample *sample) {
-    return &((struct desk *)sample)->places;
+static void record(const struct desk *desk, struct member *member) {
+    struct sample sample = desk_sample(desk, JITSTAT_CPU);
+    sample.amount = desk->sample.nanoseconds;
+    sample.detail = NULL;
+    if (!sample.labels.thread)
+        sample.labels.thread = labels_own_name();
+    samples_add(&sample);
+    if (member->core_wait >= LEAST_CORE_WAIT_NS) {
+        sample.measure = JITSTAT_WAITING;
+        sample.tier = JITSTAT_WAIT_CORE;
+        sample.amount = atomic_exchange(&member->core_wait, 0);
+        samples_add(&sample);
+    }
 }
 
-/* Returns whether the time is accounted for. */
-static bool sample_at(struct desk *desk, void *interrupted, uint64_t nanoseconds) {
+static bool on_timer(struct member *member, void *interrupted, uint64_t nanoseconds) {
+    bool is_held_off =
+        chosen.is_cpu_only && sigismember(&((ucontext_t *)interrupted)->uc_sigmask, SIGURG);
+    struct desk *desk = is_held_off ? NULL : desk_take(chosen.functions.context);
+    if (!desk) {
+        samples_lose(!is_held_off, nanoseconds);
+        return true;
+    }
     jitstat_sample *sample = &desk->sample;
-    *sample = (jitstat_sample){.context = function_context,
-                               .interrupted = interrupted,
-                               .nanoseconds = nanoseconds,
-                               .stack = desk->stack,
-                               .capacity = MOST_SAMPLE_DEPTH + 1};
-    desk->places.size = 0;
-    desk->places.is_full = false;
-    jitstat_sample_result result = function(sample);
+    sample->interrupted = interrupted;
+    sample->nanoseconds = nanoseconds;
+    sample->thread_id = member->id;
+    sample->phase_count = labels_own_phases(sample->phases);
+    jitstat_sample_result result = chosen.functions.running(sample);
     if (result == JITSTAT_SAMPLE_TAKEN && sample->tier.index != 0)
-        samples_add((struct sample){.stack = desk->stack,
-                                    .depth = sample->depth,
-                                    .is_cut = desk->places.is_full,
-                                    .tier = sample->tier.index,
-                                    .places = desk->places.bytes,
-                                    .places_size = desk->places.size,
-                                    .nanoseconds = sample->nanoseconds});
+        record(desk, member);
     else if (result == JITSTAT_SAMPLE_TAKEN || result == JITSTAT_SAMPLE_LOST)
         samples_lose(1, sample->nanoseconds);
+    else if (result == JITSTAT_SAMPLE_OWN)
+        budget_file_sampled(WORK_PROBES, nanoseconds);
+    desk_leave(desk);
     return result != JITSTAT_SAMPLE_DEFERRED;
 }
 
-static bool on_timer(void *interrupted, uint64_t nanoseconds) {
-    for (size_t i = 0; i < DESKS; i++) {
-        if (!atomic_exchange(&is_taken[i], true)) {
-            bool is_accounted = sample_at(&desks[i], interrupted, nanoseconds);
-            is_taken[i] = false;
-            return is_accounted;
-        }
-    }
-    samples_lose(1, nanoseconds);
-    return true;
-}
-
 bool sampler_start(void) {
-    if (!function || timers_are_running())
+    if (!chosen.functions.running || timers_are_running())
         return true;
-    if (!sample_buffer_prepare() || !(desks || (desks = state_map(DESKS * sizeof *desks))))
-        return false;
-    int error = timers_start(on_timer, period);
+    int error =
+        sample_buffer_prepare() && desks_prepare() ? timers_start(on_timer, period) : ENOMEM;
     if (error != 0) {
-        WARN(
-            "cannot sample: ", error == EBUSY ? "the program has taken every signal" : "no timer: ",
-            error == EBUSY ? "" : strerror(error), "; counting goes on");
-        function = NULL;
+        WARN("cannot sample: no timer: ", strerror(error), "; counting goes on");
+        chosen.functions.running = NULL;
     }
     return error == 0;
 }
@@ -90,12 +78,19 @@ bool sampler_start(void) {
 void sampler_stop(void) {
     samples_lose(0, timers_take_missed(true));
     timers_stop();
+    thread_files_close();
+}
+
+uint64_t sampler_look_for_waits(void) {
+    return chosen.is_cpu_only ? NS_PER_SECOND
+                              : waits_look(chosen.functions.waiting, chosen.functions.context);
 }
 
 void sampler_forget(void) {
     timers_forget();
+    thread_files_close();
+    labels_forget();
     sample_buffer_forget();
     samples_restart();
-    for (size_t i = 0; i < DESKS; i++)
-        is_taken[i] = false;
+    desks_forget();
 }

@@ -5,6 +5,7 @@
 
 #include "recorder/src/base/bell.h"
 #include "recorder/src/file/output.h"
+#include "recorder/src/run/chores.h"
 #include "recorder/src/run/flush.h"
 #include "recorder/src/run/flush_thread.h"
 #include "recorder/src/run/sampler.h"
@@ -27,14 +28,18 @@ static THREAD_LOCAL bool is_unreachable;
 static THREAD_LOCAL bool is_exiting;
 
 static void before_fork(void) {
+    if (!state_is_inside())
+        chores_hold();
     is_locked_for_fork = state_lock();
     if (is_locked_for_fork && this_thread)
         spans_drain(this_thread);
 }
 
 static void after_fork_in_parent(void) {
-    if (is_locked_for_fork)
+    if (is_locked_for_fork) {
         session_leave();
+        chores_release();
+    }
 }
 
 /* A fork from inside the recorder, as by a signal handler, leaves nothing that can be trusted. */
@@ -46,6 +51,7 @@ static void after_fork_in_child(void) {
         sampler_forget();
         return;
     }
+    chores_release();
     owner = getpid();
     trace_note_fork();
     if (state_is_recording()) {
@@ -62,6 +68,7 @@ static void on_thread_exit(void *unused) {
         return;
     is_exiting = true;
     signals_hold();
+    timers_excuse_self();
     struct thread *thread = threads_leave();
     if (thread) {
         cells_harvest(thread);

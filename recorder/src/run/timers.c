@@ -1,254 +1,132 @@
 /* Why a timer for each thread: the kernel fires one as its thread returns from the kernel, so it
  * interrupts no system call. A timer for the whole process may signal a thread that is asleep. The
- * price is that threads must be found, which the flush thread does by listing /proc/self/task.
+ * price is that threads must be found, which the recorder's thread does by listing them.
  *
- * Each timer fires once, and the handler sets it again for a random time. So a host that takes the
- * signal for itself gets at most one of ours on each thread, and we move to another signal. */
+ * The kernel looks at CPU timers only at its ticks, some 250 times a second. Each timer runs on the
+ * clock that counts those ticks, which thus says how many ticks a sample stands for. The handler
+ * sets it again for a random time, which is longer where samples are costly. */
 #include "recorder/src/run/timers.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "recorder/src/base/clock.h"
+#include "recorder/src/base/alarm.h"
+#include "recorder/src/base/budget.h"
 #include "recorder/src/base/descriptors.h"
 #include "recorder/src/base/mix.h"
 #include "recorder/src/base/process.h"
-#include "recorder/src/base/state.h"
 
 enum {
-    MOST_THREADS = 32 * 1024,
-    THREAD_IDS = 4 * 1024 * 1024, /* the kernel's limit */
-    NO_TIMER = -1,
+    USUAL_TICK_NS = 4 * NS_PER_MS,
     /* More CPU time than this is too much to blame on a thread's first sample. */
     LONG_NS = 50 * NS_PER_MS,
-    /* Missing less than this is no news: every trace ends some way after its last sample. */
-    GRAIN_NS = 12 * NS_PER_MS,
-    ADDED_BETWEEN_PRUNINGS = 256,
-    /* How often a thread must seem to take the signal: at first, and once it has blocked it. */
-    FIRST_DOUBTS = 2,
-    LATER_DOUBTS = 10,
+    /* CPU time after the last samples is reported as lost only if it is more than this. */
+    LEAST_LOSS_NS = 24 * NS_PER_MS,
+    /* A thread runs this many times as long as a sample takes before it is sampled again. */
+    REST_FACTOR = 33,
+    LONGEST_PERIOD_NS = NS_PER_SECOND,
+    ADDED_BETWEEN_LISTINGS = 256,
 };
-
-/* The times are readings of the thread's CPU clock. */
-struct slot {
-    _Atomic pid_t thread; /* 0 for a free slot */
-    _Atomic int timer;
-    bool is_set;
-    int doubts;
-    bool is_exempt;
-    uint64_t base;              /* time before this is not the sampler's, or was counted missed */
-    _Atomic uint64_t accounted; /* up to here the listener has taken it */
-    _Atomic uint64_t heard;     /* at the last signal, or the last look */
-    _Atomic uint64_t seed;
-};
-
-static struct table {
-    struct slot slots[MOST_THREADS];
-    uint8_t is_known[THREAD_IDS / 8];
-} * table;
-static _Atomic size_t slot_count;
-static size_t first_free; /* no slot below it is free */
 
 static timer_listener *_Atomic listener;
 static atomic_uint period;
 static atomic_int handlers_running;
-static int signal_number;
+static _Atomic uint64_t samples_taken;
+static _Atomic uint64_t collection_cost; /* for each sample */
 static bool has_warned;
-static struct descriptor thread_list = {.number = -1};
-
-static uint64_t process_base;
-static uint64_t accounted_by_dead;
-static uint64_t missed;
 static uint64_t last_new_thread;
 
-static uint64_t cpu_time_of(pid_t thread) {
-    return clock_read(process_thread_clock(thread));
+/* All CPU time of the process is from before the start, own work, weighed, missed or pending. */
+static uint64_t before_start;
+static uint64_t own_work_before_start;
+static _Atomic uint64_t weighed;
+static uint64_t missed;
+
+/* By system call, since before glibc 2.34 the timer functions are in another library. The interval
+ * matters only if a signal goes to glibc's handler, and so the timer is not set again. */
+static bool set_timer(struct member *member, uint64_t length) {
+    struct itimerspec setting = {
+        .it_value = clock_timespec(length / 2 + random_below(&member->seed, (uint32_t)length)),
+        .it_interval = clock_timespec(LONG_NS + length)};
+    return syscall(SYS_timer_settime, member->timer, 0, &setting, NULL) == 0;
 }
 
-/* By system call, since before glibc 2.34 the timer functions are in another library. */
-static bool set_timer(struct slot *slot) {
-    uint64_t seed = slot->seed++;
-    struct itimerspec once = {.it_value = clock_timespec(period / 2 + random_below(&seed, period))};
-    return syscall(SYS_timer_settime, slot->timer, 0, &once, NULL) == 0;
+static uint64_t period_of(const struct member *member) {
+    uint64_t affordable = REST_FACTOR * (member->sample_cost + collection_cost);
+    return greater(period, lesser(affordable, LONGEST_PERIOD_NS));
 }
 
-static void on_signal(int number, siginfo_t *info, void *interrupted) {
-    int error = errno;
+static void take_sample(struct member *member, timer_listener *listen, void *interrupted) {
+    uint64_t now = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t ticked = clock_read(process_tick_clock(member->id));
+    struct scales *cpu = &member->cpu;
+    cpu->weighed_to = lesser(now, cpu->weighed_to + budget_take_thread_charges());
+    uint64_t weight = scales_weigh(cpu, now, less(ticked, member->ticked),
+                                   greater(USUAL_TICK_NS, period_of(member)));
+    budget_begin();
+    if (listen(member, interrupted, weight)) {
+        scales_take(cpu, now, weight);
+        member->ticked = ticked;
+        weighed += weight;
+        budget_earn(weight);
+    }
+    set_timer(member, period_of(member));
+    uint64_t cost = budget_end();
+    budget_file(WORK_SAMPLES, cost);
+    member->sample_cost += cost / 8 - member->sample_cost / 8;
+    samples_taken++;
+}
+
+static bool on_alarm(const siginfo_t *info, void *interrupted) {
     handlers_running++;
-    timer_listener *listen = info->si_code == SI_TIMER && state_is_recording() ? listener : NULL;
-    size_t index = (size_t)info->si_value.sival_int;
-    if (listen && index < slot_count && table->slots[index].thread == gettid()) {
-        struct slot *slot = &table->slots[index];
-        uint64_t now = clock_read(CLOCK_THREAD_CPUTIME_ID);
-        slot->heard = now;
-        if (listen(interrupted, less(now, slot->accounted)))
-            slot->accounted = now;
-        /* Blocked where it returns to, the signal has ended a pselect. That must not recur. */
-        if (!sigismember(&((ucontext_t *)interrupted)->uc_sigmask, number))
-            set_timer(slot);
+    timer_listener *listen = state_is_recording() ? listener : NULL;
+    struct member *member = listen ? roster_find(gettid()) : NULL;
+    bool is_ours = member && member->timer == info->si_timerid;
+    if (is_ours && budget_is_in_own_work()) {
+        member->ticked = clock_read(process_tick_clock(member->id));
+        set_timer(member, period_of(member));
+    } else if (is_ours) {
+        take_sample(member, listen, interrupted);
     }
     handlers_running--;
-    errno = error;
+    return is_ours;
 }
 
-static bool is_handled_by_us(int number) {
-    struct sigaction action;
-    return sigaction(number, NULL, &action) == 0 && action.sa_sigaction == on_signal;
+static void delete_timer(struct member *member) {
+    int timer = atomic_exchange(&member->timer, NO_TIMER);
+    if (timer != NO_TIMER)
+        syscall(SYS_timer_delete, timer);
 }
 
-static bool take_signal(int number) {
-    struct sigaction action;
-    if (sigaction(number, NULL, &action) != 0 || action.sa_handler != SIG_DFL)
-        return false;
-    action = (struct sigaction){.sa_sigaction = on_signal,
-                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    signals_to_hold(&action.sa_mask);
-    signal_number = number;
-    return sigaction(number, &action, NULL) == 0;
-}
-
-/* SIGURG comes first because it is ignored by default: a host that resets every handler is not
- * killed by it. The lowest and highest real-time signals are those that others choose. */
-static bool take_some_signal(void) {
-    bool is_taken = take_signal(SIGURG);
-    for (int number = SIGRTMAX - 4; !is_taken && number > SIGRTMIN + 4; number--)
-        is_taken = take_signal(number);
-    return is_taken;
-}
-
-/* Ignoring a signal discards those that are pending. */
-static void give_signal_back(void) {
-    if (is_handled_by_us(signal_number)) {
-        sigaction(signal_number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
-        sigaction(signal_number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    }
-}
-
-static void delete_timer(struct slot *slot) {
-    if (slot->timer != NO_TIMER)
-        syscall(SYS_timer_delete, slot->timer);
-    slot->timer = NO_TIMER;
-    slot->is_set = false;
-}
-
-static int create_timer(struct slot *slot) {
+/* Time before `start` is not for samples to weigh. Returns 0 or an errno value. */
+static int create_timer(struct member *member, uint64_t start) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_signo = signal_number,
-                             .sigev_value.sival_int = (int)(slot - table->slots),
-                             ._sigev_un._tid = slot->thread};
+                             .sigev_signo = alarm_signal(),
+                             ._sigev_un._tid = member->id};
     int timer = NO_TIMER;
-    if (syscall(SYS_timer_create, process_thread_clock(slot->thread), &event, &timer) != 0)
+    scales_start(&member->cpu, start);
+    member->ticked = start ? clock_read(process_tick_clock(member->id)) : 0;
+    member->seed = mix(clock_read(CLOCK_MONOTONIC), (uint64_t)member->id);
+    last_new_thread = clock_age();
+    if (syscall(SYS_timer_create, process_tick_clock(member->id), &event, &timer) != 0)
         return errno;
-    slot->timer = timer;
+    member->timer = timer;
+    set_timer(member, period);
     return 0;
 }
 
-/* A thread that blocks the signal gets no timer, as sigwait or pselect would then receive it. */
-static bool takes_the_signal(struct slot *slot) {
-    enum signal_mask mask = process_thread_mask(slot->thread, signal_number);
-    if (mask == MASK_BLOCKS)
-        slot->doubts = LATER_DOUBTS;
-    return mask == MASK_IS_OPEN || (mask == MASK_SEEMS_OPEN && --slot->doubts <= 0);
-}
-
-static int arm_if_ready(struct slot *slot) {
-    uint64_t now = slot->is_set || slot->is_exempt ? 0 : cpu_time_of(slot->thread);
-    if (now == 0 || now == slot->heard)
-        return 0;
-    slot->heard = now;
-    if (slot->timer == NO_TIMER && less(now, slot->accounted) > LONG_NS) {
-        slot->base += now - slot->accounted;
-        slot->accounted = now;
-    }
-    if (!takes_the_signal(slot))
-        return 0;
-    int error = slot->timer == NO_TIMER ? create_timer(slot) : 0;
-    slot->is_set = error == 0 && set_timer(slot);
-    return error != 0 && process_has_thread(slot->thread) ? error : 0;
-}
-
-static void arm_or_warn(struct slot *slot) {
-    int error = arm_if_ready(slot);
-    if (error != 0 && !has_warned)
+static void welcome(struct member *member) {
+    uint64_t now = clock_read(process_thread_clock(member->id));
+    int error = create_timer(member, now > LONG_NS ? now : 0);
+    if (error != 0 && !has_warned && process_has_thread(member->id)) {
         WARN("no timer for some threads: ", strerror(error), "; their time counts as lost");
-    has_warned |= error != 0;
-}
-
-static bool is_known(pid_t thread) {
-    return table->is_known[thread / 8] >> thread % 8 & 1;
-}
-
-static struct slot *add_slot(pid_t thread, uint64_t base) {
-    while (first_free < slot_count && table->slots[first_free].thread != 0)
-        first_free++;
-    if (first_free == MOST_THREADS)
-        return NULL;
-    struct slot *slot = &table->slots[first_free];
-    slot->timer = NO_TIMER;
-    slot->is_set = slot->is_exempt = false;
-    slot->accounted = slot->base = base;
-    slot->heard = 0;
-    slot->doubts = FIRST_DOUBTS;
-    slot->seed = mix(clock_read(CLOCK_MONOTONIC), (uint64_t)thread);
-    slot->thread = thread;
-    last_new_thread = clock_age();
-    slot_count += first_free == slot_count;
-    table->is_known[thread / 8] |= (uint8_t)(1 << thread % 8);
-    return slot;
-}
-
-static void remove_slot(struct slot *slot) {
-    delete_timer(slot);
-    accounted_by_dead += slot->accounted - slot->base;
-    table->is_known[slot->thread / 8] &= (uint8_t) ~(1 << slot->thread % 8);
-    slot->thread = 0;
-    if ((size_t)(slot - table->slots) < first_free)
-        first_free = (size_t)(slot - table->slots);
-}
-
-#define FOR_EACH_SLOT(each)                                                                        \
-    for (struct slot * (each) = table->slots; (each) < table->slots + slot_count; (each)++)        \
-        if ((each)->thread != 0)
-
-static void remove_dead_threads(void) {
-    FOR_EACH_SLOT (slot) {
-        if (!process_has_thread(slot->thread))
-            remove_slot(slot);
+        has_warned = true;
     }
 }
 
-/* Threads that were there before sampling began start from their present time, and others from 0.
- */
-static void list_threads(bool are_old) {
-    static _Alignas(struct dirent64) char entries[4096];
-    if (!descriptor_is_ours(&thread_list) &&
-        !descriptor_open(&thread_list, "/proc/self/task", O_RDONLY | O_DIRECTORY))
-        return;
-    lseek(thread_list.number, 0, SEEK_SET);
-    for (ssize_t size; (size = getdents64(thread_list.number, entries, sizeof entries)) > 0;) {
-        for (ssize_t at = 0; at < size; at += ((struct dirent64 *)(entries + at))->d_reclen) {
-            pid_t thread = (pid_t)strtol(((struct dirent64 *)(entries + at))->d_name, NULL, 10);
-            if (thread > 0 && thread < THREAD_IDS && !is_known(thread))
-                add_slot(thread, are_old ? cpu_time_of(thread) : 0);
-        }
-    }
-}
-
-static struct slot *own_slot(void) {
-    pid_t self = gettid();
-    if (!is_known(self))
-        return add_slot(self, 0);
-    FOR_EACH_SLOT (slot) {
-        if (slot->thread == self)
-            return slot;
-    }
-    return NULL;
+static void start_from_now(struct member *member) {
+    create_timer(member, clock_read(process_thread_clock(member->id)));
 }
 
 uint64_t timers_last_new_thread(void) {
@@ -259,94 +137,92 @@ bool timers_are_running(void) {
     return listener != NULL;
 }
 
-/* Timers count against a limit of the user's, and there may be no flush to delete the old ones. */
+void timers_find_threads(void) {
+    if (listener) {
+        alarm_listen(on_alarm);
+        roster_update(welcome, delete_timer);
+    }
+}
+
+/* There may be no recorder's thread to clear out threads that have ended, whose ids come again. */
 void timers_add_self(void) {
     static unsigned added;
-    if (listener && ++added % ADDED_BETWEEN_PRUNINGS == 0)
-        remove_dead_threads();
-    struct slot *slot = listener ? own_slot() : NULL;
-    if (slot)
-        arm_or_warn(slot);
-}
-
-void timers_exempt_self(void) {
-    struct slot *slot = listener ? own_slot() : NULL;
-    if (slot) {
-        slot->is_exempt = true;
-        slot->accounted = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    }
-}
-
-void timers_find_threads(void) {
     if (!listener)
         return;
-    if (!is_handled_by_us(signal_number)) {
-        FOR_EACH_SLOT (slot) {
-            delete_timer(slot);
-        }
-        if (!take_some_signal()) {
-            WARN("cannot sample: the program has taken every signal; counting goes on");
-            timers_stop();
-            return;
-        }
+    alarm_listen(on_alarm);
+    if (++added % ADDED_BETWEEN_LISTINGS == 0)
+        timers_find_threads();
+    struct member *member = roster_add(gettid());
+    if (!member)
+        return;
+    member->joined = this_thread;
+    if (member->timer == NO_TIMER && !member->is_excused)
+        welcome(member);
+}
+
+void timers_excuse_self(void) {
+    struct member *member = listener ? roster_add(gettid()) : NULL;
+    if (member) {
+        member->is_excused = true;
+        member->joined = NULL;
+        delete_timer(member);
     }
-    list_threads(false);
-    FOR_EACH_SLOT (slot) {
-        arm_or_warn(slot);
-    }
+}
+
+void timers_note_collection(uint64_t nanoseconds) {
+    uint64_t samples = atomic_exchange(&samples_taken, 0);
+    if (samples > 0)
+        collection_cost += nanoseconds / samples / 8 - collection_cost / 8;
 }
 
 /* The process's clock is read first, so a thread that runs meanwhile is not taken to be missed. */
 uint64_t timers_take_missed(bool is_last) {
     if (!listener)
         return 0;
-    uint64_t used = less(clock_read(CLOCK_PROCESS_CPUTIME_ID), process_base);
-    uint64_t by_living = 0;
-    list_threads(false);
-    FOR_EACH_SLOT (slot) {
-        uint64_t now = cpu_time_of(slot->thread);
-        if (now == 0 && !process_has_thread(slot->thread)) {
-            remove_slot(slot);
-            continue;
-        }
-        if (less(now, slot->heard) > LONG_NS + 2 * (uint64_t)period)
-            slot->is_set = false; /* the host may have blocked or swallowed its signal */
-        by_living += less(is_last && !slot->is_exempt ? slot->accounted : now, slot->base);
+    uint64_t used = less(clock_read(CLOCK_PROCESS_CPUTIME_ID), before_start);
+    uint64_t pending = 0;
+    FOR_EACH_MEMBER (member) {
+        if (!is_last && member->timer != NO_TIMER)
+            pending += less(clock_read(process_thread_clock(member->id)), member->cpu.weighed_to);
     }
-    uint64_t news = less(less(used, by_living + accounted_by_dead), missed);
-    if (missed == 0 && news < GRAIN_NS)
+    uint64_t news = less(used, pending + weighed + missed + budget_total() - own_work_before_start);
+    if (news < (is_last && missed > 0 ? 0 : LEAST_LOSS_NS))
         return 0;
     missed += news;
     return news;
 }
 
 int timers_start(timer_listener *listen, uint32_t period_ns) {
-    if (!table && !(table = state_map(sizeof *table)))
+    if (!roster_prepare())
         return ENOMEM;
-    if (!is_handled_by_us(signal_number) && !take_some_signal())
-        return EBUSY;
     period = period_ns;
+    weighed = missed = collection_cost = 0;
+    before_start = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    own_work_before_start = budget_total();
+    alarm_listen(on_alarm);
     listener = listen;
-    list_threads(true);
-    if (!is_known(gettid()))
-        add_slot(gettid(), clock_read(CLOCK_THREAD_CPUTIME_ID));
-    process_base = clock_read(CLOCK_PROCESS_CPUTIME_ID);
-    accounted_by_dead = missed = 0;
-    struct slot *slot = own_slot();
-    int error = slot ? arm_if_ready(slot) : 0;
-    if (error != 0)
+    int error = create_timer(roster_add(gettid()), clock_read(CLOCK_THREAD_CPUTIME_ID));
+    if (error != 0) {
         timers_stop();
-    return error;
+        return error;
+    }
+    roster_update(start_from_now, delete_timer);
+    FOR_EACH_THREAD (thread) {
+        struct member *member = roster_find(thread->id);
+        if (member)
+            member->joined = thread;
+    }
+    return 0;
 }
 
 void timers_stop(void) {
     if (!atomic_exchange(&listener, NULL))
         return;
-    FOR_EACH_SLOT (slot) {
-        remove_slot(slot);
+    FOR_EACH_MEMBER (member) {
+        delete_timer(member);
     }
-    descriptor_close(&thread_list);
-    give_signal_back();
+    roster_clear();
+    alarm_stop();
 }
 
 void timers_await_handlers(void) {
@@ -357,9 +233,5 @@ void timers_await_handlers(void) {
 void timers_forget(void) {
     listener = NULL;
     handlers_running = 0;
-    slot_count = 0;
-    first_free = 0;
-    descriptor_close(&thread_list);
-    if (table)
-        madvise(table, sizeof *table, MADV_DONTNEED);
+    roster_clear();
 }

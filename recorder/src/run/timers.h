@@ -2,14 +2,13 @@
 #ifndef RECORDER_TIMERS_H
 #define RECORDER_TIMERS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "recorder/src/run/roster.h"
 
-/* Called in the signal handler, with the CPU time that the thread has not yet accounted for. It
- * returns false to be given that time again, with more, at the next call. */
-typedef bool timer_listener(void *interrupted, uint64_t nanoseconds);
+/* Called in the signal handler, with the weight of a sample. It returns false to be given that time
+ * again, with more, at the next call. */
+typedef bool timer_listener(struct member *member, void *interrupted, uint64_t nanoseconds);
 
-/* Starts with the calling thread. Returns 0 or an errno value. */
+/* Returns 0 or an errno value. */
 int timers_start(timer_listener *listener, uint32_t period_ns);
 
 /* A handler may still be running when the first returns. The second, which is called without the
@@ -19,19 +18,22 @@ void timers_await_handlers(void);
 
 bool timers_are_running(void);
 
-/* Gives a timer to the calling thread, or to every thread that is new and using CPU time. */
+/* Gives a timer to the calling thread, or to every new thread. */
 void timers_add_self(void);
 void timers_find_threads(void);
 
 /* When a thread was last found, on clock_age. */
 uint64_t timers_last_new_thread(void);
 
-/* The calling thread is the recorder's, so is neither sampled nor missed. */
-void timers_exempt_self(void);
+/* The calling thread is the recorder's, or is exiting, so is not to be sampled. */
+void timers_excuse_self(void);
 
-/* The CPU time, since the last call, that no listener will be given: that of threads that were not
- * found in time or block the signal, and what each used after its last signal. With `is_last`, live
- * threads count as ended. It is 0 until there is more than a few samples' worth. It does not
+/* Says what it cost to collect the latest samples, which counts towards their rate. */
+void timers_note_collection(uint64_t nanoseconds);
+
+/* The CPU time, since the last call, that neither a listener nor own work will account for: that of
+ * threads that were not found in time, and what each used after its last sample. With `is_last`,
+ * live threads count as ended. It is 0 until there is more than a few samples' worth. It does not
  * allocate. */
 uint64_t timers_take_missed(bool is_last);
 

@@ -2,12 +2,15 @@
 
 #include <stdlib.h>
 
+#include "recorder/src/base/budget.h"
 #include "recorder/src/file/output.h"
 #include "recorder/src/run/flush.h"
 #include "recorder/src/run/sampler.h"
+#include "recorder/src/run/timers.h"
 #include "recorder/src/store/cells.h"
 #include "recorder/src/store/gauges.h"
 #include "recorder/src/store/history.h"
+#include "recorder/src/store/notices.h"
 #include "recorder/src/store/pauses.h"
 #include "recorder/src/store/samples.h"
 #include "recorder/src/store/sources.h"
@@ -15,7 +18,8 @@
 #include "recorder/src/store/watches.h"
 #include "recorder/src/store/writing.h"
 
-enum { FORK_TO_EXEC_NS = 20 * NS_PER_MS };
+/* A child that has used this much CPU time, or lived this long, is not just on its way to an exec. */
+enum { FORK_TO_EXEC_NS = 20 * NS_PER_MS, FORK_TO_EXEC_WALL_NS = 250 * NS_PER_MS };
 
 static atomic_uint serial = 1;
 static char *vm_name;
@@ -61,6 +65,8 @@ static void count_from_now(void) {
     serial++;
     clock_restart();
     watches_rebase();
+    budget_restart();
+    notices_restart();
 }
 
 void trace_note_fork(void) {
@@ -73,8 +79,9 @@ void trace_note_fork(void) {
 
 bool trace_is_wanted_by_child(bool is_ending) {
     return state == FORKED &&
-           (is_ending || clock_read(CLOCK_PROCESS_CPUTIME_ID) >= FORK_TO_EXEC_NS) &&
-           (watches_have_moved() || !sample_buffer_is_empty());
+           (is_ending || clock_read(CLOCK_PROCESS_CPUTIME_ID) >= FORK_TO_EXEC_NS ||
+            (timers_are_running() && clock_now() >= FORK_TO_EXEC_WALL_NS)) &&
+           (timers_are_running() || watches_have_moved() || !sample_buffer_is_empty());
 }
 
 static void drop_inherited_threads(void) {

@@ -11,7 +11,8 @@ struct cell {
     uint64_t since_reset;
     struct definition *definition;
     uint32_t ref;
-    bool is_summed;
+    uint8_t combine;
+    bool takes_counts;
 };
 
 static struct cell *cells;
@@ -35,12 +36,13 @@ static uint32_t new_index(uint32_t width) {
 }
 
 uint32_t cells_take(struct definition *definition, uint32_t width, bool belongs_to_code,
-                    bool is_summed) {
+                    enum trace_combine combine) {
     uint32_t index = belongs_to_code ? ids_reuse(&given_back[width - 1]) : 0;
     if (index == 0)
         index = new_index(width);
     for (uint32_t i = 0; index != 0 && i < width; i++)
-        cells[index + i] = (struct cell){.definition = definition, .is_summed = is_summed};
+        cells[index + i] = (struct cell){.definition = definition, .combine = (uint8_t)combine,
+ .takes_counts = combine == TRACE_SUM || combine == TRACE_BALANCE};
     return index;
 }
 
@@ -83,9 +85,11 @@ void cells_move(uint32_t from, uint32_t to) {
 }
 
 void cells_add(uint32_t index, uint64_t amount) {
-    if (index >= count || !cells[index].is_summed || amount == 0)
+    if (index >= count || !cells[index].takes_counts || amount == 0)
         return;
-    cells[index].unwritten = saturating_add(cells[index].unwritten, amount);
+    cells[index].unwritten = cells[index].combine == TRACE_BALANCE
+                                 ? cells[index].unwritten + amount
+                                 : saturating_add(cells[index].unwritten, amount);
     cells[index].since_reset = saturating_add(cells[index].since_reset, amount);
     changed[index / GROUP] |= bit_of(index);
 }
@@ -135,7 +139,10 @@ bool cells_write(struct trace_writer *writer, uint64_t time) {
             size_t index = group * GROUP + (size_t)__builtin_ctzll(bits);
             if (cells[index].ref == 0)
                 continue;
-            trace_write_count(writer, time, cells[index].ref, cells[index].unwritten);
+            if (cells[index].combine == TRACE_SUM)
+                trace_write_count(writer, time, cells[index].ref, cells[index].unwritten);
+            else if (cells[index].unwritten != 0)
+                trace_write_reading(writer, time, cells[index].ref, (int64_t)cells[index].unwritten);
             mark_written(index);
             any = true;
         }

@@ -13,7 +13,7 @@ struct definition;
 /* Takes `width` cells side by side, 1 or 2, and gives the first one's index, or 0 on failure. Only
  * cells that belong to code take an index that retired code has given back. */
 uint32_t cells_take(struct definition *definition, uint32_t width, bool belongs_to_code,
-                    bool is_summed);
+                    enum trace_combine combine);
 void cells_give_back(uint32_t index, uint32_t width);
 
 /* NULL for a sink, or an index that is not in use. */
@@ -23,6 +23,7 @@ struct definition *cells_definition(uint32_t index);
 void cells_set_ref(uint32_t index, uint32_t ref);
 uint32_t cells_ref(uint32_t index);
 
+/* Only a sum or a balance takes an amount. A balance reads it as signed. */
 void cells_add(uint32_t index, uint64_t amount);
 
 /* What has been harvested and not yet written. */

@@ -106,8 +106,9 @@ static uint32_t take_id(struct definition *definition, bool belongs_to_code) {
     struct kind *kind = &kinds[event->kind];
     if (width_of(event->kind) > 0)
         return cells_take(definition, width_of(event->kind), belongs_to_code,
-                          event->kind == TRACE_SITE ? event->site.fast_cell != 0
-                                                    : event->cell.combine == TRACE_SUM);
+                          event->kind == TRACE_CELL ? event->cell.combine
+                          : event->site.fast_cell   ? TRACE_SUM
+                                                    : TRACE_LAST);
     uint32_t id = ids_reuse(&kind->given_back);
     if (id == 0 && kind->highest == trace_ref_limit(event->kind))
         state_give_up("past the format's limit on definitions");
@@ -166,6 +167,10 @@ struct definition *definitions_add_private(const struct trace_event *event) {
 
 struct definition *definitions_find(const struct trace_event *event) {
     return find(event, (uint32_t)trace_event_hash(event), false);
+}
+
+struct definition *definitions_find_private(const struct trace_event *event) {
+    return find(event, (uint32_t)trace_event_hash(event), true);
 }
 
 uint32_t definitions_add_cell(struct trace_cell cell) {

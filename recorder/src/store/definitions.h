@@ -23,6 +23,7 @@ struct definition {
     uint32_t stand_in;   /* see retirement.c */
     bool is_private;     /* the recorder's own business, never written */
     bool is_retired;
+    bool is_pinned; /* of a method: live bytes refer to it, so it is never retired */
     struct trace_event event; /* its ref is 0 until it is written */
 };
 
@@ -30,6 +31,7 @@ struct definition {
 struct definition *definitions_add(const struct trace_event *event);
 struct definition *definitions_find(const struct trace_event *event);
 struct definition *definitions_add_private(const struct trace_event *event);
+struct definition *definitions_find_private(const struct trace_event *event);
 
 /* NULL if no thing of that kind has this id. */
 struct definition *definitions_get(enum trace_kind kind, uint32_t id);

@@ -25,6 +25,7 @@ enum {
 };
 
 static uint64_t ever_retired;
+static uint64_t sweeps;
 static size_t pending;
 static size_t survivors; /* definitions that the last sweep left */
 
@@ -34,6 +35,8 @@ void retirement_consider(struct definition *method) {
 }
 
 void retirement_retire(struct definition *method) {
+    if (method->is_pinned)
+        return;
     ever_retired += !method->is_retired;
     pending += !method->is_retired;
     method->is_retired = true;
@@ -42,6 +45,15 @@ void retirement_retire(struct definition *method) {
 void retirement_revoke(struct definition *method) {
     pending -= method->is_retired;
     method->is_retired = false;
+}
+
+void retirement_pin(struct definition *method) {
+    retirement_revoke(method);
+    method->is_pinned = true;
+}
+
+uint64_t retirement_era(void) {
+    return sweeps;
 }
 
 /* In proportion to what a sweep passes over, so that it costs each retired method a constant. */
@@ -87,7 +99,7 @@ static void generalise(struct trace_event *event) {
                                           .bytecode = event->site.bytecode,
                                           .fast_cell = event->site.fast_cell};
     } else if (event->kind == TRACE_CELL &&
-               (event->cell.kind == TRACE_CELL_MISS || event->cell.kind == TRACE_CELL_SEEN_VALUE)) {
+               (event->cell.kind == TRACE_CELL_MISS || event->cell.kind == TRACE_CELL_TRIALS || event->cell.kind == TRACE_CELL_SEEN_VALUE)) {
         event->cell.flags |= TRACE_OTHER;
         event->cell.name = event->cell.group = nothing;
         event->cell.subject = event->cell.ns_per_hit = 0;
@@ -181,4 +193,5 @@ void retirement_release(void) {
     survivors = definitions_remove_retired(release);
     writing_rewind();
     pending = 0;
+    sweeps++;
 }

@@ -23,4 +23,10 @@ bool retirement_is_pending(void);
 void retirement_fold(void);
 void retirement_release(void);
 
+/* Keeps a method for good. */
+void retirement_pin(struct definition *method);
+
+/* Changes whenever definitions are freed, after which a remembered id may be another's. */
+uint64_t retirement_era(void);
+
 #endif

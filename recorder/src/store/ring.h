@@ -23,11 +23,24 @@ struct note {
     char texts[];
 };
 
+/* The outermost phases that are open once the edges before `position` have happened. */
+struct open_phases {
+    const struct jitstat_edge_v1 *position;
+    size_t depth;
+    jitstat_phase phases[JITSTAT_SAMPLE_PHASES];
+    uint64_t checkpoints[JITSTAT_SAMPLE_PHASES];
+};
+
 /* Mapped rather than allocated, so that a thread pays only for the pages it reaches. */
 struct ring {
     struct jitstat_ring_v1 filling;
     struct jitstat_edge_v1 *segment_end;
+    struct open_phases replayed; /* these three are the thread's own; see open_phases.c */
+    uint64_t replayed_version;
+    volatile bool is_replaying;
     _Alignas(CACHE_LINE) struct jitstat_edge_v1 *drained;
+    struct open_phases published[2];
+    _Atomic uint64_t published_version;
     struct clock_point last; /* of the last edge drained */
     uint64_t first_checkpoint;
     struct trace_lane lane;

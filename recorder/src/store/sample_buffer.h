@@ -1,27 +1,29 @@
-/* Where samples wait between a signal handler and the flush. Samples with the same stack and tier
- * share one record, so only distinct stacks can fill it. */
+/* Where samples wait between a signal handler and the flush. Samples that differ only in their
+ * amount share one record, so only distinct ones can fill it. */
 #ifndef RECORDER_SAMPLE_BUFFER_H
 #define RECORDER_SAMPLE_BUFFER_H
 
-#include "jitstat.h"
+#include "recorder/src/store/labels.h"
 
 enum { MOST_SAMPLE_DEPTH = 512 };
 
 struct sample {
+    jitstat_measure measure;
+    uint32_t tier; /* or, for a wait, its jitstat_wait */
     const jitstat_site *stack;
     size_t depth; /* at most MOST_SAMPLE_DEPTH */
     bool is_cut;
-    uint32_t tier;
-    const char *places; /* see places.h */
-    size_t places_size;
-    uint64_t nanoseconds;
+    const char *packed; /* see packed_sites.h */
+    size_t packed_size;
+    struct labels labels;
+    const char *detail;
+    uint32_t block; /* of an allocation that may be freed; see blocks.h */
+    uint64_t amount;
     uint64_t count;
 };
 
-/* Until this has succeeded, the buffer has no room. */
+/* Both are safe in a signal handler, and need no lock. They are false if there is no room. */
 bool sample_buffer_prepare(void);
-
-/* Safe in a signal handler, and needs no lock. False if there is no room. */
 bool sample_buffer_add(const struct sample *sample);
 
 bool sample_buffer_is_empty(void);

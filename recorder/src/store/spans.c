@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "recorder/src/store/open_phases.h"
 #include "recorder/src/store/writing.h"
 
 static uint32_t thread_refs;
@@ -122,6 +123,7 @@ uint32_t spans_drain(struct thread *thread) {
            ring->drained + (waiting < before_wrap ? waiting : before_wrap));
     if (waiting > before_wrap)
         encode(writer, ring, ring->edges, next);
+    open_phases_publish(ring, next);
     __atomic_store_n(&ring->drained, next, __ATOMIC_RELEASE);
     writing_return();
     return ring->lane.depth;
@@ -179,13 +181,15 @@ void spans_restart(bool after_standby) {
         struct ring *ring = thread->ring;
         if (!ring)
             continue;
-        __atomic_store_n(&ring->drained, published(ring), __ATOMIC_RELEASE);
         ring->last = clock_point();
         ring->lane.thread = 0;
         if (after_standby)
             ring->lane.too_deep = ring->first_checkpoint = ring->lane.depth = 0;
         for (uint32_t i = 0; i < ring->lane.depth; i++)
             ring->lane.stack[i].start = 0;
+        struct jitstat_edge_v1 *next = published(ring);
+        open_phases_publish(ring, next);
+        __atomic_store_n(&ring->drained, next, __ATOMIC_RELEASE);
     }
 }
 
@@ -195,5 +199,6 @@ struct ring *spans_new_ring(void) {
         return NULL;
     ring->filling.next = ring->filling.limit = ring->segment_end = ring->drained = ring->edges;
     ring->last = clock_point();
+    open_phases_publish(ring, ring->edges);
     return ring;
 }

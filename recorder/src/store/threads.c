@@ -60,8 +60,12 @@ struct thread *threads_join(void) {
     return this_thread = this_thread_or_none = thread;
 }
 
+struct thread *threads_own(void) {
+    return this_thread ? this_thread : before_fork;
+}
+
 struct thread *threads_leave(void) {
-    struct thread *thread = this_thread ? this_thread : before_fork;
+    struct thread *thread = threads_own();
     this_thread = before_fork = NULL;
     this_thread_or_none = &none;
     jitstat_thread_v1 = (struct jitstat_thread_v1){0};
@@ -123,6 +127,7 @@ void threads_detach_after_fork(void) {
         link_in(&inherited, thread);
     }
     if (forker) {
+        forker->id = gettid();
         forker->inline_state = NULL;
         link_in(&first, forker);
     }

@@ -72,6 +72,10 @@ extern THREAD_LOCAL struct thread *this_thread_or_none;
 /* The calling thread's state, made if need be, or NULL on failure. */
 struct thread *threads_join(void);
 
+/* The same without making it, and even before it has joined a forked child. NULL if there is none.
+ * Safe in a signal handler, and needs no lock. */
+struct thread *threads_own(void);
+
 /* Gives up the calling thread's state, if it has any, for the caller to discard. */
 struct thread *threads_leave(void);
 

@@ -1,12 +1,13 @@
-#include "recorder/src/store/places.h"
+#include "recorder/src/store/packed_sites.h"
 
 #include "recorder/src/store/code.h"
 
 /* Code that only samples know is never retired, so there is a limit on it. */
 enum { MOST_SITES = 128 * 1024, TEXTS = 5, ALIGNMENT = sizeof(uint64_t) };
 
-/* Equal places have equal bytes, so there is no padding. Its texts follow it, each terminated. */
-struct place {
+/* The start of a packed site. Its texts follow, each terminated. Equal sites must have equal bytes,
+ * so there is no padding. */
+struct numbers {
     uint64_t id;
     uint32_t method_line;
     uint32_t bc_index;
@@ -18,29 +19,29 @@ struct place {
 
 static size_t sites_made;
 
-uint32_t places_pack(struct places *places, const jitstat_method_info *method,
+uint32_t packed_sites_add(struct packed_sites *packed, const jitstat_method_info *method,
                      const jitstat_site_info *site) {
     const struct trace_text texts[TEXTS] = {
         trace_text_of(method->unit), trace_text_of(method->name), trace_text_of(method->label),
         trace_text_of(site->bytecode), trace_text_of(site->operand)};
-    size_t size = sizeof(struct place);
+    size_t size = sizeof(struct numbers);
     for (size_t i = 0; i < TEXTS; i++)
         size += texts[i].size + 1;
     size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    size_t offset = places->size;
-    places->is_full |= size > PLACES_BYTES - offset;
-    if (places->is_full)
+    size_t offset = packed->size;
+    packed->is_full |= size > PACKED_BYTES - offset;
+    if (packed->is_full)
         return 0;
-    char *at = memset(places->bytes + offset, 0, size);
+    char *at = memset(packed->bytes + offset, 0, size);
     memcpy(at,
-           &(struct place){method->id, method->line, site->bc_index, site->line, site->column,
+           &(struct numbers){method->id, method->line, site->bc_index, site->line, site->column,
                            site->bytecode != NULL, method->is_library},
-           sizeof(struct place));
-    at += sizeof(struct place);
+           sizeof(struct numbers));
+    at += sizeof(struct numbers);
     for (size_t i = 0; i < TEXTS; at += texts[i++].size + 1)
         memcpy(at, texts[i].data, texts[i].size);
-    places->size += size;
-    return PLACE_BIT | (uint32_t)offset;
+    packed->size += size;
+    return PACKED_BIT | (uint32_t)offset;
 }
 
 static uint32_t define(const jitstat_method_info *method, jitstat_site_info site) {
@@ -57,12 +58,12 @@ static uint32_t define(const jitstat_method_info *method, jitstat_site_info site
 }
 
 /* The bounds are checked because a VM may wrongly keep a site from an earlier sample. */
-uint32_t places_define(const char *bytes, size_t size, uint32_t site) {
-    size_t at = (site & ~PLACE_BIT) + sizeof(struct place);
+uint32_t packed_sites_define(const char *bytes, size_t size, uint32_t site) {
+    size_t at = (site & ~PACKED_BIT) + sizeof(struct numbers);
     if (at > size)
         return 0;
-    struct place place;
-    memcpy(&place, bytes + at - sizeof place, sizeof place);
+    struct numbers numbers;
+    memcpy(&numbers, bytes + at - sizeof numbers, sizeof numbers);
     const char *texts[TEXTS];
     for (size_t i = 0; i < TEXTS; i++) {
         const char *end = memchr(bytes + at, '\0', size - at);
@@ -71,11 +72,11 @@ uint32_t places_define(const char *bytes, size_t size, uint32_t site) {
         texts[i] = bytes + at;
         at = (size_t)(end + 1 - bytes);
     }
-    return define(&(jitstat_method_info){texts[0], place.id, texts[1], place.method_line, texts[2],
-                                         place.is_library},
-                  (jitstat_site_info){.bc_index = place.bc_index,
-                                      .bytecode = place.has_bytecode ? texts[3] : NULL,
-                                      .line = place.line,
-                                      .column = place.column,
+    return define(&(jitstat_method_info){texts[0], numbers.id, texts[1], numbers.method_line, texts[2],
+                                         numbers.is_library},
+                  (jitstat_site_info){.bc_index = numbers.bc_index,
+                                      .bytecode = numbers.has_bytecode ? texts[3] : NULL,
+                                      .line = numbers.line,
+                                      .column = numbers.column,
                                       .operand = texts[4]});
 }

@@ -1,0 +1,113 @@
+/* Every free is looked up here, so a small filter answers for nearly all addresses.
+ *
+ * A block's entry is claimed when it is sampled, and learns its cell when the flush has defined its
+ * stack. A free only marks the entry and puts it on a list. The flush then settles and empties it.
+ */
+#include "recorder/src/store/blocks.h"
+
+#include <sys/mman.h>
+
+#include "recorder/src/base/bell.h"
+#include "recorder/src/base/mix.h"
+#include "recorder/src/store/cells.h"
+#include "recorder/src/store/notices.h"
+
+enum { FILTER_BITS = 16, ENTRIES = 2 << FILTER_BITS, PROBES = 32, MANY = ENTRIES / 4, FREED = 1 };
+
+static struct table {
+    _Atomic uint8_t filter[1 << FILTER_BITS]; /* how many entries have each hash */
+    _Atomic uintptr_t addresses[ENTRIES];     /* or 0, or FREED */
+    struct entry {
+        uint64_t bytes;
+        uint32_t cell;
+        uint32_t next_freed;
+        atomic_bool is_placed;
+    } entries[ENTRIES];
+} *_Atomic table;
+
+static _Atomic uint32_t first_freed; /* a block's number, which is 1 + its index */
+static atomic_int count;
+static atomic_bool has_overflowed;
+
+static size_t hash_of(const void *address) {
+    return (uintptr_t)address * MIX_ODD >> (64 - FILTER_BITS);
+}
+
+static size_t index_of(size_t hash, size_t probe) {
+    return (hash * (ENTRIES >> FILTER_BITS) + probe) % ENTRIES;
+}
+
+uint32_t blocks_add(const void *address) {
+    size_t hash = hash_of(address);
+    bool has_table = state_map_once((void *_Atomic *)&table, sizeof(struct table));
+    for (size_t probe = 0; has_table && probe < PROBES; probe++) {
+        size_t index = index_of(hash, probe);
+        if (atomic_compare_exchange_strong(&table->addresses[index], &(uintptr_t){0},
+                                           (uintptr_t)address)) {
+            table->filter[hash]++;
+            if (++count == MANY)
+                bell_ring();
+            return (uint32_t)index + 1;
+        }
+    }
+    has_overflowed = true;
+    return 0;
+}
+
+bool blocks_are_many(void) {
+    return count > MANY;
+}
+
+static void list_as_freed(uint32_t block) {
+    uint32_t *next = &table->entries[block - 1].next_freed;
+    *next = first_freed;
+    while (!atomic_compare_exchange_weak(&first_freed, next, block)) {
+    }
+}
+
+void blocks_free(const void *address) {
+    struct table *known = atomic_load_explicit(&table, memory_order_acquire);
+    size_t hash = hash_of(address);
+    if (!known || atomic_load_explicit(&known->filter[hash], memory_order_relaxed) == 0)
+        return;
+    for (size_t probe = 0; probe < PROBES; probe++) {
+        _Atomic uintptr_t *entry = &known->addresses[index_of(hash, probe)];
+        if (*entry == (uintptr_t)address &&
+            atomic_compare_exchange_strong(entry, &(uintptr_t){(uintptr_t)address}, FREED)) {
+            known->filter[hash]--;
+            list_as_freed((uint32_t)index_of(hash, probe) + 1);
+            return;
+        }
+    }
+}
+
+void blocks_place(uint32_t block, uint32_t cell, uint64_t bytes) {
+    struct entry *entry = &table->entries[block - 1];
+    entry->cell = cell;
+    entry->bytes = bytes;
+    entry->is_placed = true;
+}
+
+/* A block can be freed while its sample is still in the buffer. It then stays on the list. */
+void blocks_settle(void) {
+    for (uint32_t block = atomic_exchange(&first_freed, 0), next = 0; block != 0; block = next) {
+        struct entry *entry = &table->entries[block - 1];
+        next = entry->next_freed;
+        if (!atomic_exchange(&entry->is_placed, false)) {
+            list_as_freed(block);
+            continue;
+        }
+        cells_add(entry->cell, -entry->bytes);
+        table->addresses[block - 1] = 0;
+        count--;
+    }
+    if (atomic_exchange(&has_overflowed, false))
+        notices_add("Too many sampled blocks were alive at once, so some do not count as live.");
+}
+
+void blocks_restart(void) {
+    if (table)
+        madvise(table, sizeof(struct table), MADV_DONTNEED);
+    first_freed = 0;
+    count = 0;
+}
