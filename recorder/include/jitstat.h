@@ -381,7 +381,12 @@ typedef struct {
  * on. A new thread is found within 10 to 40 ms, or at once if it calls jitstat_name_thread. */
 JITSTAT_INLINE bool jitstat_start_sampling_as(const jitstat_sampling_info *info);
 
-/* The same for CPU time alone. A thread is not sampled while it blocks SIGURG: that time is lost. */
+/* Says that a thread now waits for something else though it has not run, as when another thread
+ * puts it in the queue for the VM's lock. `waiting` is then asked again. It takes no lock. */
+JITSTAT_API void jitstat_wait_changed(int32_t thread_id);
+
+/* The same as jitstat_start_sampling_as, for CPU time alone. A thread is not sampled while it
+ * blocks SIGURG: that time is lost. */
 JITSTAT_API bool jitstat_start_sampling(jitstat_sampler *sampler, void *context);
 
 /* Once this returns, the VM's functions are not running and will not be called again. */
@@ -416,8 +421,8 @@ typedef struct {
 } jitstat_sample_info;
 JITSTAT_INLINE void jitstat_add_sample_as(const jitstat_sample_info *info);
 
-/* The weight for a sample of CPU time: the calling thread's CPU time since it last asked. The first answer
- * in each trace is 0, so ask once when the timer starts. */
+/* The weight for a sample of CPU time: the calling thread's CPU time since it last asked. The first
+ * answer in each trace is 0, so ask once when the timer starts. */
 JITSTAT_API uint64_t jitstat_cpu_elapsed(void);
 
 /* ---- Allocations ------------------------------------------------------------------------------
@@ -455,8 +460,8 @@ JITSTAT_API void jitstat_add_own_time(const char *work, uint64_t nanoseconds);
 
 /* A chore is work to be done now and then, for which the VM needs no thread of its own. It runs on
  * the recorder's thread while there is a trace, in forked children too, and never across a fork. It
- * returns the nanoseconds until it is next due, or 0 to end. It may call the recorder, but not to
- * start or stop anything, and must not wait for the program. */
+ * returns the nanoseconds until it is next due, or 0 to end. It must not wait for the program. It
+ * may call the recorder, even jitstat_stop, but not to start or stop anything else. */
 typedef uint64_t jitstat_chore(void *context);
 
 /* The first call is at once. False if there are 8 already. With JITSTAT_FLUSH_MS=0 none runs. */

@@ -168,6 +168,7 @@ JITSTAT_API void jitstat_end_own_work(const char *work) {}
 JITSTAT_API void jitstat_add_own_time(const char *work, uint64_t nanoseconds) {}
 JITSTAT_API bool jitstat_start_chore(jitstat_chore *chore, void *context) { return false; }
 JITSTAT_API void jitstat_stop_chore(jitstat_chore *chore) {}
+JITSTAT_API void jitstat_wait_changed(int32_t thread_id) {}
 JITSTAT_API jitstat_span jitstat_open_span_in(jitstat_phase phase, jitstat_span parent)
     JITSTAT_GIVES_(jitstat_span, {0})
 /* clang-format on */

@@ -1,5 +1,7 @@
 /* Samples of each measure, their labels, and the bounds on those. */
 
+#include <stdio.h>
+
 #include "tests/recorder/recording.h"
 
 RECORDING_SUITE(measures);
@@ -162,8 +164,8 @@ Test(measures, small_and_huge_blocks_weigh_their_bytes) {
         if (round % 500 == 0)
             jitstat_allocated(NULL, (size_t)500 * BYTES, describe, &sites[2]);
     }
-    cr_assert_float_eq(total("allocated tiny*"), ROUNDS * BYTES, ROUNDS * BYTES / 5.0);
-    cr_assert_float_eq(total("allocated middling*"), ROUNDS * BYTES, ROUNDS * BYTES / 5.0);
+    cr_assert_float_eq((double)total("allocated tiny*"), ROUNDS * BYTES, ROUNDS * BYTES / 5.0);
+    cr_assert_float_eq((double)total("allocated middling*"), ROUNDS * BYTES, ROUNDS * BYTES / 5.0);
     ASSERT_NUMBER(total("allocated huge*"), ROUNDS * BYTES);
     ASSERT_NUMBER(cells("live *"), 0);
 }
@@ -192,7 +194,7 @@ Test(measures, live_bytes_are_those_not_freed_even_after_their_code_is_retired) 
     jitstat_freed(address(500));
     ASSERT_NUMBER(total("live kept*"), UINT64_C(7) << 27);
     ASSERT_NUMBER(total("live f:0 *"), 0);
-    cr_assert_float_eq(total("allocated f:0 *"), 8e7, 1.6e7);
+    cr_assert_float_eq((double)total("allocated f:0 *"), 8e7, 1.6e7);
 }
 
 Test(measures, trials_kinds_parents_and_notices_reach_the_trace) {

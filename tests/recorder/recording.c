@@ -12,7 +12,8 @@ static const char *const cell_kinds[TRACE_CELL_KINDS] = {
     "calls",    "osr",           "depth",    "type",      "callee",       "outer",     "arguments",
     "dispatch", "value",         "decision", "runs",      "size",         "frequency", "locals",
     "cpu",      "time",          "samples",  "lost time", "lost samples", "miss",      "compiles",
-    "code",     "invalidations", "aborts", "waiting", "allocated", "live", "own", "trials", "peak"};
+    "code",     "invalidations", "aborts",   "waiting",   "allocated",    "live",      "own",
+    "trials",   "peak"};
 
 static int file;
 static char *path;

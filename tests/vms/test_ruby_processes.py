@@ -66,7 +66,7 @@ def test_a_child_that_cannot_be_recorded_runs_and_is_named(source, tmp_path):
     result = run_program(tmp_path, source)
     assert result.stdout == "child\n"
     [warning] = [line for line in result.stderr.splitlines() if line.startswith("jitstat:")]
-    assert executable() in warning and "pass on RUBYOPT" in warning
+    assert executable() in warning and "pass RUBYOPT" in warning
 
 
 def test_other_children_get_no_warning(tmp_path):

@@ -53,6 +53,6 @@ pub use recording::{
     without_flush_thread, BeforeExec, WithoutFlushThread,
 };
 pub use time::{
-    add_lost_sample, cpu_elapsed, start_sampling, start_sampling_with_waits, stop_sampling, Place,
-    Sample, Tier, TierKind, Verdict,
+    add_lost_sample, cpu_elapsed, start_sampling, start_sampling_with_waits, stop_sampling,
+    wait_changed, Place, Sample, Tier, TierKind, Verdict,
 };

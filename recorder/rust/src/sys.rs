@@ -172,6 +172,7 @@ extern "C" {
     pub fn jitstat_add_own_time(work: Text, nanoseconds: u64);
     pub fn jitstat_start_chore(chore: Chore, context: *mut c_void) -> bool;
     pub fn jitstat_stop_chore(chore: Chore);
+    pub fn jitstat_wait_changed(thread_id: i32);
     pub fn jitstat_open_span_in(phase: Phase, parent: u64) -> u64;
     pub fn jitstat_describe(vm: Text, meaning: Text);
     pub fn jitstat_label_hits_as_samples(as_samples: bool);

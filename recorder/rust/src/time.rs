@@ -223,6 +223,11 @@ pub unsafe fn start_sampling_with_waits(running: Take, waiting: Take) -> bool {
     sys::jitstat_start_sampling_v1(&info, size_of_val(&info))
 }
 
+/// Says that a thread now waits for something else though it has not run, so that it is asked again.
+pub fn wait_changed(thread_id: i32) {
+    unsafe { sys::jitstat_wait_changed(thread_id) }
+}
+
 /// Once this returns, the VM's function is not running and will not be called again.
 pub fn stop_sampling() {
     unsafe { sys::jitstat_stop_sampling() }

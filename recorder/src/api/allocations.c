@@ -61,9 +61,9 @@ static void adapt_gap(uint64_t cost) {
     line.sampled_at = now;
     if (++samples_taken < FREE_SAMPLES)
         return;
-    line.mean_gap = (uint32_t)(is_costly || blocks_are_many()
-                                   ? lesser(line.mean_gap + step, WIDEST_GAP)
-                                   : greater(line.mean_gap - step, LEAST_GAP));
+    line.mean_gap =
+        (uint32_t)(is_costly || blocks_are_many() ? lesser(line.mean_gap + step, WIDEST_GAP)
+                                                  : greater(line.mean_gap - step, LEAST_GAP));
     latest_mean_gap = line.mean_gap;
 }
 

@@ -11,7 +11,8 @@ _Static_assert((int)JITSTAT_REACH_CALLEES == TRACE_REACH_CALLEES &&
                    (int)JITSTAT_REACH_METHOD == TRACE_REACH_METHOD &&
                    (int)JITSTAT_REACH_UNCOMPILED == TRACE_REACH_UNCOMPILED &&
                    (int)JITSTAT_REACH_HOOKS == TRACE_REACH_HOOKS &&
- (int)JITSTAT_REACH_IDLE == TRACE_REACH_IDLE && (int)JITSTAT_CAUSE_GC == TRACE_CAUSE_GC,
+                   (int)JITSTAT_REACH_IDLE == TRACE_REACH_IDLE &&
+                   (int)JITSTAT_CAUSE_GC == TRACE_CAUSE_GC,
                "the flags go into the trace as they are");
 
 jitstat_cause jitstat_define_cause_v1(const jitstat_cause_info *info, size_t size) {
@@ -24,8 +25,10 @@ jitstat_cause jitstat_define_cause_v1(const jitstat_cause_info *info, size_t siz
                                 .explanation = trace_text_of(whole->explanation),
                                 .saving = whole->saving < WHOLE_PERCENT ? whole->saving : 0,
                                 .reach = whole->reach,
- .kind = whole->kind <= JITSTAT_CAUSE_GC ? whole->kind : JITSTAT_CAUSE_JIT,
- .callee = trace_text_of(whole->callee), .callee_unit = trace_text_of(whole->callee_unit)};
+                                .kind = whole->kind <= JITSTAT_CAUSE_GC ? whole->kind
+                                                                        : JITSTAT_CAUSE_JIT,
+                                .callee = trace_text_of(whole->callee),
+                                .callee_unit = trace_text_of(whole->callee_unit)};
     return (jitstat_cause){
         session_define(&(struct trace_event){.kind = TRACE_CAUSE, .cause = cause})};
 }

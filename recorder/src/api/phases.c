@@ -94,9 +94,10 @@ jitstat_span jitstat_open_span_in(jitstat_phase phase, jitstat_span parent) {
     bool has_parent = spans_is_current(parent.id) && parent.id != jitstat_innermost().id;
     if (phase.index != 0 && session_thread()) {
         span.id = spans_new_id();
-        edges_push_note(TRACE_STEP_OPEN, (struct trace_detail){.span = span.id,
-                                                               .phase = phase.index,
-                                                               .parent = has_parent ? parent.id : 0});
+        edges_push_note(TRACE_STEP_OPEN,
+                        (struct trace_detail){.span = span.id,
+                                              .phase = phase.index,
+                                              .parent = has_parent ? parent.id : 0});
     }
     return span;
 }

@@ -72,10 +72,16 @@ jitstat_site jitstat_sample_site_v1(jitstat_sample *sample, const jitstat_method
                                     size_t site_size) {
     if (!sample || !method)
         return (jitstat_site){0};
-    uint32_t index =
-        packed_sites_add(&((struct desk *)sample)->packed, SIZED(jitstat_method_info, method, method_size),
-                    SIZED(jitstat_site_info, site, site_size));
+    uint32_t index = packed_sites_add(&((struct desk *)sample)->packed,
+                                      SIZED(jitstat_method_info, method, method_size),
+                                      SIZED(jitstat_site_info, site, site_size));
     return (jitstat_site){index};
+}
+
+void jitstat_wait_changed(int32_t thread_id) {
+    struct member *member = roster_find(thread_id);
+    if (member)
+        member->has_new_wait = true;
 }
 
 void jitstat_stop_sampling(void) {

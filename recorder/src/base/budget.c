@@ -34,7 +34,8 @@ void budget_begin(void) {
 }
 
 uint64_t budget_end(void) {
-    uint64_t spent = thread.depth == 1 ? less(clock_read(CLOCK_THREAD_CPUTIME_ID), thread.since) : 0;
+    uint64_t spent =
+        thread.depth == 1 ? less(clock_read(CLOCK_THREAD_CPUTIME_ID), thread.since) : 0;
     budget_charge(spent);
     thread.depth -= thread.depth > 0;
     return spent;

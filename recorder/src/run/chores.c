@@ -5,6 +5,7 @@
 
 #include "recorder/src/base/budget.h"
 #include "recorder/src/base/schedule.h"
+#include "recorder/src/base/state.h"
 
 /* Resting 50 times as long as a chore took keeps it under 2% of a core. */
 enum { MOST_CHORES = 8, REST_FACTOR = 50 };
@@ -65,7 +66,7 @@ uint64_t chores_run(void) {
         return rest;
     chores_hold();
     for (struct chore *chore = chores; chore < chores + MOST_CHORES; chore++) {
-        if (chore->function && schedule_time_left(&chore->schedule) == 0) {
+        if (chore->function && state_is_recording() && schedule_time_left(&chore->schedule) == 0) {
             budget_lap(WORK_FLUSHES);
             uint64_t pause = chore->function(chore->context);
             schedule_after(&chore->schedule, pause, REST_FACTOR * budget_lap(WORK_PROBES));

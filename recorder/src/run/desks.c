@@ -35,16 +35,16 @@ void desk_leave(struct desk *desk) {
 
 struct sample desk_sample(const struct desk *desk, jitstat_measure measure) {
     const jitstat_sample *filled = &desk->sample;
-    return (struct sample){
-        .measure = measure,
-        .tier = measure == JITSTAT_WAITING ? (uint32_t)filled->wait : filled->tier.index,
-        .stack = desk->stack,
-        .depth = lesser(filled->depth, MOST_SAMPLE_DEPTH),
-        .is_cut = desk->packed.is_full || filled->depth > MOST_SAMPLE_DEPTH,
-        .packed = desk->packed.bytes,
-        .packed_size = desk->packed.size,
-        .labels = {filled->thread_name, filled->phases, filled->phase_count},
-        .detail = filled->detail};
+    return (struct sample){.measure = measure,
+                           .tier = measure == JITSTAT_WAITING ? (uint32_t)filled->wait
+                                                              : filled->tier.index,
+                           .stack = desk->stack,
+                           .depth = lesser(filled->depth, MOST_SAMPLE_DEPTH),
+                           .is_cut = desk->packed.is_full || filled->depth > MOST_SAMPLE_DEPTH,
+                           .packed = desk->packed.bytes,
+                           .packed_size = desk->packed.size,
+                           .labels = {filled->thread_name, filled->phases, filled->phase_count},
+                           .detail = filled->detail};
 }
 
 void desks_forget(void) {

@@ -153,18 +153,19 @@ void flush_thread_update(void) {
 }
 
 void flush_thread_reap(void) {
-    if (!is_ending)
+    /* The thread gets here itself from a chore, and when, as the last, it runs the exit handlers.
+     */
+    if (!is_ending || kernel_id == gettid())
         return;
     struct shield shield = shield_raise();
     pthread_mutex_lock(&reaping);
-    /* As the last thread, it runs the exit handlers itself. */
-    if (is_ending && !pthread_equal(handle, pthread_self())) {
+    if (is_ending) {
         pthread_join(handle, NULL);
         /* The kernel counts a thread for a moment after it can be joined. */
         for (int tries = 0; tries < 10000 && process_has_thread(kernel_id); tries++)
             sched_yield();
         if (state_lock()) {
-            exists = is_ending = false;
+            exists = is_ending = kernel_id = 0;
             flush_thread_update(); /* it may have been wanted again meanwhile */
             state_unlock();
         }
@@ -182,7 +183,7 @@ void flush_thread_request_stop(int change) {
 }
 
 void flush_thread_forget(void) {
-    exists = is_ending = false;
+    exists = is_ending = kernel_id = 0;
     schedule_after(&flushes, interval, 0);
     schedule_after(&searches, LIVELY_SEARCH_NS, 0);
     pthread_mutex_init(&reaping, NULL);

@@ -33,7 +33,7 @@ struct member *roster_end(void) {
 }
 
 struct member *roster_find(pid_t thread) {
-    size_t number = thread > 0 && thread < THREAD_IDS ? table->number_of[thread] : 0;
+    size_t number = table && thread > 0 && thread < THREAD_IDS ? table->number_of[thread] : 0;
     return number ? &table->members[number - 1] : NULL;
 }
 
@@ -81,7 +81,7 @@ void roster_update(void (*added)(struct member *), void (*removed)(struct member
             for (ssize_t at = 0; at < size; at += ((struct dirent64 *)(entries + at))->d_reclen)
                 note_listed((struct dirent64 *)(entries + at), added);
     }
-    FOR_EACH_MEMBER (member) {
+    FOR_EACH_MEMBER(member) {
         if (member->listed_in != listings && !process_has_thread(member->id)) {
             removed(member);
             roster_remove(member);
@@ -90,7 +90,7 @@ void roster_update(void (*added)(struct member *), void (*removed)(struct member
 }
 
 void roster_clear(void) {
-    FOR_EACH_MEMBER (member) {
+    FOR_EACH_MEMBER(member) {
         roster_remove(member);
     }
     used = first_free = 0;

@@ -29,6 +29,7 @@ struct member {
     uint64_t queued;    /* its time spent waiting for a core, then */
     uint64_t still_since;
     uint32_t wait_cell;
+    atomic_bool has_new_wait;
     uint64_t wait_cell_era;
     _Atomic uint64_t core_wait; /* for its next sample of CPU time to place */
 };

@@ -181,7 +181,7 @@ uint64_t timers_take_missed(bool is_last) {
         return 0;
     uint64_t used = less(clock_read(CLOCK_PROCESS_CPUTIME_ID), before_start);
     uint64_t pending = 0;
-    FOR_EACH_MEMBER (member) {
+    FOR_EACH_MEMBER(member) {
         if (!is_last && member->timer != NO_TIMER)
             pending += less(clock_read(process_thread_clock(member->id)), member->cpu.weighed_to);
     }
@@ -218,7 +218,7 @@ int timers_start(timer_listener *listen, uint32_t period_ns) {
 void timers_stop(void) {
     if (!atomic_exchange(&listener, NULL))
         return;
-    FOR_EACH_MEMBER (member) {
+    FOR_EACH_MEMBER(member) {
         delete_timer(member);
     }
     roster_clear();

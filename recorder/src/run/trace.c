@@ -18,7 +18,8 @@
 #include "recorder/src/store/watches.h"
 #include "recorder/src/store/writing.h"
 
-/* A child that has used this much CPU time, or lived this long, is not just on its way to an exec. */
+/* A child that has used this much CPU time, or lived this long, is not just on its way to an exec.
+ */
 enum { FORK_TO_EXEC_NS = 20 * NS_PER_MS, FORK_TO_EXEC_WALL_NS = 250 * NS_PER_MS };
 
 static atomic_uint serial = 1;

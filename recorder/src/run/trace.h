@@ -14,8 +14,8 @@ void trace_begin_or_warn(enum claimant claimant);
 void trace_note_fork(void);
 
 /* Whether a child that has not begun its trace has something to put in it, though it has made no
- * call: counts at fixed addresses, or sampled time. Unless `is_ending`, it must also have worked for
- * longer than it takes to get from a fork to an exec. */
+ * call: counts at fixed addresses, or sampled time. Unless `is_ending`, it must also have worked
+ * for longer than it takes to get from a fork to an exec. */
 bool trace_is_wanted_by_child(bool is_ending);
 
 /* Changes with each trace and each fork. It needs no lock. */

@@ -105,8 +105,7 @@ static void look_first(struct member *member, uint64_t now, uint64_t last_round)
     scales_start(&member->waiting, less(waited(member), lesser(now - last_round, PERIOD_NS) / 2));
 }
 
-static void look_at(struct member *member, uint64_t now, jitstat_sampler *sampler,
-                    void *context) {
+static void look_at(struct member *member, uint64_t now, jitstat_sampler *sampler, void *context) {
     uint64_t interval = now - member->looked_at;
     uint64_t ran = clock_read(process_thread_clock(member->id));
     bool has_moved = ran != member->ran;
@@ -120,6 +119,7 @@ static void look_at(struct member *member, uint64_t now, jitstat_sampler *sample
         member->core_wait += queued - member->queued;
         member->queued = queued;
     }
+    has_moved |= atomic_exchange(&member->has_new_wait, false);
     if (has_moved)
         member->still_since = now;
     if (has_moved || member->wait_cell == 0 || member->wait_cell_era != retirement_era())
@@ -136,13 +136,14 @@ uint64_t waits_look(jitstat_sampler *sampler, void *context) {
     static uint64_t seed;
     static uint64_t last_round;
     uint64_t now = clock_read(CLOCK_MONOTONIC);
-    FOR_EACH_MEMBER (member) {
+    FOR_EACH_MEMBER(member) {
         uint64_t unseen = less(member->looked_at, member->still_since) / STILL_SHARE;
         if (member->is_excused)
             continue;
         if (member->looked_at == 0)
             look_first(member, now, last_round);
-        else if (less(now, member->looked_at) > lesser(unseen, LONGEST_UNSEEN_NS))
+        else if (member->has_new_wait ||
+                 less(now, member->looked_at) > lesser(unseen, LONGEST_UNSEEN_NS))
             look_at(member, clock_read(CLOCK_MONOTONIC), sampler, context);
     }
     last_round = now;

@@ -23,7 +23,7 @@ static struct table {
         uint32_t next_freed;
         atomic_bool is_placed;
     } entries[ENTRIES];
-} *_Atomic table;
+} * _Atomic table;
 
 static _Atomic uint32_t first_freed; /* a block's number, which is 1 + its index */
 static atomic_int count;

@@ -41,8 +41,10 @@ uint32_t cells_take(struct definition *definition, uint32_t width, bool belongs_
     if (index == 0)
         index = new_index(width);
     for (uint32_t i = 0; index != 0 && i < width; i++)
-        cells[index + i] = (struct cell){.definition = definition, .combine = (uint8_t)combine,
- .takes_counts = combine == TRACE_SUM || combine == TRACE_BALANCE};
+        cells[index + i] =
+            (struct cell){.definition = definition,
+                          .combine = (uint8_t)combine,
+                          .takes_counts = combine == TRACE_SUM || combine == TRACE_BALANCE};
     return index;
 }
 
@@ -142,7 +144,8 @@ bool cells_write(struct trace_writer *writer, uint64_t time) {
             if (cells[index].combine == TRACE_SUM)
                 trace_write_count(writer, time, cells[index].ref, cells[index].unwritten);
             else if (cells[index].unwritten != 0)
-                trace_write_reading(writer, time, cells[index].ref, (int64_t)cells[index].unwritten);
+                trace_write_reading(writer, time, cells[index].ref,
+                                    (int64_t)cells[index].unwritten);
             mark_written(index);
             any = true;
         }

@@ -23,7 +23,7 @@ struct definition {
     uint32_t stand_in;   /* see retirement.c */
     bool is_private;     /* the recorder's own business, never written */
     bool is_retired;
-    bool is_pinned; /* of a method: live bytes refer to it, so it is never retired */
+    bool is_pinned;           /* of a method: live bytes refer to it, so it is never retired */
     struct trace_event event; /* its ref is 0 until it is written */
 };
 

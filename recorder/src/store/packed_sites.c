@@ -20,7 +20,7 @@ struct numbers {
 static size_t sites_made;
 
 uint32_t packed_sites_add(struct packed_sites *packed, const jitstat_method_info *method,
-                     const jitstat_site_info *site) {
+                          const jitstat_site_info *site) {
     const struct trace_text texts[TEXTS] = {
         trace_text_of(method->unit), trace_text_of(method->name), trace_text_of(method->label),
         trace_text_of(site->bytecode), trace_text_of(site->operand)};
@@ -35,7 +35,7 @@ uint32_t packed_sites_add(struct packed_sites *packed, const jitstat_method_info
     char *at = memset(packed->bytes + offset, 0, size);
     memcpy(at,
            &(struct numbers){method->id, method->line, site->bc_index, site->line, site->column,
-                           site->bytecode != NULL, method->is_library},
+                             site->bytecode != NULL, method->is_library},
            sizeof(struct numbers));
     at += sizeof(struct numbers);
     for (size_t i = 0; i < TEXTS; at += texts[i++].size + 1)
@@ -72,8 +72,8 @@ uint32_t packed_sites_define(const char *bytes, size_t size, uint32_t site) {
         texts[i] = bytes + at;
         at = (size_t)(end + 1 - bytes);
     }
-    return define(&(jitstat_method_info){texts[0], numbers.id, texts[1], numbers.method_line, texts[2],
-                                         numbers.is_library},
+    return define(&(jitstat_method_info){texts[0], numbers.id, texts[1], numbers.method_line,
+                                         texts[2], numbers.is_library},
                   (jitstat_site_info){.bc_index = numbers.bc_index,
                                       .bytecode = numbers.has_bytecode ? texts[3] : NULL,
                                       .line = numbers.line,

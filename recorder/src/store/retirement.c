@@ -99,7 +99,8 @@ static void generalise(struct trace_event *event) {
                                           .bytecode = event->site.bytecode,
                                           .fast_cell = event->site.fast_cell};
     } else if (event->kind == TRACE_CELL &&
-               (event->cell.kind == TRACE_CELL_MISS || event->cell.kind == TRACE_CELL_TRIALS || event->cell.kind == TRACE_CELL_SEEN_VALUE)) {
+               (event->cell.kind == TRACE_CELL_MISS || event->cell.kind == TRACE_CELL_TRIALS ||
+                event->cell.kind == TRACE_CELL_SEEN_VALUE)) {
         event->cell.flags |= TRACE_OTHER;
         event->cell.name = event->cell.group = nothing;
         event->cell.subject = event->cell.ns_per_hit = 0;

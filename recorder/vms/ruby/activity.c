@@ -2,44 +2,15 @@
  * the machine stack until it meets one of the two. */
 #include "recorder/vms/ruby/activity.h"
 
-#include <link.h>
+#include "recorder/vms/common/unwind.h"
 
-#include "recorder/vms/ruby/unwind.h"
+enum { MOST_STEPS = 64, LARGEST_STACK = 1 << 20 };
 
-enum { MOST_LIBRARIES = 128, MOST_STEPS = 64, LARGEST_STACK = 1 << 20 };
+static struct machine_function interpreter;
 
-static struct range { uintptr_t start, size; } libraries[MOST_LIBRARIES], ruby;
-static size_t library_count;
-static const char *interpreter_start;
-
-static bool is_in(struct range range, const void *address) {
-    return (uintptr_t)address - range.start < range.size;
-}
-
-static int note_library(struct dl_phdr_info *library, size_t size, void *unused) {
-    (void)size, (void)unused;
-    for (int i = 0; i < library->dlpi_phnum && library_count < MOST_LIBRARIES; i++) {
-        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
-        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
-            continue;
-        struct range range = {library->dlpi_addr + segment->p_vaddr, segment->p_memsz};
-        libraries[library_count++] = range;
-        ruby = is_in(range, interpreter_start) ? range : ruby;
-    }
-    return 0;
-}
-
-void activity_prepare(const void *interpreter) {
-    interpreter_start = unwind_function_at(interpreter).start;
-    dl_iterate_phdr(note_library, NULL);
-}
-
-/* Assembly code has no unwind table either, but it lies in a library. */
-static bool is_generated(const void *pc) {
-    for (size_t i = 0; i < library_count; i++)
-        if (is_in(libraries[i], pc))
-            return false;
-    return true;
+void activity_prepare(const void *address) {
+    modules_update();
+    interpreter = unwind_function_at(address);
 }
 
 /* Whenever C calls bytecode, Ruby puts a tag for exceptions on the machine stack. The innermost tag
@@ -49,11 +20,11 @@ enum activity activity_of(const void *ucontext, const struct context *context) {
     bool has_bound = (uintptr_t)context->tag - (uintptr_t)frame.stack_pointer < LARGEST_STACK;
     for (int steps = 0; frame.pc && steps < MOST_STEPS; steps++) {
         struct machine_function function = unwind_function_at(frame.pc);
-        if (!function.start && is_generated(frame.pc))
+        if (!function.module)
             return steps == 0 ? RUNNING_COMPILED_CODE : HELPING_COMPILED_CODE;
-        if (function.start && function.start == interpreter_start)
+        if (function.start && function.start == interpreter.start)
             return INTERPRETING;
-        if (function.has_cleanups && is_in(ruby, frame.pc))
+        if (function.has_cleanups && function.module == interpreter.module)
             return COMPILING;
         enum unwind_result result =
             has_bound ? unwind_step(&frame, function, context->tag) : UNWIND_FAILED;

@@ -13,8 +13,8 @@ enum activity {
     UNKNOWN_ACTIVITY
 };
 
-/* `interpreter` is any address in the interpreter's main function. */
-void activity_prepare(const void *interpreter);
+/* `address` is anywhere in the interpreter's main function. */
+void activity_prepare(const void *address);
 
 /* Safe in a signal handler, if the thread's innermost frame runs bytecode. */
 enum activity activity_of(const void *ucontext, const struct context *context);

@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "jitstat.h"
-#include "recorder/vms/ruby/children.h"
 #include "recorder/vms/ruby/collections.h"
 #include "recorder/vms/ruby/overrides.h"
 #include "recorder/vms/ruby/polling.h"
 #include "recorder/vms/ruby/recording.h"
 #include "recorder/vms/ruby/samples.h"
+#include "recorder/vms/ruby/spawns.h"
 #include "recorder/vms/ruby/stats.h"
 
 /* After an uncaught signal Ruby goes on to kill itself with it, so there may be no exit(). */
@@ -71,7 +71,7 @@ static VALUE around_end(int count, VALUE *arguments, VALUE self) {
 }
 
 static VALUE around_exec(int count, VALUE *arguments, VALUE self) {
-    children_check(count, arguments);
+    spawns_check(count, arguments);
     return around_end(count, arguments, self);
 }
 

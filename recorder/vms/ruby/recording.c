@@ -1,7 +1,7 @@
 #include "recorder/vms/ruby/recording.h"
 
 #include "jitstat.h"
-#include "recorder/vms/ruby/children.h"
+#include "recorder/vms/common/mode.h"
 #include "recorder/vms/ruby/code.h"
 #include "recorder/vms/ruby/collections.h"
 #include "recorder/vms/ruby/default_jit.h"
@@ -12,6 +12,7 @@
 #include "recorder/vms/ruby/polling.h"
 #include "recorder/vms/ruby/samples.h"
 #include "recorder/vms/ruby/self_test.h"
+#include "recorder/vms/ruby/spawns.h"
 #include "recorder/vms/ruby/stats.h"
 #include "recorder/vms/ruby/yjit_sites.h"
 #include "recorder/vms/ruby/zjit_exits.h"
@@ -27,7 +28,7 @@ static void prepare_once(void) {
     self_test_run(rb_path2class("Jitstat"));
     code_start(offered);
     lifecycle_start();
-    children_follow();
+    spawns_follow();
     exits_prepare(offered);
     yjit_sites_prepare(offered);
     history_prepare(offered);
@@ -64,7 +65,6 @@ void jitstat_ruby_start(struct hooks *hooks) {
     offered = hooks;
     module_define();
     zjit_exits_take_over(hooks);
-    const char *mode = getenv("JITSTAT_MODE");
     if (jitstat_enabled())
-        recording_begin(true, mode && strcmp(mode, "profile") == 0);
+        recording_begin(true, mode_from_environment().is_profile);
 }

@@ -2,20 +2,13 @@
  * given instruction, it says where the caller's stack pointer (the CFA) is. The return address is
  * just below that. This runs the few operations that compilers use for ordinary functions on
  * x86-64. */
-#include "recorder/vms/ruby/unwind.h"
+#include "recorder/vms/common/unwind.h"
 
 #include <string.h>
 #include <ucontext.h>
 
-struct bases {
-    void *text, *data, *function;
-};
-
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): libgcc exports it, and no header declares it */
-const uint8_t *_Unwind_Find_FDE(const void *pc, struct bases *bases);
-
 /* Offsets into an FDE. Its length does not count the first four bytes. */
-enum { FUNCTION_OFFSET = 8, EXTRAS_OFFSET = 16 };
+enum { FUNCTION_OFFSET = 8, SIZE_OFFSET = 12, EXTRAS_OFFSET = 16 };
 enum { FRAME_POINTER = 6, STACK_POINTER = 7, WORD = 8, MOST_REMEMBERED = 4 };
 
 enum operation {
@@ -70,20 +63,42 @@ static uint64_t read_leb128(const uint8_t **at) {
     return number;
 }
 
-struct machine_function unwind_function_at(const void *pc) {
-    struct bases bases;
-    const uint8_t *table = _Unwind_Find_FDE(pc, &bases);
-    if (!table)
-        return (struct machine_function){0};
-    return (struct machine_function){bases.function, table, table[EXTRAS_OFFSET] != 0};
+/* The address that the signed 32 bits at `field` give, as a distance from `base`. */
+static const uint8_t *read_address(const uint8_t *field, const uint8_t *base) {
+    return base + (int32_t)read_fixed(&field, 4);
 }
 
-/* Whether the table has the usual form, with a 32-bit distance to its function. */
-static bool is_usual(struct machine_function function) {
-    const uint8_t *at = function.table + FUNCTION_OFFSET;
-    int32_t distance = (int32_t)read_fixed(&at, 4);
-    return (uintptr_t)function.table + FUNCTION_OFFSET + (uintptr_t)distance ==
-           (uintptr_t)function.start;
+/* The index is a header, a count, and pairs of a function and its FDE, sorted by function. The
+ * header says how those are encoded, and linkers all choose the same way. */
+static const uint8_t *nearest_table(const uint8_t *index, const void *pc) {
+    enum { COUNT_OFFSET = 8, PAIR_SIZE = 8 };
+    static const uint8_t usual_header[] = {1, 0x1b, 0x03, 0x3b};
+    if (!index || memcmp(index, usual_header, sizeof usual_header) != 0)
+        return NULL;
+    const uint8_t *pairs = index + COUNT_OFFSET;
+    size_t low = 0, high = read_fixed(&pairs, 4);
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (read_address(pairs + middle * PAIR_SIZE, index) <= (const uint8_t *)pc)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? read_address(pairs + low * PAIR_SIZE - 4, index) : NULL;
+}
+
+/* An FDE in an unusual form gives a start and size that do not hold `pc`, so it is not used. */
+struct machine_function unwind_function_at(const void *pc) {
+    const struct module *module = modules_find(pc);
+    const uint8_t *table = module ? nearest_table(module->unwind_index, pc) : NULL;
+    if (!table)
+        return (struct machine_function){module};
+    const char *start =
+        (const char *)read_address(table + FUNCTION_OFFSET, table + FUNCTION_OFFSET);
+    const uint8_t *size = table + SIZE_OFFSET;
+    if ((uintptr_t)pc - (uintptr_t)start >= read_fixed(&size, 4))
+        return (struct machine_function){module};
+    return (struct machine_function){module, start, table, table[EXTRAS_OFFSET] != 0};
 }
 
 static bool find_rule(struct machine_function function, const char *pc, struct rule *rule) {
@@ -123,7 +138,7 @@ static bool find_rule(struct machine_function function, const char *pc, struct r
 enum unwind_result unwind_step(struct machine_frame *frame, struct machine_function function,
                                const char *limit) {
     struct rule rule;
-    if (!function.start || !is_usual(function) || !find_rule(function, frame->pc, &rule))
+    if (!function.start || !find_rule(function, frame->pc, &rule))
         return UNWIND_FAILED;
     const char *base =
         rule.cfa_register == STACK_POINTER ? frame->stack_pointer : frame->frame_pointer;

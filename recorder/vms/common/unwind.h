@@ -1,11 +1,12 @@
-/* Walks up the machine stack in a signal handler. libgcc's walker would crash if the signal came in
- * the middle of a longjmp. This one reads nothing outside the part of the stack that it is given.
- */
-#ifndef RUBY_UNWIND_H
-#define RUBY_UNWIND_H
+/* Walks up the machine stack in a signal handler. libgcc's walker takes the loader's lock, and
+ * would crash if the signal came in the middle of a longjmp. This one reads only the tables that
+ * modules.h has listed, and the part of the stack that it is given. */
+#ifndef ADAPTER_UNWIND_H
+#define ADAPTER_UNWIND_H
 
 #include <stdbool.h>
-#include <stdint.h>
+
+#include "recorder/vms/common/modules.h"
 
 struct machine_frame {
     const char *pc; /* inside the running instruction; NULL on a processor that is not supported */
@@ -14,7 +15,8 @@ struct machine_frame {
 };
 
 struct machine_function {
-    const char *start; /* NULL for code that has no unwind table, such as a JIT's */
+    const struct module *module; /* NULL for a JIT's code */
+    const char *start;           /* NULL for code that has no unwind table */
     const uint8_t *table;
     bool has_cleanups; /* as Rust's functions often do, and C's do not */
 };
