@@ -13,17 +13,21 @@ YIELDING, SUSPENSION, CYCLE, SLICE, NURSERY = range(1, 6)
 CELL_KINDS = ("counter code_sites typed_op gauge bucket exit exit_skipped calls osr depth type "
               "callee outer arguments dispatch value decisions runs size frequency locals "
               "cpu time samples lost_time lost_samples miss compiles code_bytes invalidations "
-              "aborts").split()
+              "aborts waiting allocated live recorder_time trials peak").split()
 INTERPRETED, COMPILED, NATIVE, GC, COMPILER = range(5)
-CALLEES, LINE, METHOD, UNCOMPILED, HOOKS, NOT_NATIVE, COUNTED = (1 << bit for bit in range(7))
-COMBINE = {"code_sites": 1, "gauge": 1, "size": 1, "frequency": 1, "locals": 1, "depth": 2}
+WAITS = "sleep io lock gil await child core other".split()
+CAUSE_KINDS = "jit growth repeat call wait allocation gc".split()
+CALLEES, LINE, METHOD, UNCOMPILED, HOOKS, NOT_NATIVE, COUNTED, AT_MOST, IDLE = (
+    1 << bit for bit in range(9))
+COMBINE = {"code_sites": 1, "gauge": 1, "size": 1, "frequency": 1, "locals": 1, "depth": 2,
+           "live": 3, "peak": 2}
 
 
 class Producer:
     """Each definition returns its ref, and gives the same one when it is repeated."""
 
-    def __init__(self, pid=100, start=1_700_000_000 * SECOND, vm="TestVM 1.0"):
-        self.events = [["jitstat", 1, 1, pid, start, ["testvm", "app.x"]],
+    def __init__(self, pid=100, start=1_700_000_000 * SECOND, vm="TestVM 1.0", minor=1):
+        self.events = [["jitstat", 1, minor, pid, start, ["testvm", "app.x"]],
                        [10, vm, "Fast is fast, and slow is slow."]]
         self.refs = Counter()
         self.known = {}
@@ -68,8 +72,10 @@ class Producer:
     def tier(self, name="interpreter", kind=INTERPRETED):
         return self.define(15, name, kind)
 
-    def cause(self, name, advice="", cost=0, explanation="", saving=0, reach=0):
-        return self.define(16, name, advice, cost, explanation, saving, reach)
+    def cause(self, name, advice="", cost=0, explanation="", saving=0, reach=0, kind="jit",
+              callee="", callee_unit=""):
+        newer = [CAUSE_KINDS.index(kind), callee, callee_unit] if kind != "jit" or callee else []
+        return self.define(16, name, advice, cost, explanation, saving, reach, *newer)
 
     def miss(self, site, cause, detail="", origin=0, group=""):
         return self.cell("miss", detail, site, cause, origin, more=[group])
@@ -82,14 +88,30 @@ class Producer:
         self.events.append([17, unit, int(library), digest if content else None, "", text])
         return self
 
-    def sampled(self, stacks, tier=None, flags=0):
+    def labels(self, thread="", phases=()):
+        """The last fields of a sample's cell."""
+        return ["", 0, self.define(22, thread, list(phases))] if thread or phases else []
+
+    def sampled(self, stacks, tier=None, flags=0, **labels):
         """The cells, for flush, of {sites innermost first: samples}. Each is of 1 ms."""
         cells = {}
         for sites, count in stacks.items():
             operands = (sites[0] if sites else 0, tier or self.tier(), self.stack(*sites[1:]))
-            cells[self.cell("time", "", *operands, NANOSECONDS, SAMPLED | flags)] = count * MS
-            cells[self.cell("samples", "", *operands, COUNT, SAMPLED | flags)] = count
+            more = SAMPLED | flags, self.labels(**labels)
+            cells[self.cell("time", "", *operands, NANOSECONDS, *more)] = count * MS
+            cells[self.cell("samples", "", *operands, COUNT, *more)] = count
         return cells
+
+    def measured(self, kind, stacks, detail="", tier=0, **labels):
+        """The cells of {sites innermost first: amount}, for waiting, allocated or live."""
+        return {self.cell(kind, detail, sites[0] if sites else 0, tier, self.stack(*sites[1:]),
+                          NANOSECONDS if kind == "waiting" else BYTES, SAMPLED,
+                          self.labels(**labels)): amount for sites, amount in stacks.items()}
+
+    def waited(self, wait, stacks, detail="", **labels):
+        """The same for one kind of wait, in milliseconds."""
+        return self.measured("waiting", {sites: count * MS for sites, count in stacks.items()},
+                             detail, self.tier(wait, 5 + WAITS.index(wait)), **labels)
 
     def cpu(self, nanoseconds):
         return {self.cell("cpu", unit=NANOSECONDS): nanoseconds}
@@ -172,9 +194,9 @@ def with_hits(path, methods, **options):
     return trace.flush(MS, hits).save(path)
 
 
-def with_counts(name=lambda text: text):
+def with_counts(name=lambda text: text, minor=1):
     """Fills every view that needs no samples or causes. Every name in it goes through `name`."""
-    trace = Producer(vm=name("TestVM 1.0"))
+    trace = Producer(vm=name("TestVM 1.0"), minor=minor)
     visit = trace.method(name("visit"), name("walk.x"), 3)
     leaf = trace.method(name("leaf"), name("walk.x"), 9)
     site = trace.site(visit, 6, name("LOAD_ATTR"), 4)
@@ -201,7 +223,7 @@ def with_counts(name=lambda text: text):
 
 def with_everything(name=lambda text: text):
     """Fills every view."""
-    trace = with_counts(name)
+    trace = with_counts(name, minor=2)
     leaf = 2
     site, call, steady = 1, 2, 3
     interpreter, jit = trace.tier(name("interpreter")), trace.tier(name("jit"), COMPILED)
@@ -210,4 +232,7 @@ def with_everything(name=lambda text: text):
     return trace.flush(41 * MS, cells={
         **trace.cpu(40 * MS), trace.miss(site, cause, name("Circle, Square")): 9000,
         **trace.sampled({(site,): 20, (steady, call): 6}, interpreter),
-        **trace.sampled({(steady, call): 14}, jit)})
+        **trace.sampled({(steady, call): 14}, jit, thread=name("main"), phases=[name("compile")]),
+        **trace.waited("io", {(call,): 1}, name("a file")),
+        **trace.measured("allocated", {(site,): 4096}, name("Circle")),
+        **trace.measured("live", {(site,): 1024}, name("Circle"))})

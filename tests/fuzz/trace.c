@@ -69,9 +69,10 @@ static void export_all(GPtrArray *sources, struct selection selection) {
     capture_check(&capture, model != NULL);
     if (!model)
         return;
-    export_folded_exits(capture_begin(&capture), model);
-    export_folded_phases(capture.out, model);
-    export_folded_time(capture.out, model);
+    export_folded_exits(capture_begin(&capture), model, CPU_LENS);
+    export_folded_phases(capture.out, model, CPU_LENS);
+    for (enum measure_id measure = 0; measure < MEASURES; measure++)
+        export_folded_time(capture.out, model, (struct lens){measure, measure % 2});
     capture_check(&capture, false);
     model_free(model);
 }

@@ -61,7 +61,7 @@ def test_every_tab_of_a_real_recording_shows_its_view(terminal, name, size):
             terminal.sees(rf"\A.*\n.*\[(?!{(visited or ['overview'])[-1]}\])([a-z-]+)\]")[1])
         if visited[-1] in tables and visited[-1] != "timeline":
             first = next(iter(tables[visited[-1]]["rows"][0].values()))
-            terminal.selects(str(first)[:7])
+            terminal.selects(str(first).split("/")[-1 if visited[-1] == "lines" else 0][:7])
     assert set(visited) - {"timeline", "flame"} == {"overview", "findings", *filled} - {"timeline"}
     if "methods" in filled:
         terminal.answer(":", "methods").press("Enter").sees("^bcIndex")

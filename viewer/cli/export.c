@@ -21,8 +21,8 @@ static bool write_chrome(const struct options *options, GPtrArray *traces, FILE 
 static const struct {
     const char *name;
     unsigned content;
-    void (*write)(FILE *out, const struct model *model);
-} foldings[] = {{"time", HAS_SAMPLES, export_folded_time},
+    void (*write)(FILE *out, const struct model *model, struct lens lens);
+} foldings[] = {{"time", HAS_ANY_MEASURE, export_folded_time},
                 {"exits", HAS_EXITS, export_folded_exits},
                 {"phases", HAS_PHASES, export_folded_phases}};
 
@@ -36,8 +36,11 @@ static bool write_folded(const struct options *options, GPtrArray *traces, FILE 
     while (!wanted && chosen + 1 < G_N_ELEMENTS(foldings) &&
            !(model->contents & foldings[chosen].content))
         chosen++;
-    if (model->contents & foldings[chosen].content)
-        foldings[chosen].write(out, model);
+    struct lens lens = options->report.view.lens;
+    if (lens.measure != MEASURE_CPU && (chosen > 0 || !lens_has_data(model, lens)))
+        (void)FAIL(error, "the trace has no samples of %s to fold", measures[lens.measure].noun);
+    else if (model->contents & foldings[chosen].content)
+        foldings[chosen].write(out, model, lens);
     else
         (void)FAIL(error, "the trace has no %s to fold",
                    wanted ? wanted : "exits, phases or sampled time");
@@ -50,7 +53,7 @@ static bool write_pprof(const struct options *options, GPtrArray *traces, FILE *
     if (isatty(fileno(out)))
         return FAIL(error, "a pprof profile is not text; name a file with -o");
     struct model *model = load_traces(options, traces, 0, NULL, error);
-    bool is_written = model && export_pprof(out, model, error);
+    bool is_written = model && export_pprof(out, model, options->report.view.lens, error);
     model_free(model);
     return is_written;
 }

@@ -93,7 +93,8 @@ static const char *obstacle_in(const struct options *options, const struct model
 static const char *obstacle_to(const struct run *run, const struct check *check) {
     const char *obstacle = obstacle_in(run->options, run->model);
     obstacle = obstacle ? obstacle : obstacle_in(run->options, run->baseline);
-    if (obstacle || report_has_data(request_of(check).view, run->model, run->baseline))
+    if (obstacle || report_has_data(request_of(check).view, run->model, run->baseline,
+                                    run->options->report.view.lens))
         return obstacle;
     return "nothing that this view needs was measured";
 }

@@ -37,9 +37,10 @@ static void add_count(struct joined_cell *cell, uint64_t value) {
     int64_t reading = (int64_t)value;
     if (!cell->has_moved)
         *cell = (struct joined_cell){0, reading, reading, cell->combine, true};
-    cell->value = cell->combine == TRACE_SUM   ? saturating_add(cell->value, value)
-                  : cell->combine == TRACE_MAX ? MAX(cell->value, value)
-                                               : value;
+    cell->value = cell->combine == TRACE_SUM       ? saturating_add(cell->value, value)
+                  : cell->combine == TRACE_BALANCE ? cell->value + value
+                  : cell->combine == TRACE_MAX     ? MAX(cell->value, value)
+                                                   : value;
     cell->lowest = MIN(cell->lowest, reading);
     cell->highest = MAX(cell->highest, reading);
 }
@@ -83,6 +84,8 @@ void flushes_write(struct joined_flushes *flushes) {
         struct joined_cell *cell = &g_array_index(flushes->cells, struct joined_cell, ref);
         if (cell->combine == TRACE_LAST)
             write_readings(flushes, ref, cell);
+        else if (cell->combine == TRACE_BALANCE)
+            trace_write_reading(flushes->writer, flushes->time, ref, (int64_t)cell->value);
         else
             trace_write_count(flushes->writer, flushes->time, ref, cell->value);
         cell->has_moved = false;

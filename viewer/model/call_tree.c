@@ -8,6 +8,7 @@ struct walker {
 
 struct builder {
     struct call_tree *tree;
+    struct lens lens;
     GHashTable *nodes;      /* by parent and method */
     GPtrArray *in_order;    /* parents first */
     GPtrArray *by_stack[2]; /* the node of each stack, when whole and when cut, once it is known */
@@ -60,16 +61,17 @@ static struct call_node *node_of_callers(struct builder *builder, const struct s
                                  : &builder->tree->root;
     while (builder->pending->len > 0) {
         stack = g_ptr_array_remove_index(builder->pending, builder->pending->len - 1);
-        known[stack->index] = node = child_of(builder, node, frame_method(stack->site));
+        if (!builder->lens.folds_libraries || site_is_own(stack->site))
+            node = child_of(builder, node, frame_method(stack->site));
+        known[stack->index] = node;
     }
     return node;
 }
 
 static void add_sample(struct builder *builder, const struct cell *sample) {
-    const struct cell_key *key = &sample->key;
-    struct call_node *callers =
-        node_of_callers(builder, key->subject.stack, key->flags & TRACE_OTHER);
-    struct call_node *node = child_of(builder, callers, sample_method(sample));
+    struct call_node *callers = node_of_callers(builder, sample_frame(sample, builder->lens).caller,
+                                                sample->key.flags & TRACE_OTHER);
+    struct call_node *node = child_of(builder, callers, sample_method(sample, builder->lens));
     node->self = saturating_add(node->self, sample->tally.value);
     node->by_kind[sample_tier_kind(sample)] += (float)sample->tally.value;
 }
@@ -106,22 +108,22 @@ static void finish(struct call_tree *tree, const GPtrArray *in_order) {
     }
 }
 
-struct call_tree *call_tree_new(const struct model *model) {
+struct call_tree *call_tree_new(const struct model *model, struct lens lens) {
     struct call_tree *tree = g_new0(struct call_tree, 1);
     g_autoptr(GHashTable) nodes = g_hash_table_new(hash_node, same_node);
     g_autoptr(GPtrArray) in_order = g_ptr_array_new();
     g_autoptr(GPtrArray) whole = g_ptr_array_new();
     g_autoptr(GPtrArray) cut = g_ptr_array_new();
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    struct builder builder = {tree, nodes, in_order, {whole, cut}, pending};
+    struct builder builder = {tree, lens, nodes, in_order, {whole, cut}, pending};
     g_ptr_array_set_size(whole, (gint)model->stacks->len);
     g_ptr_array_set_size(cut, (gint)model->stacks->len);
     g_ptr_array_add(in_order, &tree->root);
-    FOR_EACH_CELL (sample, model, weight_kind(model))
-        if (sample->tally.value > 0)
-            add_sample(&builder, sample);
-    if (lost_weight(model) > 0)
-        child_of(&builder, &tree->root, stand_in(STAND_IN_LOST))->self = lost_weight(model);
+    tree->unit = lens_unit(model, lens);
+    FOR_EACH_SAMPLE (sample, model, lens)
+        add_sample(&builder, sample);
+    if (lost_weight(model, lens) > 0)
+        child_of(&builder, &tree->root, stand_in(STAND_IN_LOST))->self = lost_weight(model, lens);
     finish(tree, in_order);
     return tree;
 }
@@ -203,6 +205,7 @@ static void start_walker(const struct call_node *node, void *context) {
 
 struct call_tree *call_tree_invert(const struct call_tree *tree) {
     struct call_tree *inverted = g_new0(struct call_tree, 1);
+    inverted->unit = tree->unit;
     inverted->root.total = tree->root.total;
     inverted->root.walkers = arena_allocate(&inverted->arena, tree->size * sizeof(struct walker));
     call_tree_walk(&tree->root, start_walker, NULL, &inverted->root);

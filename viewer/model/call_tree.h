@@ -23,10 +23,11 @@ struct call_tree {
     struct arena arena;
     struct call_node root;
     size_t size;
+    enum trace_unit unit; /* of the weights */
 };
 
 /* Chains deeper than TRACE_MAX_DEPTH start again under the stand-in for a cut. */
-struct call_tree *call_tree_new(const struct model *model);
+struct call_tree *call_tree_new(const struct model *model, struct lens lens);
 
 /* It borrows from `tree`. */
 struct call_tree *call_tree_invert(const struct call_tree *tree);

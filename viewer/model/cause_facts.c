@@ -44,3 +44,24 @@ const struct cause *site_cause(const struct model *model, const struct site *sit
         *count = most;
     return chosen;
 }
+
+static bool matches_any(const char *patterns, const char *text) {
+    g_auto(GStrv) each = g_strsplit(patterns, "|", 0);
+    for (char **pattern = each; *pattern; pattern++)
+        if (g_pattern_match_simple(*pattern, text))
+            return true;
+    return false;
+}
+
+/* By its name as it was recorded, whatever --strip-prefix made of it. */
+bool cause_has_callee_unit(const struct cause *cause, const struct method *method) {
+    return cause->callee_unit && (matches_any(cause->callee_unit, method->source->recorded_name));
+}
+
+bool cause_has_callee(const struct model *model, const struct cause *cause,
+                      const struct method *method) {
+    const char *label = model_label(model, method->name);
+    return (!cause->callee_unit || cause_has_callee_unit(cause, method)) &&
+           (matches_any(cause->callee, method->name) ||
+            (label != method->name && matches_any(cause->callee, label)));
+}

@@ -2,7 +2,7 @@
 #ifndef VIEWER_MODEL_CAUSE_FACTS_H
 #define VIEWER_MODEL_CAUSE_FACTS_H
 
-#include "viewer/model/model.h"
+#include "viewer/model/units.h"
 
 struct explained_kind {
     enum trace_cell_kind kind;
@@ -24,5 +24,10 @@ const struct cause *site_cause(const struct model *model, const struct site *sit
 static inline bool cause_is_curable(const struct cause *cause) {
     return *cause->advice;
 }
+
+/* Whether the method is one of the cause's callees, and whether it is in one of their units. */
+bool cause_has_callee(const struct model *model, const struct cause *cause,
+                      const struct method *method);
+bool cause_has_callee_unit(const struct cause *cause, const struct method *method);
 
 #endif

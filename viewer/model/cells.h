@@ -19,6 +19,7 @@ enum subject {
     SUBJECT_SPAN,
     SUBJECT_MARK,
     SUBJECT_CODE_EVENT,
+    SUBJECT_THREAD, /* its name */
 };
 
 #define NO_BC_INDEX UINT64_MAX
@@ -86,6 +87,15 @@ struct cause {
     uint64_t ns_per_hit;
     uint32_t saving; /* from 1 to 100 */
     uint32_t reach;
+    enum trace_cause_kind kind;
+    const char *callee; /* patterns parted by |, or NULL */
+    const char *callee_unit;
+};
+
+/* Where a sample was taken. Equal labels are one object. */
+struct labels {
+    const char *thread;   /* interned, or NULL */
+    const char *phases[]; /* interned, outermost first; ends with NULL */
 };
 
 /* A flag of the viewer's own: the sample was taken in hidden code that this site called. */
@@ -99,7 +109,10 @@ struct cell_key {
     const char *name;
     struct site *site;
     struct method *method;
-    const char *group;
+    union {
+        const char *group;           /* of a miss */
+        const struct labels *labels; /* of a sample, or NULL */
+    };
     union { /* the context; the kind's row in cell_kinds.h says which */
         const char *tuple;
         struct tier *tier;
@@ -115,17 +128,26 @@ struct cell_key {
     } subject;
 };
 
+/* Rises and falls have a history each, so that those of merged processes add up. */
+struct balance {
+    int64_t value;
+    struct tally rises;
+    struct tally falls;
+};
+
 struct cell {
     struct tally tally;
     struct cell_key key;
     bool has_value; /* for last and max cells, which have none until they are read */
     bool has_range;
     bool has_no_sited_exits; /* a counter that some process has which gives exits no sites */
+    bool is_idle;            /* a wait for want of work; see idle.c */
     int64_t lowest;
     int64_t highest;
     union {
-        uint64_t read_at;    /* for a last cell: when it was read */
-        uint64_t ns_per_hit; /* for a miss: what one slow hit costs */
+        uint64_t read_at;        /* for a last cell: when it was read */
+        uint64_t ns_per_hit;     /* for a miss: what one slow hit costs */
+        struct balance *balance; /* for live bytes; the tally has it too, unless it is negative */
     };
     struct cell *next; /* of the same site or method */
 };

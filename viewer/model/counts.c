@@ -51,14 +51,43 @@ static void note_move(struct tally *tally, const GByteArray *is_recent,
 /* There are too many stacks to keep a history of each, so a sample adds to that of its tier. */
 static void take_sample(struct model *model, struct cell *cell, uint64_t time, uint64_t value) {
     cell->tally.value = saturating_add(cell->tally.value, value);
-    if (cell->key.tier)
-        record(model,
-               cell->key.kind == TRACE_CELL_TIME ? &cell->key.tier->time : &cell->key.tier->samples,
-               time, value);
+    struct tier *tier = cell->key.tier;
+    if (cell->key.kind == TRACE_CELL_ALLOCATED)
+        record(model, &model->all_allocated, time, value);
+    else if (tier)
+        record(model, cell->key.kind == TRACE_CELL_SAMPLES ? &tier->samples : &tier->time, time,
+               value);
+}
+
+/* A change from before the window still stands when the window opens, but is not in its history. */
+static void take_change(struct model *model, struct cell *cell, uint64_t time, uint64_t change,
+                        bool in_window) {
+    bool falls = (int64_t)change < 0;
+    struct balance *balances[] = {cell->balance, &model->all_live};
+    for (size_t i = 0; i < G_N_ELEMENTS(balances); i++) {
+        balances[i]->value = (int64_t)((uint64_t)balances[i]->value + change);
+        if (in_window)
+            record(model, falls ? &balances[i]->falls : &balances[i]->rises, time,
+                   falls ? -change : change);
+    }
+    cell->tally.value = (uint64_t)MAX(cell->balance->value, 0);
+}
+
+static void pair_with_cpu(struct counting *counting, uint64_t time, bool in_window, bool is_cpu) {
+    struct model *model = counting->definitions->model;
+    if (!counting->counted_at.known || counting->counted_at.value != time) {
+        counting->awaiting_cpu[in_window]++;
+        model->flushes_with_counts += in_window;
+    }
+    counting->counted_at = trace_known(time);
+    if (is_cpu) {
+        model->flushes_of_stray_cpu += counting->awaiting_cpu[!in_window];
+        memset(counting->awaiting_cpu, 0, sizeof counting->awaiting_cpu);
+    }
 }
 
 static void take_count(struct model *model, struct cell *cell, uint64_t time, uint64_t value) {
-    if (cell_feeds(cell, TRACE_TOPIC_TIME))
+    if (kind_is_sampled(cell->key.kind))
         take_sample(model, cell, time, value);
     else
         record(model, &cell->tally, time, value);
@@ -91,13 +120,15 @@ static bool advance(struct counting *counting, uint64_t time) {
     return in_window;
 }
 
-static void take_counts(const struct definitions *definitions, const struct trace_counts *counts,
+static void take_counts(struct counting *counting, const struct trace_counts *counts,
                         struct window window) {
+    const struct definitions *definitions = counting->definitions;
     struct model *model = definitions->model;
     const struct process *process = definitions->process;
     uint64_t time = process->start + counts->time;
     bool in_window = window_holds(window, time);
     uint64_t hits[2] = {0};
+    bool has_cpu = false;
     for (const struct trace_count *count = counts->items; count < counts->items + counts->size;
          count++) {
         struct tally *tally = definitions->by_ref[TRACE_CELL]->pdata[count->cell];
@@ -108,7 +139,10 @@ static void take_counts(const struct definitions *definitions, const struct trac
             model->contents |= HAS_HITS;
         if (cell && tally->combine == TRACE_LAST && time < window.to)
             take_reading(cell, (int64_t)count->value, time, in_window);
-        if (!in_window)
+        if (cell && cell->key.kind == TRACE_CELL_LIVE && time < window.to)
+            take_change(model, cell, time, count->value, in_window);
+        has_cpu |= cell && cell->key.kind == TRACE_CELL_CPU_TIME;
+        if (!in_window || (cell && cell->key.kind == TRACE_CELL_LIVE))
             continue;
         note_move(tally, model->is_recent, process);
         if (!cell) {
@@ -120,6 +154,8 @@ static void take_counts(const struct definitions *definitions, const struct trac
         if (model->observer && model->observer->cell)
             model->observer->cell(model->observer->context, process, cell, time, count->value);
     }
+    if (counts->size > 0)
+        pair_with_cpu(counting, time, in_window, has_cpu);
     for (int role = TALLY_FAST; in_window && role <= TALLY_SLOW; role++)
         record(model, &model->all_hits[role], time, hits[role]);
 }
@@ -128,7 +164,7 @@ void counts_replay(struct counting *counting, const struct trace_counts *counts)
     const struct definitions *definitions = counting->definitions;
     if ((!counting->has_flush || counts->time != counting->time) && advance(counting, counts->time))
         count_flush(definitions->model->is_recent, definitions->process);
-    take_counts(definitions, counts, definitions->process->window);
+    take_counts(counting, counts, definitions->process->window);
 }
 
 void counts_begin_totals(struct counting *counting, const struct trace_index *index) {
@@ -154,14 +190,14 @@ void counts_replay_totals(struct counting *counting, const struct trace_counts *
     for (size_t i = 0; i < totals->size; i++) {
         const struct tally *tally = tallies->pdata[gains[i].cell];
         uint64_t *taken = &g_array_index(counting->taken, uint64_t, gains[i].cell);
-        if (tally && tally->combine == TRACE_SUM) {
-            gains[i].value -= MIN(*taken, gains[i].value);
+        if (tally && (tally->combine == TRACE_SUM || tally->combine == TRACE_BALANCE)) {
+            gains[i].value -= tally->combine == TRACE_SUM ? MIN(*taken, gains[i].value) : *taken;
             *taken += gains[i].value;
         }
     }
     count_flushes_down_to(counting, totals->age);
     if (totals->size > 0)
-        take_counts(definitions, &(struct trace_counts){totals->time, 0, gains, totals->size},
+        take_counts(counting, &(struct trace_counts){totals->time, 0, gains, totals->size},
                     counting->ignores_totals ? (struct window){0} : definitions->process->window);
     g_free(gains);
 }

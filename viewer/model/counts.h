@@ -12,6 +12,11 @@ struct counting {
     uint64_t flushes_taken;
     uint32_t ages_left; /* in the totals that are being read, each of which counts as a flush */
     bool ignores_totals;
+
+    /* A log may give CPU time seldom, or only at its end. These count the flushes that have had
+     * counts since it was last given, outside the window and in it. */
+    uint64_t awaiting_cpu[2];
+    struct trace_optional counted_at; /* the time of the last of those, or of the CPU time */
 };
 
 void counting_init(struct counting *counting, const struct definitions *definitions);

@@ -16,10 +16,12 @@ static gboolean same_phase(gconstpointer left, gconstpointer right) {
     return a->name == b->name && a->role == b->role;
 }
 
-void definitions_init(struct definitions *definitions, struct model *model,
-                      struct unit_rules rules) {
+void definitions_init(struct definitions *definitions, struct model *model, struct unit_rules rules,
+                      struct narrowing narrowing) {
+    model->is_narrowed = narrowing.phase.text || narrowing.thread.text;
     *definitions = (struct definitions){.model = model,
                                         .rules = rules,
+                                        .narrowing = narrowing,
                                         .phases = g_hash_table_new(hash_phase, same_phase),
                                         .tiers = g_hash_table_new(NULL, NULL)};
     code_definitions_init(definitions);
@@ -59,8 +61,9 @@ void definitions_settle(struct definitions *definitions, bool finished) {
         definitions->has_untimed_samples || (has[TRACE_CELL_SAMPLES] && !has[TRACE_CELL_TIME]);
     if (finished)
         definitions->has_untimed_samples = is_untimed;
+    definitions->has_times |= has[TRACE_CELL_TIME] || has[TRACE_CELL_WAITING];
     model->contents &= ~(unsigned)HAS_SAMPLED_TIME;
-    if (!is_untimed && model->cells[TRACE_CELL_TIME]->len > 0)
+    if (definitions->has_times && !is_untimed)
         model->contents |= HAS_SAMPLED_TIME;
     const GPtrArray *tallies = definitions->by_ref[TRACE_CELL];
     for (guint i = 0; has[TRACE_CELL_COUNTER] && !has[TRACE_CELL_EXIT] && i < tallies->len; i++) {
@@ -103,11 +106,13 @@ static struct cell_key key_of(struct definitions *definitions, const struct trac
                            .flags = cell->flags & (TRACE_SAMPLED | TRACE_OTHER),
                            .unit = (uint16_t)cell->unit,
                            .name = model_intern(definitions->model, cell->name),
-                           .group = cell->kind == TRACE_CELL_MISS && cell->group.size
-                                        ? model_intern(definitions->model, cell->group)
-                                        : NULL,
+
                            .context = cell->context,
                            .subject.number = cell->subject};
+    if (kind_is_sampled(cell->kind))
+        key.labels = definitions_look_up(definitions, TRACE_LABELS, cell->labels);
+    else if (schema->topic == TRACE_TOPIC_CAUSES && cell->group.size > 0)
+        key.group = model_intern(definitions->model, cell->group);
     if (schema->owner == TRACE_SITE)
         key.site = definitions_look_up(definitions, TRACE_SITE, cell->owner);
     else if (schema->owner == TRACE_METHOD)
@@ -124,7 +129,7 @@ static struct cell_key key_of(struct definitions *definitions, const struct trac
 static bool is_counted(struct cell_key *key) {
     if (key->site ? !key->site->is_hidden : !key->method || !key->method->is_hidden)
         return true;
-    if (trace_cell_schemas[key->kind].topic != TRACE_TOPIC_TIME)
+    if (!kind_is_sampled(key->kind))
         return false;
     const struct stack *callers = key->subject.stack;
     key->flags |= CELL_INHERITED;
@@ -141,9 +146,13 @@ static struct cell *define_cell(struct definitions *definitions, const struct tr
     model->contents |= topic | (defined->kind == TRACE_CELL_TIME ? HAS_SAMPLED_TIME : 0);
     definitions->has_kind[defined->kind] = true;
     struct cell_key key = key_of(definitions, defined);
-    if (!is_counted(&key))
+    bool is_left_out =
+        kind_is_sampled(key.kind)
+            ? !narrowing_keeps(&definitions->narrowing, key.labels)
+            : model->is_narrowed && trace_cell_schemas[key.kind].topic == TRACE_TOPIC_LOSSES;
+    if (is_left_out || !is_counted(&key))
         return NULL;
-    if (key.site && key.site->line > 0 && topic & (HAS_EXITS | HAS_SAMPLES | HAS_CAUSES))
+    if (key.site && key.site->line > 0 && topic & (HAS_EXITS | HAS_ANY_MEASURE | HAS_CAUSES))
         model->contents |= HAS_FIGURES_BY_LINE;
     struct cell *cell = g_hash_table_lookup(model->cells_by_key, &key);
     if (cell)
@@ -152,6 +161,8 @@ static struct cell *define_cell(struct definitions *definitions, const struct tr
     *cell = (struct cell){.tally = {.combine = defined->combine, .role = TALLY_OF_CELL},
                           .key = key,
                           .ns_per_hit = key.kind == TRACE_CELL_MISS ? defined->ns_per_hit : 0};
+    if (key.kind == TRACE_CELL_LIVE)
+        cell->balance = arena_allocate(&model->arena, sizeof *cell->balance);
     if (key.site || key.method) {
         struct cell **first = key.site ? &key.site->cells : &key.method->cells;
         cell->next = *first;
@@ -182,12 +193,18 @@ static struct cause *define_cause(struct model *model, const struct trace_cause 
     if (cause)
         return cause;
     cause = arena_allocate(&model->arena, sizeof *cause);
-    *cause = (struct cause){name,
-                            model_intern(model, defined->advice),
-                            model_intern(model, defined->explanation),
-                            defined->ns_per_hit,
-                            defined->saving > 0 ? MIN(defined->saving, 100) : 100,
-                            defined->reach};
+    *cause = (struct cause){
+        name,
+        model_intern(model, defined->advice),
+        model_intern(model, defined->explanation),
+        defined->ns_per_hit,
+        defined->saving > 0 ? MIN(defined->saving, 100) : 100,
+        defined->reach,
+        defined->kind < TRACE_CAUSE_KINDS ? defined->kind : TRACE_CAUSE_JIT,
+        defined->callee.size > 0 ? model_intern(model, defined->callee) : NULL,
+        defined->callee_unit.size > 0 ? model_intern(model, defined->callee_unit) : NULL};
+    if (cause->callee)
+        g_ptr_array_add(model->callee_causes, cause);
     g_hash_table_insert(model->causes, (gpointer)name, cause);
     model->contents |= HAS_CAUSES;
     return cause;
@@ -257,6 +274,9 @@ void definitions_add(struct definitions *definitions, const struct trace_event *
         break;
     case TRACE_CAUSE:
         defined = define_cause(definitions->model, &event->cause);
+        break;
+    case TRACE_LABELS:
+        defined = labels_define(definitions->model, &event->labels);
         break;
     default:
         return;

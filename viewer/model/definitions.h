@@ -2,6 +2,7 @@
 #ifndef VIEWER_MODEL_DEFINITIONS_H
 #define VIEWER_MODEL_DEFINITIONS_H
 
+#include "viewer/model/labels.h"
 #include "viewer/model/matching.h"
 #include "viewer/model/units.h"
 
@@ -9,8 +10,10 @@ struct definitions {
     struct model *model;
     struct process *process;
     struct unit_rules rules;
+    struct narrowing narrowing;
     struct matching *matching;       /* NULL while there is only one process */
     bool has_kind[TRACE_CELL_KINDS]; /* of the cells that this process has defined */
+    bool has_times;                  /* in any process */
     bool has_untimed_samples;        /* in a process that has ended */
     GHashTable *methods;             /* of this process, by all their fields */
     GHashTable *sites;               /* of methods that are indexed, and those with no method */
@@ -20,8 +23,8 @@ struct definitions {
     GPtrArray *by_ref[TRACE_KINDS]; /* a cell's is its tally, or NULL if it is not counted */
 };
 
-void definitions_init(struct definitions *definitions, struct model *model,
-                      struct unit_rules rules);
+void definitions_init(struct definitions *definitions, struct model *model, struct unit_rules rules,
+                      struct narrowing narrowing);
 void definitions_clear(struct definitions *definitions);
 
 /* Forgets the refs of the process before. */

@@ -2,6 +2,8 @@
 
 #include "viewer/model/code.h"
 
+enum { MOST_NOTICES = 100 };
+
 void intake_init(struct intake *intake, struct definitions *definitions, bool reads_spans) {
     intake->definitions = definitions;
     intake->reads_spans = reads_spans;
@@ -21,6 +23,12 @@ static void take_mark(struct model *model, const struct process *process,
     struct mark mark = {model_intern(model, event->name), process->start + event->time, process};
     g_array_append_val(model->marks, mark);
     model->contents |= HAS_MARKS;
+}
+
+static void take_notice(struct model *model, const char *text) {
+    if (*text && model->notices->len < MOST_NOTICES &&
+        !g_ptr_array_find(model->notices, text, NULL))
+        g_ptr_array_add(model->notices, (gpointer)text);
 }
 
 static void take_description(struct model *model, const struct trace_description *description) {
@@ -108,6 +116,10 @@ bool intake_event(struct intake *intake, const struct trace_event *event, uint64
         take_mark(model, process, &event->mark);
     else if (event->kind == TRACE_DESCRIPTION)
         take_description(model, &event->description);
+    else if (event->kind == TRACE_NOTICE)
+        take_notice(model, model_intern(model, event->notice.text));
+    else if (event->kind == TRACE_LABELS && model_needs(model, NEED_ONLY_OUTLINE))
+        labels_define(model, &event->labels);
     else if (!model_needs(model, NEED_ONLY_OUTLINE) && !take_measurement(intake, event, offset))
         return false;
     process->end = MAX(process->end, process->start + time_of(event));

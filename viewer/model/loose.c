@@ -17,6 +17,7 @@ struct entry {
     uint64_t id;
     struct loose_span *span;
     struct loose_span passing;
+    uint32_t depth; /* in the tree of phases */
     bool is_listed; /* among the model's cycles */
 };
 
@@ -59,8 +60,8 @@ static struct loose_span *keep(struct model *model, struct entry *entry) {
     return entry->span;
 }
 
-static void place(struct loose_spans *spans, struct span *span, enum loose_track which,
-                  bool is_kept) {
+static void put_on_track(struct loose_spans *spans, struct span *span, enum loose_track which,
+                         bool is_kept) {
     static const char *const names[][LOOSE_TRACKS] = {
         {"more GC cycles", "more GC pauses", "more unnested spans"},
         {"GC cycles", "GC pauses", "unnested spans"}};
@@ -96,7 +97,7 @@ static bool keeps_gc(const struct loose_spans *spans, uint64_t time) {
 }
 
 static void open_span(struct loose_spans *spans, struct entry *entry, struct phase *phase,
-                      uint64_t time) {
+                      uint64_t parent_id, uint64_t time) {
     struct model *model = spans->model;
     bool is_cycle = phase->role == TRACE_ROLE_GC_CYCLE;
     bool in_window = window_holds(spans->process->window, time);
@@ -110,7 +111,7 @@ static void open_span(struct loose_spans *spans, struct entry *entry, struct pha
     loose->span.phase = phase;
     loose->span.start = time;
     loose->span.end = MAX(loose->span.end, time);
-    place(spans, &loose->span, is_cycle ? TRACK_CYCLES : TRACK_UNNESTED, is_kept);
+    put_on_track(spans, &loose->span, is_cycle ? TRACK_CYCLES : TRACK_UNNESTED, is_kept);
     model->contents |= is_cycle ? HAS_CYCLES : HAS_PHASES | HAS_SPANS;
     if (entry->is_listed) {
         g_ptr_array_add(model->cycles, loose);
@@ -120,7 +121,11 @@ static void open_span(struct loose_spans *spans, struct entry *entry, struct pha
         model->cycles_before += time < spans->process->window.from;
     } else {
         model->unnested_kept += is_kept;
-        loose->node = phase_node_under(model, &model->root, phase);
+        const struct entry *parent =
+            parent_id ? g_hash_table_lookup(spans->by_id, &parent_id) : NULL;
+        bool nests = parent && parent->span->node && parent->depth < TRACE_MAX_DEPTH;
+        entry->depth = nests ? parent->depth + 1 : 1;
+        loose->node = phase_node_under(model, nests ? parent->span->node : &model->root, phase);
         loose->node->count += in_window;
     }
 }
@@ -160,7 +165,8 @@ static void forget(struct loose_spans *spans, struct entry *entry) {
 void loose_apply(struct loose_spans *spans, const struct trace_step *step, uint64_t time) {
     struct entry *entry = entry_for(spans, step->detail->span);
     if (step->kind == TRACE_STEP_OPEN && !entry->span->opened) {
-        open_span(spans, entry, spans->process->phases->pdata[step->detail->phase], time);
+        open_span(spans, entry, spans->process->phases->pdata[step->detail->phase],
+                  step->detail->parent, time);
     } else if (step->kind == TRACE_STEP_CLOSE && !entry->span->closed) {
         entry->span->closed = true;
         entry->span->span.end = time;
@@ -208,7 +214,7 @@ struct pause *loose_begin_pause(struct loose_spans *spans, const struct phase *p
     *pause = (struct pause){.span = {.phase = phase, .start = start, .end = start},
                             .counts = counts,
                             .is_kept = is_kept};
-    place(spans, &pause->span, TRACK_PAUSES, is_kept);
+    put_on_track(spans, &pause->span, TRACK_PAUSES, is_kept);
     if (is_kept) {
         g_ptr_array_add(spans->model->pauses, pause);
         g_ptr_array_add(spans->model->kept_attributes, &pause->span);

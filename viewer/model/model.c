@@ -9,6 +9,8 @@
 #include "viewer/model/tracks.h"
 #include "viewer/model/units.h"
 
+enum { MOST_NOTICES_SAID = 8 };
+
 static guint hash_key(gconstpointer key) {
     uint64_t words[sizeof(struct cell_key) / sizeof(uint64_t)];
     memcpy(words, key, sizeof words);
@@ -40,6 +42,9 @@ struct model *model_new(unsigned needs, struct window window, const struct obser
     model->labels = g_hash_table_new(NULL, NULL);
     model->processes = g_ptr_array_new_with_free_func(clear_process);
     model->marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
+    model->notices = g_ptr_array_new();
+    model->label_sets = g_hash_table_new(NULL, NULL);
+    model->callee_causes = g_ptr_array_new();
     model->methods = g_ptr_array_new();
     model->sites = g_ptr_array_new();
     for (int kind = 0; kind < TRACE_CELL_KINDS; kind++)
@@ -67,9 +72,10 @@ struct model *model_new(unsigned needs, struct window window, const struct obser
 void model_free(struct model *model) {
     if (!model)
         return;
-    GPtrArray *arrays[] = {model->processes,       model->methods, model->sites,  model->ratios,
-                           model->phases,          model->tracks,  model->cycles, model->pauses,
-                           model->kept_attributes, model->stacks,  model->tiers,  model->codes};
+    GPtrArray *arrays[] = {
+        model->processes, model->methods, model->sites,   model->ratios,          model->phases,
+        model->tracks,    model->cycles,  model->pauses,  model->kept_attributes, model->stacks,
+        model->tiers,     model->codes,   model->notices, model->callee_causes};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     for (int kind = 0; kind < TRACE_CELL_KINDS; kind++)
@@ -77,8 +83,8 @@ void model_free(struct model *model) {
     g_array_unref(model->marks);
     g_byte_array_unref(model->is_recent);
     g_array_unref(model->longest);
-    GHashTable *tables[] = {model->interned, model->units,        model->labels,
-                            model->causes,   model->cells_by_key, model->nodes};
+    GHashTable *tables[] = {model->interned,     model->units, model->labels,    model->causes,
+                            model->cells_by_key, model->nodes, model->label_sets};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     history_free(model->history);
@@ -123,6 +129,13 @@ struct window model_extent(const struct model *model) {
     return (struct window){MIN(model->window.from, model->end), MIN(model->window.to, model->end)};
 }
 
+static bool has_any_sample(const struct model *model) {
+    for (int kind = 0; kind < TRACE_CELL_KINDS; kind++)
+        if (kind_is_sampled(kind) && model->cells[kind]->len > 0)
+            return true;
+    return false;
+}
+
 char *model_warning(const struct model *model) {
     static const char *const repairs[REPAIRS] = {
         [REPAIR_NO_BEGIN] = "ends with no begin ignored",
@@ -144,6 +157,12 @@ char *model_warning(const struct model *model) {
     if (model->contents & HAS_HIDDEN_UNITS && model->methods->len == 0)
         g_string_append_printf(line, "%s--only and --hide leave no unit to show",
                                line->len > 0 ? "; " : "");
+    if (model->is_narrowed && !has_any_sample(model))
+        g_string_append_printf(
+            line, "%s%s", line->len > 0 ? "; " : "",
+            model->contents & HAS_LABELS
+                ? "--phase and --thread leave no sample; --print phases,threads lists them"
+                : "--phase and --thread leave no sample, as this trace's samples have no labels");
     const char *separator = line->len > 0 ? "; phases repaired: " : "phases repaired: ";
     for (int repair = 0; repair < REPAIRS; repair++) {
         if (model->repairs[repair] > 0) {
@@ -152,5 +171,11 @@ char *model_warning(const struct model *model) {
             separator = ", ";
         }
     }
+    for (guint i = 0; i < MIN(model->notices->len, MOST_NOTICES_SAID); i++)
+        g_string_append_printf(line, "%s%s",
+                               line->len == 0                    ? ""
+                               : line->str[line->len - 1] == '.' ? " "
+                                                                 : ". ",
+                               (const char *)model->notices->pdata[i]);
     return g_string_free(line, line->len == 0);
 }

@@ -33,6 +33,10 @@ enum model_content {
     HAS_SAMPLES = 1 << TRACE_TOPIC_TIME,
     HAS_CAUSES = 1 << TRACE_TOPIC_CAUSES,
     HAS_CODE = 1 << TRACE_TOPIC_CODE,
+    HAS_WAITS = 1 << TRACE_TOPIC_WAITS,
+    HAS_ALLOCATED = 1 << TRACE_TOPIC_ALLOCATED,
+    HAS_LIVE = 1 << TRACE_TOPIC_LIVE,
+    HAS_PEAK = 1 << TRACE_TOPIC_PEAK,
     HAS_METHODS = 1 << TRACE_TOPICS,
     HAS_HITS = HAS_METHODS << 1,
     HAS_RATIOS = HAS_METHODS << 2,
@@ -46,6 +50,9 @@ enum model_content {
     HAS_HIDDEN_UNITS = HAS_METHODS << 10,
     HAS_FIGURES_BY_LINE = HAS_METHODS << 11,
 
+    HAS_LABELS = HAS_METHODS << 12,
+
+    HAS_ANY_MEASURE = HAS_SAMPLES | HAS_WAITS | HAS_ALLOCATED | HAS_LIVE,
     HAS_ANY_SPANS = HAS_PHASES | HAS_CYCLES | HAS_PAUSES | HAS_SPANS,
 };
 
@@ -68,8 +75,9 @@ struct model {
     const struct observer *observer;
     struct arena arena;
     GHashTable *interned;
-    GHashTable *units;  /* see units.h */
-    GHashTable *labels; /* of methods, by their interned names */
+    GHashTable *units;      /* see units.h */
+    GHashTable *labels;     /* of methods, by their interned names */
+    GHashTable *label_sets; /* of samples; see labels.h */
 
     const char *vm;
     const char *meaning;
@@ -77,6 +85,9 @@ struct model {
     uint64_t end;
     GPtrArray *processes;
     GArray *marks;
+    GPtrArray *notices;
+    bool is_narrowed; /* to the samples of some phases or threads */
+    bool has_account; /* of CPU time, with what was not sampled apart: format 1.2 and later */
 
     GPtrArray *methods;
     GPtrArray *sites;
@@ -85,10 +96,16 @@ struct model {
     GPtrArray *ratios;
     GPtrArray *stacks;
     GPtrArray *tiers;
-    GHashTable *causes; /* by their interned names */
+    GHashTable *causes;       /* by their interned names */
+    GPtrArray *callee_causes; /* those that apply to calls of some methods */
     GPtrArray *codes;
     struct tally all_hits[2];
     struct tally all_exits;
+    struct tally all_allocated;
+    struct balance all_live;
+    uint64_t flushes_with_counts; /* in the window */
+    uint64_t
+        flushes_of_stray_cpu; /* whose CPU time was read on the other side of the window's edge */
     GByteArray *is_recent; /* by flush, from 1: whether it is among the last ten of its process */
     struct history *history;
 
@@ -117,6 +134,11 @@ struct model {
 
 static inline bool model_needs(const struct model *model, enum model_need need) {
     return (model->needs & need) == need;
+}
+
+/* Whether cells of this kind are amounts at a stack, with labels. */
+static inline bool kind_is_sampled(uint32_t kind) {
+    return 1U << trace_cell_schemas[kind].topic & HAS_ANY_MEASURE;
 }
 
 struct model *model_new(unsigned needs, struct window window, const struct observer *observer);
@@ -155,7 +177,8 @@ static inline bool model_window_is_past_end(const struct model *model) {
     return model->window.from > model->end;
 }
 
-/* One line on what is incomplete, or was skipped or repaired, or NULL. The caller frees it. */
+/* One line on what is incomplete, or was skipped or repaired, with any notices; or NULL. The caller
+ * frees it. */
 char *model_warning(const struct model *model);
 
 #endif

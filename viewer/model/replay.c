@@ -9,6 +9,7 @@
 #include "viewer/model/replay.h"
 
 #include "viewer/base/error.h"
+#include "viewer/model/idle.h"
 #include "viewer/model/intake.h"
 #include "viewer/model/route.h"
 
@@ -76,7 +77,8 @@ static void start_over(struct replay *replay) {
         model_new(replay->options.needs, replay->options.window, replay->options.observer);
     replay->model->origin = replay->earliest;
     replay->model->span_filter = replay->options.span_filter;
-    definitions_init(&replay->definitions, replay->model, replay->options.units);
+    definitions_init(&replay->definitions, replay->model, replay->options.units,
+                     replay->options.narrowing);
 }
 
 static void clear(struct replay *replay) {
@@ -215,6 +217,7 @@ static void start_process(struct replay *replay, const struct trace_header *head
         .command = model_intern(model, (struct trace_text){command->str, command->len}),
         .start = header->start_unix_ns > model->origin ? header->start_unix_ns - model->origin : 0};
     process->end = process->start;
+    model->has_account |= header->minor >= 2;
     process->window = windows && process->index < windows->len
                           ? g_array_index(windows, struct window, process->index)
                           : model->window;
@@ -330,6 +333,7 @@ static bool reach_end_of_source(struct replay *replay) {
         return true;
     }
     loose_arrange(replay->model);
+    idle_mark(replay->model);
     return false;
 }
 

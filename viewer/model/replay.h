@@ -2,7 +2,7 @@
 #ifndef VIEWER_MODEL_REPLAY_H
 #define VIEWER_MODEL_REPLAY_H
 
-#include "viewer/model/model.h"
+#include "viewer/model/labels.h"
 #include "viewer/model/source.h"
 #include "viewer/model/units.h"
 
@@ -12,6 +12,7 @@ struct replay_options {
     const GArray *process_windows; /* of struct window; if given, they stand in for `window` */
     uint64_t origin;               /* the earliest start, if it is known */
     struct unit_rules units;
+    struct narrowing narrowing;
     const char *span_filter; /* see struct model */
     const struct observer *observer;
     bool may_be_empty; /* the last trace is yet to be written */

@@ -86,7 +86,7 @@ struct model *selection_load(struct selection selection, GPtrArray *sources,
     options.window = WHOLE_RUN;
     /* A first pass finds the marks and the earliest start. A replay can also learn of an earlier
      * start late and begin again, but not once an observer has printed what it heard. */
-    if (selection.from || selection.to || options.observer) {
+    if (!selection_is_whole(selection) || options.observer) {
         struct model *outline = replay_all(
             sources, &(struct replay_options){.needs = NEED_ONLY_OUTLINE, .window = WHOLE_RUN},
             error);
@@ -94,6 +94,8 @@ struct model *selection_load(struct selection selection, GPtrArray *sources,
                                                      process_windows, error);
         options.origin = outline ? outline->origin : 0;
         options.process_windows = process_windows;
+        if (outline)
+            options.narrowing = narrowing_for(outline, selection.phase, selection.thread);
         model_free(outline);
         if (!resolved)
             return NULL;

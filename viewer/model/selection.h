@@ -1,14 +1,20 @@
-/* From --from and --to, each a time or a mark's name, to a window. */
+/* The part of a trace that the user chose: a window of time, and some phases or threads. */
 #ifndef VIEWER_MODEL_SELECTION_H
 #define VIEWER_MODEL_SELECTION_H
 
 #include "viewer/model/replay.h"
 
-/* Either may be NULL, for the start or the end of the run. */
+/* Any may be NULL. */
 struct selection {
-    const char *from;
+    const char *from; /* a time or a mark's name */
     const char *to;
+    const char *phase; /* a pattern; see labels.h */
+    const char *thread;
 };
+
+static inline bool selection_is_whole(struct selection selection) {
+    return !selection.from && !selection.to && !selection.phase && !selection.thread;
+}
 
 /* `outline` supplies the marks. A process that has a mark of that name is cut at its own, and
  * others at the earliest. `process_windows` gets one struct window for each process. */

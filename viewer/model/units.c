@@ -47,6 +47,7 @@ struct unit *unit_define(struct model *model, const struct unit_rules *rules,
         return unit;
     unit = arena_allocate(&model->arena, sizeof *unit);
     *unit = (struct unit){.name = kept, .path = model_intern(model, name)};
+    unit->recorded_name = unit->path;
     unit->is_hidden = (rules->only && !matches_any(rules->only, unit->path)) ||
                       matches_any(rules->hide, unit->path);
     model->contents |= unit->is_hidden ? HAS_HIDDEN_UNITS : 0;

@@ -14,6 +14,7 @@ struct unit_rules {
 
 struct unit {
     const char *name; /* interned, and without a prefix that is to be stripped */
+    const char *recorded_name;
     const char *path; /* of its source */
     bool is_hidden;
     bool is_library;

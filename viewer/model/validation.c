@@ -31,8 +31,9 @@ static void start_process(struct checker *checker) {
 
 static const char *check_cell(struct checker *checker, const struct trace_cell *cell) {
     bool is_known = cell->kind < TRACE_CELL_KINDS;
-    g_byte_array_append(checker->may_be_negative,
-                        &(guint8){!is_known || cell->combine == TRACE_LAST}, 1);
+    g_byte_array_append(
+        checker->may_be_negative,
+        &(guint8){!is_known || cell->combine == TRACE_LAST || cell->combine == TRACE_BALANCE}, 1);
     if (!is_known)
         return NULL;
     const struct trace_cell_schema *schema = &trace_cell_schemas[cell->kind];
@@ -48,7 +49,8 @@ static const char *check_counts(struct checker *checker, const struct trace_coun
     checker->has_flush = true;
     for (size_t i = 0; i < counts->size; i++)
         if (counts->items[i].negative && !checker->may_be_negative->data[counts->items[i].cell])
-            return "only the value of a cell that combines by \"last\" may be negative";
+            return "only the value of a cell that combines by \"last\" or \"balance\" may be "
+                   "negative";
     return NULL;
 }
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "viewer/model/model.h"
+#include "viewer/model/samples.h"
 
 /* Trace Event JSON. Spans and counters are written as the observer hears of them. */
 struct chrome_export;
@@ -15,8 +15,8 @@ const struct observer *chrome_export_observer(const struct chrome_export *export
 void chrome_export_finish(struct chrome_export *export, const struct model *model);
 
 /* Folded stacks: samples by their weight, exits by their count, and phases by their self time. */
-void export_folded_time(FILE *out, const struct model *model);
-void export_folded_exits(FILE *out, const struct model *model);
-void export_folded_phases(FILE *out, const struct model *model);
+void export_folded_time(FILE *out, const struct model *model, struct lens lens);
+void export_folded_exits(FILE *out, const struct model *model, struct lens lens);
+void export_folded_phases(FILE *out, const struct model *model, struct lens lens);
 
 #endif

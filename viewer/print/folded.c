@@ -37,7 +37,8 @@ static void append_callers(GString *stack, const struct stack *innermost) {
         append_site(stack, callers->pdata[i - 1]);
 }
 
-void export_folded_exits(FILE *out, const struct model *model) {
+void export_folded_exits(FILE *out, const struct model *model, struct lens lens) {
+    (void)lens;
     g_autoptr(GString) stack = g_string_new(NULL);
     for (int kind = TRACE_CELL_EXIT; kind <= TRACE_CELL_EXIT_SKIPPED; kind++) {
         FOR_EACH_CELL (cell, model, kind) {
@@ -73,10 +74,10 @@ static void unfold_node(const struct call_node *node, void *context) {
     g_array_set_size(folding->lengths, node->depth - 1);
 }
 
-void export_folded_time(FILE *out, const struct model *model) {
+void export_folded_time(FILE *out, const struct model *model, struct lens lens) {
     g_autoptr(GString) stack = g_string_new(NULL);
     g_autoptr(GArray) lengths = g_array_new(FALSE, FALSE, sizeof(gsize));
-    struct call_tree *tree = call_tree_new(model);
+    struct call_tree *tree = call_tree_new(model, lens);
     call_tree_walk(&tree->root, fold_node, unfold_node,
                    &(struct folding){out, model, stack, lengths});
     call_tree_free(tree);
@@ -91,7 +92,8 @@ static void print_phases(FILE *out, GString *stack, const struct phase_node *abo
     }
 }
 
-void export_folded_phases(FILE *out, const struct model *model) {
+void export_folded_phases(FILE *out, const struct model *model, struct lens lens) {
+    (void)lens;
     g_autoptr(GString) stack = g_string_new(NULL);
     print_phases(out, stack, &model->root);
 }

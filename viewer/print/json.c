@@ -67,7 +67,10 @@ static void append_trace(GString *out, const char *key, const struct model *mode
     append_member(out, "duration", value_time(model->end));
     append_member(out, "from", value_time(model_extent(model).from));
     append_member(out, "to", value_time(model_extent(model).to));
-    g_string_append(out, ",\n  \"repairs\": {");
+    g_string_append(out, ",\n  \"notices\": [");
+    for (guint i = 0; i < model->notices->len; i++)
+        json_append_text(g_string_append(out, i > 0 ? ", " : ""), model->notices->pdata[i]);
+    g_string_append(out, "],\n  \"repairs\": {");
     for (int repair = 0; repair < REPAIRS; repair++)
         append_member(out, repairs[repair], value_count(model->repairs[repair]));
     g_string_append(out, "},\n  \"processes\": [");

@@ -23,17 +23,25 @@ enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_LINE };
 
 enum { ONLY_MAPPING = 1, CHUNK_SIZE = 1 << 16, LONGEST_TEXT = 1000 };
 
-enum measure { CPU, SAMPLES, SLOW_HITS, EXITS, MEASURES };
+/* The sample types: each measure, and then these. */
+enum { SAMPLES = MEASURES, SLOW_HITS, EXITS, TYPES };
 
-/* The first that a trace has is what pprof shows by default. */
 static const struct {
     const char *name;
-    const char *unit;
     unsigned content;
-} measures[MEASURES] = {[CPU] = {"cpu", "nanoseconds", HAS_SAMPLED_TIME},
-                        [SAMPLES] = {"samples", "count", HAS_SAMPLES},
-                        [SLOW_HITS] = {"slow_hits", "count", HAS_HITS},
-                        [EXITS] = {"exits", "count", HAS_EXITS}};
+} counts[TYPES] = {[SAMPLES] = {"samples", HAS_SAMPLES},
+                   [SLOW_HITS] = {"slow_hits", HAS_HITS},
+                   [EXITS] = {"exits", HAS_EXITS}};
+
+static bool has_type(const struct model *model, int type) {
+    return type < MEASURES ? model->contents & measures[type].needs &&
+                                 lens_unit(model, (struct lens){type}) != TRACE_UNIT_COUNT
+                           : model->contents & counts[type].content;
+}
+
+static const char *type_name(int type) {
+    return type < MEASURES ? measures[type].pprof_type : counts[type].name;
+}
 
 struct profile {
     const struct model *model;
@@ -118,13 +126,14 @@ static uint64_t location_id(struct profile *profile, const struct method *method
 }
 
 struct sample {
-    enum measure measure;
+    int type;
     uint64_t value;
     const struct method *method;
     const struct site *site;
     const struct stack *callers;
     bool is_cut;
-    const char *labels[2][2]; /* key and text; one with no text is left out */
+    const char *labels[4][2];  /* key and text; one with no text is left out */
+    const char *const *phases; /* ends with NULL, or is NULL */
 };
 
 static void add_locations(struct profile *profile, GString *list, const struct sample *sample) {
@@ -136,45 +145,62 @@ static void add_locations(struct profile *profile, GString *list, const struct s
         protobuf_append_varint(list, location_id(profile, stand_in(STAND_IN_CUT), NULL));
 }
 
+static void add_label(struct profile *profile, GString *message, const char *key,
+                      const char *text) {
+    if (!text || !*text)
+        return;
+    g_autoptr(GString) label = g_string_new(NULL);
+    protobuf_add_number(label, LABEL_KEY, text_id(profile, key));
+    protobuf_add_number(label, LABEL_TEXT, text_id(profile, text));
+    protobuf_add_part(message, SAMPLE_LABEL, label);
+}
+
 static void add_sample(struct profile *profile, struct sample sample) {
-    if (sample.value == 0 || !(profile->model->contents & measures[sample.measure].content))
+    if (sample.value == 0 || !has_type(profile->model, sample.type))
         return;
     g_autoptr(GString) message = g_string_new(NULL);
     g_autoptr(GString) part = g_string_new(NULL);
     add_locations(profile, part, &sample);
     protobuf_add_part(message, SAMPLE_LOCATIONS, part);
-    for (enum measure measure = 0; measure < MEASURES; measure++)
-        if (profile->model->contents & measures[measure].content)
-            protobuf_append_varint(part,
-                                   measure == sample.measure ? MIN(sample.value, INT64_MAX) : 0);
+    for (int type = 0; type < TYPES; type++)
+        if (has_type(profile->model, type))
+            protobuf_append_varint(part, type == sample.type ? MIN(sample.value, INT64_MAX) : 0);
     protobuf_add_part(message, SAMPLE_VALUES, part);
-    for (size_t i = 0; i < G_N_ELEMENTS(sample.labels); i++) {
-        if (!sample.labels[i][1] || !*sample.labels[i][1])
-            continue;
-        protobuf_add_number(part, LABEL_KEY, text_id(profile, sample.labels[i][0]));
-        protobuf_add_number(part, LABEL_TEXT, text_id(profile, sample.labels[i][1]));
-        protobuf_add_part(message, SAMPLE_LABEL, part);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(sample.labels); i++)
+        add_label(profile, message, sample.labels[i][0], sample.labels[i][1]);
+    for (const char *const *phase = sample.phases; phase && *phase; phase++)
+        add_label(profile, message, "phase", *phase);
     protobuf_add_part(profile->out, SAMPLE, message);
     if (profile->out->len >= CHUNK_SIZE)
         drain(profile);
 }
 
-static void add_time(struct profile *profile, enum measure measure, enum trace_cell_kind kind,
-                     enum trace_cell_kind lost) {
-    FOR_EACH_CELL (cell, profile->model, kind)
-        add_sample(profile,
-                   (struct sample){measure,
-                                   cell->tally.value,
-                                   sample_method(cell),
-                                   cell->key.site,
-                                   cell->key.subject.stack,
-                                   cell->key.flags & TRACE_OTHER,
-                                   {{"tier", cell->key.tier ? cell->key.tier->name : NULL},
-                                    {"tier_kind", tier_kind_name(sample_tier_kind(cell))}}});
-    add_sample(profile, (struct sample){.measure = measure,
-                                        .value = model_sum(profile->model, lost),
-                                        .method = stand_in(STAND_IN_LOST)});
+static void add_cell(struct profile *profile, int type, const struct cell *cell) {
+    add_sample(profile,
+               (struct sample){type,
+                               cell->tally.value,
+                               sample_method(cell, CPU_LENS),
+                               cell->key.site,
+                               cell->key.subject.stack,
+                               cell->key.flags & TRACE_OTHER,
+                               {{"tier", cell->key.tier ? cell->key.tier->name : NULL},
+                                {"tier_kind", tier_kind_name(sample_tier_kind(cell))},
+                                {"thread", sample_thread(cell)},
+                                {sample_is_wait(cell) ? "detail" : "type", cell->key.name}},
+                               cell->key.labels ? cell->key.labels->phases : NULL});
+}
+
+static void add_samples(struct profile *profile) {
+    const struct model *model = profile->model;
+    const struct method *lost = stand_in(STAND_IN_LOST);
+    for (struct lens lens = {0}; lens.measure < MEASURES; lens.measure++) {
+        FOR_EACH_SAMPLE (sample, model, lens)
+            add_cell(profile, lens.measure, sample);
+        add_sample(profile, (struct sample){lens.measure, lost_weight(model, lens), lost});
+    }
+    FOR_EACH_CELL (cell, model, TRACE_CELL_SAMPLES)
+        add_cell(profile, SAMPLES, cell);
+    add_sample(profile, (struct sample){SAMPLES, model_sum(model, TRACE_CELL_LOST_SAMPLES), lost});
 }
 
 static void add_counts(struct profile *profile) {
@@ -194,23 +220,26 @@ static void add_counts(struct profile *profile) {
                                                   {"bytecode", cell->key.site->bytecode}}});
 }
 
-static void add_type(struct profile *profile, unsigned field, enum measure measure) {
-    g_autoptr(GString) type = g_string_new(NULL);
-    protobuf_add_number(type, TYPE_NAME, text_id(profile, measures[measure].name));
-    protobuf_add_number(type, TYPE_UNIT, text_id(profile, measures[measure].unit));
-    protobuf_add_part(profile->out, field, type);
+static void add_type(struct profile *profile, unsigned field, int type) {
+    const char *unit = type >= MEASURES                          ? "count"
+                       : measures[type].unit == TRACE_UNIT_BYTES ? "bytes"
+                                                                 : "nanoseconds";
+    g_autoptr(GString) message = g_string_new(NULL);
+    protobuf_add_number(message, TYPE_NAME, text_id(profile, type_name(type)));
+    protobuf_add_number(message, TYPE_UNIT, text_id(profile, unit));
+    protobuf_add_part(profile->out, field, message);
 }
 
 /* The mapping tells pprof that there is no binary to look names up in. */
-static void add_header(struct profile *profile, enum measure first) {
+static void add_header(struct profile *profile, int first) {
     const struct model *model = profile->model;
     struct window extent = model_extent(model);
     protobuf_add_bytes(profile->out, STRING, "", 0);
-    for (enum measure measure = 0; measure < MEASURES; measure++)
-        if (model->contents & measures[measure].content)
-            add_type(profile, SAMPLE_TYPE, measure);
+    for (int type = 0; type < TYPES; type++)
+        if (has_type(model, type))
+            add_type(profile, SAMPLE_TYPE, type);
     add_type(profile, PERIOD_TYPE, first);
-    protobuf_add_number(profile->out, DEFAULT_SAMPLE_TYPE, text_id(profile, measures[first].name));
+    protobuf_add_number(profile->out, DEFAULT_SAMPLE_TYPE, text_id(profile, type_name(first)));
     protobuf_add_number(profile->out, TIME_NANOS,
                         model->origin ? MIN(saturating_add(model->origin, extent.from), INT64_MAX)
                                       : 0);
@@ -225,13 +254,13 @@ static void add_header(struct profile *profile, enum measure first) {
 }
 
 static GHashTable *count_namesakes(const struct model *model) {
-    GHashTable *counts = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *labels = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < model->methods->len; i++) {
         const char *label = model_label(model, ((struct method *)model->methods->pdata[i])->name);
         /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        g_hash_table_insert(counts, (gpointer)label, GSIZE_TO_POINTER(known_id(counts, label) + 1));
+        g_hash_table_insert(labels, (gpointer)label, GSIZE_TO_POINTER(known_id(labels, label) + 1));
     }
-    return counts;
+    return labels;
 }
 
 static struct archive *open_gzip(FILE *out) {
@@ -248,11 +277,14 @@ static struct archive *open_gzip(FILE *out) {
     return archive;
 }
 
-bool export_pprof(FILE *out, const struct model *model, GError **error) {
-    enum measure first = 0;
-    while (first < MEASURES && !(model->contents & measures[first].content))
+bool export_pprof(FILE *out, const struct model *model, struct lens lens, GError **error) {
+    if (lens.measure != MEASURE_CPU && !lens_has_data(model, lens))
+        return FAIL(error, "the trace has no samples of %s", measures[lens.measure].noun);
+    /* What pprof shows by default. */
+    int first = has_type(model, lens.measure) ? lens.measure : 0;
+    while (first < TYPES && !has_type(model, first))
         first++;
-    if (first == MEASURES)
+    if (first == TYPES)
         return FAIL(error, "the trace has no samples, hits or exits for pprof");
     g_autoptr(GString) buffer = g_string_new(NULL);
     g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -262,8 +294,7 @@ bool export_pprof(FILE *out, const struct model *model, GError **error) {
     struct profile profile = {model,     open_gzip(out), buffer,    texts,
                               functions, locations,      namesakes, false};
     add_header(&profile, first);
-    add_time(&profile, CPU, TRACE_CELL_TIME, TRACE_CELL_LOST_TIME);
-    add_time(&profile, SAMPLES, TRACE_CELL_SAMPLES, TRACE_CELL_LOST_SAMPLES);
+    add_samples(&profile);
     add_counts(&profile);
     drain(&profile);
     bool is_written =

@@ -4,9 +4,9 @@
 
 #include <stdio.h>
 
-#include "viewer/model/model.h"
+#include "viewer/model/samples.h"
 
 /* It fails if the trace has no samples, hits or exits. The caller checks the stream for errors. */
-bool export_pprof(FILE *out, const struct model *model, GError **error);
+bool export_pprof(FILE *out, const struct model *model, struct lens lens, GError **error);
 
 #endif

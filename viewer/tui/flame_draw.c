@@ -22,7 +22,8 @@ static const struct style change_styles[MOST_STYLES] = {{INK_BAD, "+", "slower"}
                                                         {INK_PLAIN, ".", "within 10%"}};
 
 static struct style style_at(enum colouring colouring, int index) {
-    static const char *const marks[MOST_STYLES] = {".", "#", "=", "%", "~", " "};
+    static const char *const marks[MOST_STYLES] = {".", "#", "=", "%", "~", "z", "o",
+                                                   "L", "G", "a", "c", "_", "w", " "};
     if (colouring == COLOUR_BY_TIER)
         return (struct style){ink_for_tier(index), marks[index], tier_kind_name(index)};
     return (colouring == COLOUR_BY_SLOW_HITS ? slow_styles : change_styles)[index];
@@ -88,13 +89,17 @@ static void draw_box(const struct flame_page *self, const struct model *model,
     pen_repeat(&pen, ink, pen_has_colour() ? " " : style.mark, pen_room(&pen));
 }
 
-static void draw_legend(const struct flame_page *self, struct pen pen) {
+static bool has_tier(const struct model *model, enum trace_tier_kind kind) {
+    return kind < TRACE_FIRST_WAIT && kind_weight(model, kind) > 0;
+}
+
+static void draw_legend(const struct flame_page *self, const struct model *model, struct pen pen) {
     static const char *const titles[COLOURINGS] = {"Own time", "Hits", "Against the baseline"};
     pen_printf(&pen, INK_HEADING, "%s%s ", self->is_inverted ? "Inverted. " : "",
                titles[self->colouring]);
     for (int i = 0; i < MOST_STYLES; i++) {
         struct style style = style_at(self->colouring, i);
-        if (!style.meaning)
+        if (!style.meaning || (self->colouring == COLOUR_BY_TIER && !has_tier(model, i)))
             continue;
         pen_repeat(&pen, pen_has_colour() ? style.ink | INK_REVERSE : INK_PLAIN,
                    pen_has_colour() ? " " : style.mark, 2);
@@ -157,7 +162,7 @@ void flame_page_draw(struct page *page, struct area area) {
         area_write_wrapped(&area, INK_PLAIN, "There are no samples here. " HOW_TO_SAMPLE, 2);
         return;
     }
-    draw_legend(self, pen_in(area_take_top(&area, 1), 0));
+    draw_legend(self, model, pen_in(area_take_top(&area, 1), 0));
     struct area details = area_take_bottom(&area, area.height > 4 ? 2 : 0);
     if (self->matches)
         draw_matches(self, model, pen_in(area_take_bottom(&area, 1), 0));

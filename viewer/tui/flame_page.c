@@ -37,7 +37,8 @@ void flame_page_prepare(struct flame_page *self) {
     if (self->selected)
         return;
     const struct model *baseline = loader_baseline(self->page.desk->loader);
-    struct flame flame = {desk_calls(self->page.desk), baseline ? call_tree_new(baseline) : NULL,
+    struct flame flame = {desk_calls(self->page.desk),
+                          baseline ? call_tree_new(baseline, CPU_LENS) : NULL,
                           baseline ? twins_new(model_of(self), baseline) : NULL};
     self->flames[false] = flame;
     self->flames[true] = (struct flame){invert(flame.tree), invert(flame.baseline), flame.twins};

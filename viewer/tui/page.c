@@ -9,7 +9,7 @@ void desk_say(struct desk *desk, const char *format, ...) {
 
 struct call_tree *desk_calls(struct desk *desk) {
     if (!desk->calls)
-        desk->calls = call_tree_new(loader_model(desk->loader));
+        desk->calls = call_tree_new(loader_model(desk->loader), CPU_LENS);
     return desk->calls;
 }
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "viewer/findings/finding.h"
-#include "viewer/model/listing.h"
+#include "viewer/views/quotes.h"
 #include "viewer/views/rows.h"
 #include "viewer/views/time_facts.h"
 
@@ -51,35 +51,14 @@ static const struct column site_columns[] = {
 };
 enum { AT_METHOD, AT_UNIT, AT_LINE, AT_INDEX, AT_BYTECODE, AT_GAIN, AT_WHERE, AT_SEEN };
 
-enum { LONGEST_SOURCE = 200 };
-
 /* Below this percentage of the run, slow paths are not the main story. */
 static const double little = 10;
 
 struct writer {
     struct table *table;
     const struct model *model;
-    char *const *source_roots;
-    GHashTable *listings; /* by unit */
+    struct quoter quoter;
 };
-
-static struct value source_of(struct writer *writer, const struct method *method, uint32_t line) {
-    const struct unit *unit = method->source;
-    struct listing *listing = g_hash_table_lookup(writer->listings, unit);
-    if (!listing)
-        g_hash_table_insert(writer->listings, (gpointer)unit,
-                            listing = listing_open(unit, writer->source_roots));
-    if (listing->state == LISTING_CHANGED)
-        table_note(writer->table,
-                   arena_printf(&writer->table->arena, "%s %s, so its lines may have moved.",
-                                unit->name, listing_problem(listing)));
-    const char *text = listing_line(listing, line);
-    if (!text)
-        return NO_VALUE;
-    text += strspn(text, " \t");
-    const char *end = g_utf8_offset_to_pointer(text, MIN(g_utf8_strlen(text, -1), LONGEST_SOURCE));
-    return value_unless_empty(arena_copy(&writer->table->arena, text, (size_t)(end - text)));
-}
 
 static struct value where_of(struct writer *writer, const struct site *site,
                              const struct method *method) {
@@ -107,11 +86,11 @@ static void set_position(struct writer *writer, struct row *row, const struct fi
     row->values[UNIT] = value_text(method->unit);
     row->values[LINE] = value_line(line);
     if (finding->advice && line > 0)
-        row->values[SOURCE] = source_of(writer, method, line);
+        row->values[SOURCE] = quote_line(&writer->quoter, method, line);
 }
 
 static struct value gain_of(const struct model *model, double weight, double nanoseconds) {
-    return weight > 0        ? value_of_weight(model, count_of_real(weight))
+    return weight > 0        ? value_of_weight(model, CPU_LENS, count_of_real(weight))
            : nanoseconds > 0 ? value_time(count_of_real(nanoseconds))
                              : NO_VALUE;
 }
@@ -189,8 +168,7 @@ struct table *view_findings(const struct model *model, const struct view_options
     struct table *table =
         table_new((struct level[]){LEVEL(finding_columns), LEVEL(site_columns)}, 2);
     g_autoptr(GPtrArray) findings = find_all(model, &table->arena);
-    g_autoptr(GHashTable) listings = g_hash_table_new_full(NULL, NULL, NULL, listing_free);
-    struct writer writer = {table, model, options->source_roots, listings};
+    struct writer writer = {table, model, quoter_for(table, options)};
     table->layout = LAYOUT_PARAGRAPHS;
     table->root->values[COUNT] = value_count(0);
     for (guint i = 0; i < findings->len; i++)
@@ -201,5 +179,6 @@ struct table *view_findings(const struct model *model, const struct view_options
                        ? "Gains are estimates, from the sampled time that each cause slows."
                        : "Gains are estimates, from counts and the usual cost of each cause.");
     say_if_little(table, model, findings_have_times(findings));
+    quoter_clear(&writer.quoter);
     return table_finish(table);
 }

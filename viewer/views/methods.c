@@ -95,7 +95,7 @@ static void add_site(struct table *table, struct row *parent, const struct model
     const struct cause *cause = site_cause(model, site, NULL);
     row->values[CAUSE] = value_text(cause ? cause->name : NULL);
     uint64_t weight = site_weight(model, site);
-    row->values[SITE_SELF] = weight > 0 ? value_of_weight(model, weight) : NO_VALUE;
+    row->values[SITE_SELF] = weight > 0 ? value_of_weight(model, CPU_LENS, weight) : NO_VALUE;
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GArray) feedback = site_feedback(site, NULL);
     if (feedback->len > 0)
@@ -119,7 +119,7 @@ static struct row *add_method(struct table *table, const struct model *model,
         row_add_hits(row, HITS, totals->fast, totals->slow);
     if (model->contents & HAS_EXITS)
         row->values[EXITS] = value_count(totals->exits);
-    row->values[SELF] = value_of_weight(model, totals->weight);
+    row->values[SELF] = value_of_weight(model, CPU_LENS, totals->weight);
     if (model->contents & HAS_CALLS)
         row->values[CALLS] = value_count(totals->calls);
     for (const struct cell *cell = method->cells; cell; cell = cell->next)

@@ -48,8 +48,9 @@ double *plot_tier(const struct model *model, const struct tier *tier, struct win
                   int width) {
     double *all = new_columns(width);
     for (guint i = 0; i < model->tiers->len; i++)
-        history_plot(model->history, tier_weight(model, model->tiers->pdata[i]), window, all,
-                     width);
+        if (!trace_wait_name(((const struct tier *)model->tiers->pdata[i])->kind))
+            history_plot(model->history, tier_weight(model, model->tiers->pdata[i]), window, all,
+                         width);
     return divide(plot_tally(model, tier_weight(model, tier), window, width), all, width);
 }
 

@@ -40,6 +40,10 @@ static void say_why_empty(struct table *table, const struct view *view, const st
                             view->how_to_get ? " " : "", view->how_to_get ? view->how_to_get : ""));
 }
 
+static bool lacks_measure(const struct view *view, const struct model *model, struct lens lens) {
+    return view->traits & VIEW_HAS_MEASURE && !lens_has_data(model, lens);
+}
+
 static void use_labels(struct table *table, const struct model *model) {
     if (!model || g_hash_table_size(model->labels) == 0)
         return;
@@ -146,6 +150,10 @@ struct table *report_build(struct request request, const struct model *model,
         table_hide_deeper_than(table, options->depth);
     if (!view_has_data(request.view, model))
         say_why_empty(table, request.view, model);
+    else if (lacks_measure(request.view, model, view.lens))
+        table_note(table, arena_printf(&table->arena, "This trace has no samples of %s. %s",
+                                       measures[view.lens.measure].noun,
+                                       measures[view.lens.measure].how_to_get));
     else if (!row_next_shown(table->root, true))
         table_note(table, request.view->when_empty && !table->root->first_child
                               ? request.view->when_empty
@@ -156,9 +164,12 @@ struct table *report_build(struct request request, const struct model *model,
 /* What a VM gives only when it happens, such as exits, may rightly be absent from one of two runs.
  */
 bool report_has_data(const struct view *view, const struct model *model,
-                     const struct model *baseline) {
-    const unsigned no_measure = HAS_METHODS | HAS_MARKS | HAS_CPU | HAS_CAUSES | HAS_SAMPLED_HITS |
-                                HAS_HIDDEN_UNITS | HAS_FIGURES_BY_LINE;
+                     const struct model *baseline, struct lens lens) {
+    if (lacks_measure(view, model, lens) || (model->is_narrowed && lens_weight(model, lens) == 0))
+        return false;
+    const unsigned no_measure = HAS_METHODS | HAS_LABELS | HAS_PEAK | HAS_MARKS | HAS_CPU |
+                                HAS_CAUSES | HAS_SAMPLED_HITS | HAS_HIDDEN_UNITS |
+                                HAS_FIGURES_BY_LINE;
     unsigned wanted = view->contents != 0 ? view->contents : ~no_measure;
     bool has_flush = model->is_recent->len > 1;
     bool leaves_no_unit = model->contents & HAS_HIDDEN_UNITS && model->methods->len == 0;

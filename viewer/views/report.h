@@ -34,6 +34,6 @@ struct table *report_build(struct request request, const struct model *model,
 /* Whether the window of this model measured anything that the view is made from. A check on a
  * view that has no data would pass only because every figure is 0. */
 bool report_has_data(const struct view *view, const struct model *model,
-                     const struct model *baseline);
+                     const struct model *baseline, struct lens lens);
 
 #endif

@@ -1,5 +1,9 @@
 #include "viewer/views/rows.h"
 
+#include "viewer/model/account.h"
+#include "viewer/model/idle.h"
+#include "viewer/views/time_facts.h"
+
 void row_link(struct row *row, enum subject kind, const void *subject) {
     bool is_hidden =
         subject && (kind == SUBJECT_METHOD
@@ -92,13 +96,12 @@ const char *unit_name(enum value_type type) {
     return type == VALUE_TIME ? "nanoseconds" : type == VALUE_BYTES ? "bytes" : "count";
 }
 
-struct value value_of_weight(const struct model *model, uint64_t weight) {
-    return model->contents & HAS_SAMPLED_TIME ? value_time(weight) : NO_VALUE;
+struct value value_of_weight(const struct model *model, struct lens lens, uint64_t weight) {
+    enum trace_unit unit = lens_unit(model, lens);
+    return unit == TRACE_UNIT_COUNT ? NO_VALUE : value_of(type_of_unit(unit), weight);
 }
 
-void table_note_samples(struct table *table, const struct model *model) {
-    if (!(model->contents & HAS_SAMPLES))
-        return;
+static void note_cpu_samples(struct table *table, const struct model *model) {
     GString *note = g_string_new(NULL);
     uint64_t lost = model_sum(model, TRACE_CELL_LOST_SAMPLES);
     g_string_printf(note, "%s from %s samples",
@@ -106,16 +109,47 @@ void table_note_samples(struct table *table, const struct model *model) {
                     words_for_count(model_sum(model, TRACE_CELL_SAMPLES), true).text);
     if (lost > 0)
         g_string_append_printf(note, "; %s more were lost", words_for_count(lost, true).text);
-    else if (lost_weight(model) > 0)
+    else if (lost_weight(model, CPU_LENS) > 0)
         g_string_append_printf(note, "; for %s there is none",
-                               words_for_time(lost_weight(model)).text);
+                               words_for_time(lost_weight(model, CPU_LENS)).text);
     g_string_append_c(note, '.');
     if (!(model->contents & HAS_SAMPLED_TIME))
-        g_string_append(note, " This VM drops samples without saying so, so they are not times.");
-    if (!(model->contents & HAS_SAMPLED_TIME) && model->contents & HAS_CPU)
+        g_string_append(note,
+                        model->cells[TRACE_CELL_TIME]->len > 0
+                            ? " Only some of these traces say how long their samples stand for, so "
+                              "all are counted alike."
+                            : " This VM drops samples without saying so, so they are not times.");
+    if (!(model->contents & HAS_SAMPLED_TIME) && account_of(model).has_cpu)
         g_string_append_printf(note, " The process took %s of CPU time.",
                                words_for_time(model_sum(model, TRACE_CELL_CPU_TIME)).text);
     table_note(table, arena_take(&table->arena, note));
+}
+
+void table_note_samples(struct table *table, const struct model *model, struct lens lens) {
+    const struct measure *measure = &measures[lens.measure];
+    bool has_it = model->contents & measure->needs &&
+                  (lens.measure == MEASURE_CPU || lens_unit(model, lens) != TRACE_UNIT_COUNT);
+    if (!lens_has_data(model, lens))
+        return;
+    if (!has_it)
+        table_note(table, "No waits were sampled with these times, so this is CPU time alone.");
+    if (lens.measure == MEASURE_CPU || !has_it)
+        note_cpu_samples(table, model);
+    else
+        table_note(table,
+                   arena_printf(&table->arena, "Figures are %s, from samples%s.", measure->noun,
+                                measure->unit == TRACE_UNIT_NANOSECONDS
+                                    ? ", summed over threads and tasks"
+                                    : ""));
+    if (lens.skips_idle && idle_time(model) > 0)
+        table_note(table,
+                   arena_printf(&table->arena,
+                                "Idle waits, of threads with no work to do, are left out: %s.",
+                                words_for_time(idle_time(model)).text));
+    if (lens.folds_libraries)
+        table_note(table, "Libraries and C functions are folded into their callers.");
+    if (measure->unit == TRACE_UNIT_NANOSECONDS && !table->lead)
+        table->lead = describe_coverage(&table->arena, model);
 }
 
 void table_note_sampled_hits(struct table *table, const struct model *model) {
@@ -131,4 +165,9 @@ void row_set_frame(struct row *row, const struct method *method) {
     row->values[METHOD_LINE] = value_line(method->line);
     row->serial = method->index;
     row_link(row, SUBJECT_METHOD, method);
+}
+
+struct value value_of_unit(const struct method *method, const struct view_options *options) {
+    const char *slash = options->is_for_people ? strrchr(method->unit, '/') : NULL;
+    return method->is_hidden ? NO_VALUE : value_text(slash && slash[1] ? slash + 1 : method->unit);
 }

@@ -52,11 +52,11 @@ struct value value_unless_empty(const char *text);
 enum value_type type_of_unit(enum trace_unit unit);
 const char *unit_name(enum value_type type);
 
-/* A weight of samples.h as a time: null where the VM's samples have none. */
-struct value value_of_weight(const struct model *model, uint64_t weight);
+/* A weight as a time or a size: null where it is a bare number of samples. */
+struct value value_of_weight(const struct model *model, struct lens lens, uint64_t weight);
 
-/* Says that the figures are samples, and how many were lost. */
-void table_note_samples(struct table *table, const struct model *model);
+/* Says what the figures are samples of, and what those leave out. */
+void table_note_samples(struct table *table, const struct model *model, struct lens lens);
 
 /* Says so if hits were counted only part of the time. */
 void table_note_sampled_hits(struct table *table, const struct model *model);
@@ -68,5 +68,8 @@ void row_set_frame(struct row *row, const struct method *method);
         "line", COLUMN_PLACE | COLUMN_DETAIL                                                       \
     }
 enum { FRAME_COLUMN_COUNT = 3 };
+
+/* The unit as programs want it, or only its file's name, which is as much as people need. */
+struct value value_of_unit(const struct method *method, const struct view_options *options);
 
 #endif

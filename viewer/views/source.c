@@ -50,10 +50,7 @@ static struct row *add(struct table *table, const struct site *site, unsigned co
     return row;
 }
 
-static void add_site(struct table *table, const struct model *model, const struct site *site) {
-    uint64_t weight = site_weight(model, site);
-    bool is_time = model->contents & HAS_SAMPLED_TIME;
-    add(table, site, is_time ? SELF : SAMPLES, is_time ? value_time(weight) : value_count(weight));
+static void add_site(struct table *table, const struct site *site) {
     add(table, site, EXITS, value_count(site_exit_count(site)));
     add(table, site, SLOW, value_count(site_slow(site)));
     struct row *row = add(table, site, COUNT, value_count(site_hits(site)));
@@ -77,13 +74,21 @@ static void add_cause(struct table *table, const struct model *model, const stru
     }
 }
 
-/* A C function has no source, so its time is shown at the line that called it. */
-static void add_native(struct table *table, const struct cell *sample) {
-    const struct stack *callers = sample->key.subject.stack;
-    while (callers && method_is_native(frame_method(callers->site)))
-        callers = callers->caller;
-    if (callers && method_is_native(sample_method(sample)))
-        add(table, callers->site, NATIVE, value_time(sample->tally.value));
+/* A C function has no source, so its weight is shown at the line that called it. */
+static void add_sample(struct table *table, const struct cell *sample, struct lens lens,
+                       enum value_type type) {
+    struct stack frame = sample_frame(sample, lens);
+    bool is_native = method_is_native(frame_method(frame.site));
+    if (is_native)
+        do
+            frame = frame_above(frame);
+        while (frame.site && method_is_native(frame_method(frame.site)));
+    if (frame.site && !(is_native && type == VALUE_COUNT))
+        add(table, frame.site,
+            is_native             ? NATIVE
+            : type == VALUE_COUNT ? SAMPLES
+                                  : SELF,
+            value_of(type, sample->tally.value));
 }
 
 static void add_text(struct table *table, struct row *unit, const struct view_options *options) {
@@ -112,15 +117,15 @@ struct table *view_source(const struct model *model, const struct view_options *
                                    LEVEL(line_columns, .order = {"line"})},
                   2);
     for (guint i = 0; i < model->sites->len; i++) {
-        add_site(table, model, model->sites->pdata[i]);
+        add_site(table, model->sites->pdata[i]);
         add_cause(table, model, model->sites->pdata[i]);
     }
-    FOR_EACH_CELL (sample, model, TRACE_CELL_TIME)
-        add_native(table, sample);
+    FOR_EACH_SAMPLE (sample, model, options->lens)
+        add_sample(table, sample, options->lens, type_of_unit(lens_unit(model, options->lens)));
     FOR_EACH_CHILD (unit, table->root)
         add_text(table, unit, options);
     table->layout = LAYOUT_SECTIONS;
-    table_note_samples(table, model);
+    table_note_samples(table, model, options->lens);
     table_note_sampled_hits(table, model);
     return table_finish(table);
 }

@@ -1,17 +1,16 @@
 /* summary: the run's main figures, a row each. */
+#include "viewer/model/account.h"
 #include "viewer/views/rows.h"
 #include "viewer/views/time_facts.h"
 
 static const struct column columns[] = {{"name", COLUMN_NAME}, {"value", 0}};
 enum { NAME, VALUE };
 
-/* Below this share of the wall time on a CPU, a program mostly waits. */
-enum { BUSY_PERCENT = 50 };
-
-static void add(struct table *table, const char *name, bool is_known, struct value value) {
+static struct row *add(struct table *table, const char *name, bool is_known, struct value value) {
     struct row *row = table_add(table, table->root);
     row->values[NAME] = value_text(name);
     row->values[VALUE] = is_known ? value : NO_VALUE;
+    return row;
 }
 
 static void add_if(struct table *table, const char *name, bool is_known, struct value value) {
@@ -19,34 +18,70 @@ static void add_if(struct table *table, const char *name, bool is_known, struct 
         add(table, name, true, value);
 }
 
+static void add_parts(struct table *table, struct row *unsampled, const struct model *model,
+                      enum trace_cell_kind kind, const char *prefix) {
+    FOR_EACH_CELL (cell, model, kind) {
+        if (cell->tally.value == 0)
+            continue;
+        struct row *row = table_add(table, unsampled);
+        row->values[NAME] = value_text(arena_printf(&table->arena, "%s%s%s", prefix,
+                                                    *cell->key.name ? ": " : "", cell->key.name));
+        row->values[VALUE] = value_time(cell->tally.value);
+    }
+}
+
 static void add_clocks(struct table *table, const struct model *model) {
-    struct window extent = model_extent(model);
-    uint64_t wall = extent.to - extent.from;
-    uint64_t cpu = model_sum(model, TRACE_CELL_CPU_TIME);
-    bool has_cpu = model->contents & HAS_CPU;
-    add(table, "wall_time", true, value_time(wall));
-    add(table, "cpu_time", has_cpu, value_time(cpu));
+    struct account account = account_of(model);
+    add(table, "wall_time", true, value_time(account.elapsed));
+    add(table, "cpu_time", account.has_cpu, value_time(account.cpu));
     add_if(table, "processes", model->processes->len > 1, value_count(model->processes->len));
-    if (has_cpu && model->is_recent->len > 1 && 100.0 * (double)cpu < BUSY_PERCENT * (double)wall)
-        table_note(table, arena_printf(&table->arena,
-                                       "The program mostly waits, for input or for a free core: it "
-                                       "was on a CPU for %s of %s, and only that can be profiled.",
-                                       words_for_time(cpu).text, words_for_time(wall).text));
+    add_if(table, "sampled_time",
+           model->contents & HAS_SAMPLES || (model->has_account && account.has_unsampled),
+           model->contents & HAS_SAMPLES ? value_of_weight(model, CPU_LENS, whole_weight(model))
+                                         : value_time(0));
+    if (model->has_account) {
+        struct row *row =
+            add(table, "unsampled_time", account.has_unsampled, value_time(account.unsampled));
+        add_parts(table, row, model, TRACE_CELL_RECORDER_TIME, "recording");
+        add_parts(table, row, model, TRACE_CELL_LOST_TIME, "lost");
+        add_if(table, "recorder_time", account.recorder > 0, value_time(account.recorder));
+    }
+    table->lead = describe_coverage(&table->arena, model);
+    const char *waiting = describe_waiting(&table->arena, model);
+    if (waiting)
+        table_note(table, waiting);
+    if (model->contents & HAS_CPU && !account.has_cpu)
+        table_note(table, "This trace gives CPU time too seldom to tell the window's.");
+    if (model->is_narrowed)
+        table_note(
+            table,
+            "Only samples are narrowed to a phase or thread. Other figures are of the whole run.");
+}
+
+static void add_other_measures(struct table *table, const struct model *model) {
+    add(table, "waiting_time", model->contents & HAS_WAITS,
+        value_time(model_sum(model, TRACE_CELL_WAITING)));
+    add_if(table, "idle_time", account_of(model).idle > 0, value_time(account_of(model).idle));
+    uint64_t peak = model_sum(model, TRACE_CELL_PEAK_MEMORY);
+    add(table, "peak_memory", peak > 0, value_of(VALUE_BYTES, peak));
+    add(table, "allocated", model->contents & HAS_ALLOCATED,
+        value_of(VALUE_BYTES, model_sum(model, TRACE_CELL_ALLOCATED)));
+    add_if(table, "live", model->contents & HAS_LIVE,
+           value_of(VALUE_BYTES, model_sum(model, TRACE_CELL_LIVE)));
 }
 
 static void add_samples(struct table *table, const struct model *model) {
-    static const char *const shares[TRACE_TIER_KINDS] = {
+    static const char *const shares[TRACE_FIRST_WAIT] = {
         "interpreted_share", "compiled_share", "native_share", "gc_share", "compiler_share"};
     uint64_t whole = whole_weight(model);
     uint64_t lost = model_sum(model, TRACE_CELL_LOST_SAMPLES);
-    add_if(table, "sampled_time", true, value_of_weight(model, whole));
     add(table, "samples", true, value_count(model_sum(model, TRACE_CELL_SAMPLES)));
     add_if(table, "lost_samples", lost > 0, value_count(lost));
-    for (int kind = 0; kind < TRACE_TIER_KINDS; kind++)
+    for (int kind = 0; kind < TRACE_FIRST_WAIT; kind++)
         add_if(table, shares[kind], kind_weight(model, kind) > 0,
                value_share(kind_weight(model, kind), whole));
     if (!(model->contents & HAS_SAMPLED_TIME))
-        table_note_samples(table, model);
+        table_note_samples(table, model, CPU_LENS);
 }
 
 static void add_hits(struct table *table, const struct model *model) {
@@ -57,7 +92,7 @@ static void add_hits(struct table *table, const struct model *model) {
     add(table, "hits", has_hits, value_count(model_hits(model)));
     add(table, "slow", has_hits, value_count(slow));
     add_if(table, "typerate", has_hits, value_typerate(model->all_hits[TALLY_FAST].value, slow));
-    add(table, "slow_path_time", has_both, value_of_weight(model, slow_path));
+    add(table, "slow_path_time", has_both, value_of_weight(model, CPU_LENS, slow_path));
     add_if(table, "slow_path_share", has_both, value_share(slow_path, whole_weight(model)));
     table_note_sampled_hits(table, model);
 }
@@ -70,6 +105,8 @@ struct table *view_summary(const struct model *model, const struct view_options 
     add_clocks(table, model);
     if (model->contents & HAS_SAMPLES)
         add_samples(table, model);
+    if (model->has_account)
+        add_other_measures(table, model);
     add_hits(table, model);
     add_if(table, "exits", model->contents & HAS_EXITS, value_count(model->all_exits.value));
     add_if(table, "compiles", model->contents & HAS_CODE,
@@ -78,7 +115,7 @@ struct table *view_summary(const struct model *model, const struct view_options 
            value_count(model_sum(model, TRACE_CELL_INVALIDATIONS)));
     add_if(table, "aborts", model->contents & HAS_CODE,
            value_count(model_sum(model, TRACE_CELL_ABORTS)));
-    if (!(model->contents & HAS_SAMPLES))
+    if (!(model->contents & HAS_ANY_MEASURE))
         table_note(
             table,
             "This trace has no samples, so it does not say where the time went. " HOW_TO_SAMPLE);

@@ -20,7 +20,7 @@ static void add_cells(struct table *table, const struct model *model, enum trace
         if (kind == TRACE_CELL_SAMPLES || kind == TRACE_CELL_LOST_SAMPLES)
             row_add(row, SAMPLES, value_count(cell->tally.value));
         else
-            row_add(row, TIME, value_of_weight(model, cell->tally.value));
+            row_add(row, TIME, value_of_weight(model, CPU_LENS, cell->tally.value));
     }
 }
 
@@ -30,13 +30,15 @@ struct table *view_tiers(const struct model *model, const struct view_options *o
     struct table *table = table_new(&LEVEL(columns, .order = {"share"}), 1);
     add_cells(table, model, TRACE_CELL_TIME, unknown);
     add_cells(table, model, TRACE_CELL_SAMPLES, unknown);
-    add_cells(table, model, TRACE_CELL_LOST_TIME, stand_in(STAND_IN_LOST)->name);
-    add_cells(table, model, TRACE_CELL_LOST_SAMPLES, stand_in(STAND_IN_LOST)->name);
+    if (lost_weight(model, CPU_LENS) > 0) {
+        add_cells(table, model, TRACE_CELL_LOST_TIME, stand_in(STAND_IN_LOST)->name);
+        add_cells(table, model, TRACE_CELL_LOST_SAMPLES, stand_in(STAND_IN_LOST)->name);
+    }
     table_add_up(table);
     unsigned weight = model->contents & HAS_SAMPLED_TIME ? TIME : SAMPLES;
     FOR_EACH_CHILD (row, table->root)
         row->values[SHARE] =
             value_share(row->values[weight].magnitude, table->root->values[weight].magnitude);
-    table_note_samples(table, model);
+    table_note_samples(table, model, CPU_LENS);
     return table_finish(table);
 }

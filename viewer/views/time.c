@@ -8,14 +8,14 @@ static const struct column method_columns[] = {
     {"self_share", COLUMN_DERIVED},
     {"total", COLUMN_SUM | COLUMN_OPTIONAL},
     {"total_share", COLUMN_DERIVED},
-    {"samples", COLUMN_COUNT},
+    {"samples", COLUMN_COUNT | COLUMN_OPTIONAL},
 };
 enum { SELF = FRAME_COLUMN_COUNT, SELF_SHARE, TOTAL, TOTAL_SHARE, SAMPLES };
 
 static const struct column line_columns[] = {LINE_KEY_COLUMN,
                                              {"self", COLUMN_COUNT | COLUMN_OPTIONAL},
                                              {"self_share", COLUMN_DERIVED},
-                                             {"samples", COLUMN_COUNT}};
+                                             {"samples", COLUMN_COUNT | COLUMN_OPTIONAL}};
 enum { LINE, LINE_SELF, LINE_SHARE, LINE_SAMPLES };
 
 static struct row *row_of(struct table *table, const struct method *method) {
@@ -33,8 +33,8 @@ static const struct method *method_of(const struct call_node *node, const void *
 }
 
 /* Returns the weight of all samples. */
-static uint64_t add_methods(struct table *table, const struct model *model) {
-    struct call_tree *tree = call_tree_new(model);
+static uint64_t add_methods(struct table *table, const struct model *model, struct lens lens) {
+    struct call_tree *tree = call_tree_new(model, lens);
     g_autoptr(GArray) weights = call_tree_add_up(tree, method_of, NULL);
     uint64_t whole = tree->root.total;
     call_tree_free(tree);
@@ -47,27 +47,39 @@ static uint64_t add_methods(struct table *table, const struct model *model) {
     return whole;
 }
 
-static void add_sample(struct table *table, const struct model *model, const struct cell *cell) {
-    struct row *method = row_of(table, sample_method(cell));
-    const struct site *site = cell->key.site;
-    bool is_count = cell->key.kind == TRACE_CELL_SAMPLES;
-    if (is_count)
-        row_add(method, SAMPLES, value_count(cell->tally.value));
+/* Adds to the sample's line, if it has one. */
+static void add_to_line(struct table *table, const struct cell *sample, struct lens lens,
+                        unsigned column) {
+    const struct site *site = sample_frame(sample, lens).site;
     if (!site || !site->method || (site->line == 0 && method_is_native(site->method)))
         return;
-    struct row *row = table_group(table, method, NULL, site->line);
+    struct row *row = table_group(table, row_of(table, site->method), NULL, site->line);
     row->values[LINE] = value_line(site->line);
-    row_add(row, LINE_SELF,
-            value_time(cell->key.kind == weight_kind(model) ? cell->tally.value : 0));
-    row_add(row, LINE_SAMPLES, value_count(is_count ? cell->tally.value : 0));
+    row_add(row, LINE_SAMPLES, value_count(0));
+    row_add(row, column, value_count(sample->tally.value));
     if (!row->subject)
         row_link(row, SUBJECT_SITE, site);
 }
 
-/* Turns the weight in a column into a time, or null, and the next column into its share. */
-static void share_out(struct row *row, unsigned column, const struct model *model, uint64_t whole) {
+/* Only samples of CPU time are counted as well as weighed. */
+static void add_counts(struct table *table, const struct model *model, struct lens lens) {
+    FOR_EACH_CELL (cell, model, TRACE_CELL_SAMPLES) {
+        if (cell->tally.value > 0) {
+            row_add(row_of(table, sample_method(cell, lens)), SAMPLES,
+                    value_count(cell->tally.value));
+            add_to_line(table, cell, lens, LINE_SAMPLES);
+        }
+    }
+    if (lost_weight(model, lens) > 0)
+        row_add(row_of(table, stand_in(STAND_IN_LOST)), SAMPLES,
+                value_count(model_sum(model, TRACE_CELL_LOST_SAMPLES)));
+}
+
+/* Gives the weight in a column its unit, and the next column its share. */
+static void share_out(struct row *row, unsigned column, const struct model *model, struct lens lens,
+                      uint64_t whole) {
     uint64_t weight = row->values[column].magnitude;
-    row->values[column] = value_of_weight(model, weight);
+    row->values[column] = value_of_weight(model, lens, weight);
     row->values[column + 1] = value_share(weight, whole);
 }
 
@@ -76,23 +88,22 @@ struct table *view_time(const struct model *model, const struct view_options *op
         table_new((struct level[]){LEVEL(method_columns, .order = {"self_share", "total_share"}),
                                    LEVEL(line_columns, .order = {"self_share"})},
                   2);
-    (void)options;
-    if (!(model->contents & HAS_SAMPLES))
+    struct lens lens = options->lens;
+    if (!lens_has_data(model, lens))
         return table;
-    uint64_t whole = add_methods(table, model);
-    for (int kind = TRACE_CELL_TIME; kind <= TRACE_CELL_SAMPLES; kind++)
-        FOR_EACH_CELL (cell, model, kind)
-            if (cell->tally.value > 0)
-                add_sample(table, model, cell);
-    if (lost_weight(model) > 0)
-        row_add(row_of(table, stand_in(STAND_IN_LOST)), SAMPLES,
-                value_count(model_sum(model, TRACE_CELL_LOST_SAMPLES)));
+    uint64_t whole = add_methods(table, model, lens);
+    FOR_EACH_SAMPLE (sample, model, lens)
+        add_to_line(table, sample, lens, LINE_SELF);
+    if (lens.measure == MEASURE_CPU)
+        add_counts(table, model, lens);
     table->root->values[SELF] = table->root->values[TOTAL] = value_time(whole);
     for (struct row *row = table->root; row; row = row_next(row, true)) {
-        share_out(row, row->depth > 1 ? LINE_SELF : SELF, model, whole);
+        share_out(row, row->depth > 1 ? LINE_SELF : SELF, model, lens, whole);
         if (row->depth <= 1)
-            share_out(row, TOTAL, model, whole);
+            share_out(row, TOTAL, model, lens, whole);
+        if (lens.measure != MEASURE_CPU)
+            row->values[row->depth > 1 ? LINE_SAMPLES : SAMPLES] = NO_VALUE;
     }
-    table_note_samples(table, model);
+    table_note_samples(table, model, lens);
     return table_finish(table);
 }

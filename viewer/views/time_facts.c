@@ -1,24 +1,21 @@
 #include "viewer/views/time_facts.h"
 
+#include "viewer/model/account.h"
 #include "viewer/table/value.h"
 
-enum { MOST_DESCRIBED = 3, NOTABLE_PERCENT = 10 };
+enum { MOST_DESCRIBED = 3, NOTABLE_PERCENT = 10, BUSY_PERCENT = 50 };
 
 uint64_t slow_path_weight(const struct model *model) {
     double weight = 0;
-    FOR_EACH_CELL (cell, model, weight_kind(model))
-        if (cell->key.site && !(cell->key.flags & CELL_INHERITED))
-            weight += (double)cell->tally.value * site_slow_share(cell->key.site);
-    return count_of_real(weight);
-}
-
-uint64_t kind_weight(const struct model *model, enum trace_tier_kind kind) {
-    uint64_t weight = 0;
-    for (guint i = 0; i < model->tiers->len; i++) {
-        const struct tier *tier = model->tiers->pdata[i];
-        weight = saturating_add(weight, tier->kind == kind ? tier_weight(model, tier)->value : 0);
+    FOR_EACH_SAMPLE (sample, model, CPU_LENS) {
+        const struct site *site = sample->key.site;
+        bool is_elsewhere = sample->key.flags & CELL_INHERITED ||
+                            (model->has_account && sample_tier_kind(sample) == TRACE_TIER_NATIVE);
+        if (site && site_slow(site) > 0 && !is_elsewhere)
+            weight +=
+                (double)sample->tally.value * ((double)site_slow(site) / (double)site_hits(site));
     }
-    return weight;
+    return count_of_real(weight);
 }
 
 struct ranked {
@@ -65,4 +62,69 @@ void describe_where_time_is(GString *out, const struct model *model) {
         if (names[kind] && value_number(part) >= NOTABLE_PERCENT)
             g_string_append_printf(out, " %s takes %s.", names[kind], value_words(part, 0, &share));
     }
+}
+
+const char *describe_coverage(struct arena *arena, const struct model *model) {
+    struct account account = account_of(model);
+    if (!account_is_thin(&account) || !(model->contents & (HAS_SAMPLES | HAS_WAITS)))
+        return NULL;
+    GString *text = g_string_new(NULL);
+    struct words share;
+    g_string_printf(text,
+                    "Samples cover only %s of the CPU time (%s of %s), so the methods that they "
+                    "name may not be where most of it went.",
+                    value_words(value_share(account.sampled, account.cpu), 0, &share),
+                    words_for_time(account.sampled).text, words_for_time(account.cpu).text);
+    if (account.recorder >= account.unsampled / 2)
+        g_string_append_printf(text, " Recording took %s.", words_for_time(account.recorder).text);
+    return arena_take(arena, text);
+}
+
+static const char *heaviest_wait(const struct model *model) {
+    static const char *const purposes[TRACE_TIER_KINDS] = {[TRACE_TIER_SLEEP] = "sleeping",
+                                                           [TRACE_TIER_IO] = "input and output",
+                                                           [TRACE_TIER_LOCK] = "locks",
+                                                           [TRACE_TIER_GIL] = "the VM's own lock",
+                                                           [TRACE_TIER_AWAIT] = "awaits",
+                                                           [TRACE_TIER_CHILD] = "child processes",
+                                                           [TRACE_TIER_CORE] = "waiting for a core",
+                                                           [TRACE_TIER_OTHER_WAIT] =
+                                                               "waits of no known kind"};
+    double times[TRACE_TIER_KINDS] = {0};
+    enum trace_tier_kind heaviest = TRACE_TIER_OTHER_WAIT;
+    FOR_EACH_CELL (wait, model, TRACE_CELL_WAITING) {
+        enum trace_tier_kind kind = sample_tier_kind(wait);
+        times[kind] += wait->is_idle ? 0 : (double)wait->tally.value;
+        heaviest = times[kind] > times[heaviest] ? kind : heaviest;
+    }
+    return purposes[heaviest];
+}
+
+const char *describe_waiting(struct arena *arena, const struct model *model) {
+    struct account account = account_of(model);
+    struct words cpu =
+        words_for_time(account.has_cpu && !model->is_narrowed ? account.cpu : account.sampled);
+    if (account_lacks_cores(&account))
+        return arena_printf(
+            arena,
+            "The program waits for a core: it was on a CPU for %s, and ready to run for %s more.",
+            cpu.text, words_for_time(account.for_a_core).text);
+    if (account_mostly_waits(&account))
+        return arena_printf(arena,
+                            "The program mostly waits: it was on a CPU for %s and held up for %s, "
+                            "most of all by %s.",
+                            cpu.text, words_for_time(account.held_up).text, heaviest_wait(model));
+    if (!account.has_cpu || model->is_recent->len <= 1 || model->is_narrowed ||
+        100.0 * (double)account.cpu >= BUSY_PERCENT * (double)account.elapsed)
+        return NULL;
+    if (model->contents & HAS_WAITS)
+        return account.idle > account.held_up
+                   ? arena_printf(arena,
+                                  "The program was mostly idle: it was on a CPU for %s of %s.",
+                                  cpu.text, words_for_time(account.elapsed).text)
+                   : NULL;
+    return arena_printf(arena,
+                        "The program mostly waits, for input or for a free core: it was on a CPU "
+                        "for %s of %s, and only that can be profiled.",
+                        cpu.text, words_for_time(account.elapsed).text);
 }

@@ -2,12 +2,13 @@
 #ifndef VIEWER_VIEWS_VIEW_H
 #define VIEWER_VIEWS_VIEW_H
 
-#include "viewer/model/model.h"
+#include "viewer/model/samples.h"
 #include "viewer/table/table.h"
 
 enum { MOST_MMU_WINDOWS = 100 };
 
-#define HOW_TO_SAMPLE "To get samples, run: jitview --profile -- COMMAND"
+/* The first screen leaves out what has less of the run than this, and has at most so many lines. */
+enum { FIRST_SCREEN_PERCENT = 2, FIRST_SCREEN_LINES = 8 };
 
 /* Zero it for the whole of any view. */
 struct view_options {
@@ -15,6 +16,9 @@ struct view_options {
     const char *tuple;
     uint64_t min_duration;
     const GArray *mmu_windows;
+
+    struct lens lens;     /* for views with VIEW_HAS_MEASURE */
+    bool is_first_screen; /* so findings and lines are only those worth a first look */
 
     char *const *source_roots;
     bool is_for_people; /* so methods go by their labels, and tabs in source are spaces */
@@ -36,6 +40,7 @@ enum view_trait {
     VIEW_BARS_BY_SHARE = 1 << 3, /* its rows are in different units, so only shares compare */
     VIEW_HAS_LONG_ROWS = 1 << 4, /* the selected row needs more lines to be read in full */
     VIEW_HAS_EARLY_TAB = 1 << 5, /* its tab comes before the others */
+    VIEW_HAS_MEASURE = 1 << 6,   /* it shows the samples of any measure */
 };
 
 /* How the dashboard shows it. */
@@ -75,7 +80,8 @@ view_builder view_findings, view_summary, view_time, view_stacks, view_callers, 
     view_causes, view_code, view_source, view_methods, view_opcodes, view_typedops, view_counters,
     view_gauges, view_ratios, view_histograms, view_exits, view_types, view_calls, view_inlining,
     view_inlining_reasons, view_phases, view_phases_flat, view_spans, view_marks, view_timeline,
-    view_gc, view_gc_reasons, view_gc_pauses;
+    view_gc, view_gc_reasons, view_gc_pauses, view_lines, view_threads, view_waits,
+    view_allocations;
 
 void shorten_findings(struct table *table);
 void shorten_by_share(struct table *table);

@@ -1,0 +1,43 @@
+#include "viewer/model/account.h"
+
+#include "viewer/model/samples.h"
+
+enum { MOST_STRAY_PERCENT = 10, BUSY_PERCENT = 75, STARVED_PERCENT = 40 };
+
+struct account account_of(const struct model *model) {
+    struct window extent = model_extent(model);
+    struct account account = {.elapsed = extent.to - extent.from,
+                              .has_cpu = model->contents & HAS_CPU &&
+                                         100 * model->flushes_of_stray_cpu <=
+                                             MOST_STRAY_PERCENT * model->flushes_with_counts,
+                              .cpu = model_sum(model, TRACE_CELL_CPU_TIME),
+                              .sampled = model_sum(model, TRACE_CELL_TIME),
+                              .recorder = model_sum(model, TRACE_CELL_RECORDER_TIME)};
+    account.has_unsampled =
+        account.has_cpu && !model->is_narrowed &&
+        (model->contents & HAS_SAMPLED_TIME || !(model->contents & HAS_SAMPLES));
+    account.unsampled = account.cpu - MIN(account.sampled, account.cpu);
+    FOR_EACH_CELL (wait, model, TRACE_CELL_WAITING) {
+        uint64_t *part = wait->is_idle                               ? &account.idle
+                         : sample_tier_kind(wait) == TRACE_TIER_CORE ? &account.for_a_core
+                                                                     : &account.held_up;
+        *part = saturating_add(*part, wait->tally.value);
+    }
+    return account;
+}
+
+bool account_mostly_waits(const struct account *account) {
+    return account->held_up > account->sampled &&
+           100 * ((double)account->sampled + (double)account->for_a_core) <
+               BUSY_PERCENT * (double)account->elapsed;
+}
+
+bool account_lacks_cores(const struct account *account) {
+    double core = (double)account->for_a_core;
+    return core > 0 && 100 * core >= STARVED_PERCENT * (core + (double)account->sampled +
+                                                        (double)account->held_up);
+}
+
+bool account_is_thin(const struct account *account) {
+    return account->has_unsampled && account->sampled < account->unsampled;
+}

@@ -1,0 +1,90 @@
+/* allocations: method > line, by the bytes allocated there. A C function has no lines, so what it
+ * allocates is its caller's. */
+#include "viewer/views/quotes.h"
+#include "viewer/views/rows.h"
+
+#define BYTE_COLUMNS                                                                               \
+    {"allocated", COLUMN_COUNT}, {"live", COLUMN_COUNT}, {                                         \
+        "share", COLUMN_DERIVED                                                                    \
+    }
+enum { ALLOCATED, LIVE, SHARE };
+
+static const struct column method_columns[] = {FRAME_COLUMNS, BYTE_COLUMNS};
+static const struct column line_columns[] = {LINE_KEY_COLUMN,
+                                             BYTE_COLUMNS,
+                                             {"type", COLUMN_TEXT | COLUMN_OPTIONAL},
+                                             {"text", COLUMN_TEXT | COLUMN_OPTIONAL | COLUMN_WIDE}};
+enum { LINE, TYPE = 1 + SHARE + 1, TEXT };
+
+static unsigned column_in(const struct row *row, unsigned column) {
+    return column + (row->depth > 1 ? 1 : FRAME_COLUMN_COUNT);
+}
+
+static struct row *line_row(struct table *table, const struct cell *sample, struct lens lens) {
+    struct stack frame = sample_frame(sample, lens);
+    for (struct stack above = frame;
+         method_is_native(frame_method(frame.site)) && (above = frame_above(above)).site;)
+        frame = method_is_native(frame_method(above.site)) ? frame : above;
+    const struct method *method =
+        frame.site ? frame_method(frame.site) : sample_method(sample, lens);
+    struct row *top = table_group(table, table->root, method, 0);
+    struct row *row = table_group(table, top, NULL, frame.site ? frame.site->line : 0);
+    row_set_frame(top, method);
+    row->values[LINE] = value_line(frame.site ? frame.site->line : 0);
+    row_link(row, SUBJECT_SITE, frame.site);
+    return row;
+}
+
+/* `types` gets a row for each line and type, to find the type with the most bytes at the line. */
+static void add_samples(struct table *table, struct table *types, const struct model *model,
+                        struct lens lens, unsigned column) {
+    FOR_EACH_SAMPLE (sample, model, lens) {
+        struct value bytes = value_of(VALUE_BYTES, sample->tally.value);
+        struct row *line = line_row(table, sample, lens);
+        for (struct row *row = line; row; row = row->parent)
+            row_add(row, column_in(row, column), bytes);
+        if (column != ALLOCATED || !*sample->key.name)
+            continue;
+        struct row *type = table_group(types, types->root, line, (uintptr_t)sample->key.name);
+        struct row *most = table_group(types, types->root, line, 0);
+        row_add(type, 0, bytes);
+        row_raise(most, 0, type->values[0]);
+        if (most->values[0].magnitude == type->values[0].magnitude)
+            line->values[TYPE] = value_text(sample->key.name);
+    }
+}
+
+struct table *view_allocations(const struct model *model, const struct view_options *options) {
+    static const struct column type_columns[] = {{"bytes", COLUMN_SUM}};
+    bool is_by_live = options->lens.measure == MEASURE_LIVE || !(model->contents & HAS_ALLOCATED);
+    const char *order = is_by_live ? "live" : "allocated";
+    struct table *table = table_new((struct level[]){LEVEL(method_columns, .order = {order}),
+                                                     LEVEL(line_columns, .order = {order})},
+                                    2);
+    struct table *types = table_new(&LEVEL(type_columns), 1);
+    struct lens allocated = {MEASURE_ALLOCATED, options->lens.folds_libraries};
+    struct lens live = {MEASURE_LIVE, options->lens.folds_libraries};
+    add_samples(table, types, model, allocated, ALLOCATED);
+    add_samples(table, types, model, live, LIVE);
+    table_free(types);
+    struct quoter quoter = quoter_for(table, options);
+    unsigned weight = is_by_live ? LIVE : ALLOCATED;
+    for (struct row *row = table->root; row; row = row_next(row, true)) {
+        row_add(row, column_in(row, ALLOCATED),
+                model->contents & HAS_ALLOCATED ? value_of(VALUE_BYTES, 0) : NO_VALUE);
+        row_add(row, column_in(row, LIVE),
+                model->contents & HAS_LIVE ? value_of(VALUE_BYTES, 0) : NO_VALUE);
+        row->values[column_in(row, SHARE)] =
+            value_share(row->values[column_in(row, weight)].magnitude,
+                        table->root->values[column_in(table->root, weight)].magnitude);
+        const struct site *site = row->subject_kind == SUBJECT_SITE ? row->subject : NULL;
+        if (site && site->method)
+            row->values[TEXT] = quote_line(&quoter, site->method, site->line);
+    }
+    quoter_clear(&quoter);
+    table_note_samples(table, model, is_by_live ? live : allocated);
+    if (model->contents & HAS_LIVE)
+        table_note(table,
+                   "live is what had not been freed at the end of the run, or of the window.");
+    return table_finish(table);
+}

@@ -1,0 +1,153 @@
+/* lines: the user's own lines, by the weight of all that ran under them. */
+#include "viewer/model/account.h"
+#include "viewer/table/filter.h"
+#include "viewer/table/sort.h"
+#include "viewer/views/quotes.h"
+#include "viewer/views/rows.h"
+
+static const struct column columns[] = {
+    {"unit", COLUMN_NAME},
+    LINE_KEY_COLUMN,
+    {"total", COLUMN_COUNT | COLUMN_OPTIONAL},
+    {"total_share", COLUMN_DERIVED},
+    {"direct", COLUMN_SUM | COLUMN_OPTIONAL},
+    {"direct_share", COLUMN_DERIVED | COLUMN_DETAIL},
+    {"method", COLUMN_NAME},
+    {"call", COLUMN_TEXT | COLUMN_OPTIONAL},
+    {"call_share", COLUMN_DERIVED | COLUMN_DETAIL},
+    {"text", COLUMN_TEXT | COLUMN_WIDE},
+};
+enum { UNIT, LINE, TOTAL, TOTAL_SHARE, DIRECT, DIRECT_SHARE, METHOD, CALL, CALL_SHARE, TEXT };
+
+/* A library call is named if it takes this much of a line's direct weight. */
+enum { LEAST_CALL_PERCENT = 25 };
+
+struct line {
+    struct row *row;
+    const struct cell
+        *last_sample;  /* a sample counts once, however often the line is on its stack */
+    GHashTable *calls; /* a uint64_t by library method, or NULL */
+};
+
+static void free_line(gpointer data) {
+    struct line *line = data;
+    g_clear_pointer(&line->calls, g_hash_table_unref);
+    g_free(line);
+}
+
+static struct line *line_of(struct table *table, GHashTable *lines, const struct site *site) {
+    struct row *row = table_group(table, table->root, site->method, site->line);
+    struct line *line = g_hash_table_lookup(lines, row);
+    if (!line) {
+        line = g_new0(struct line, 1);
+        line->row = row;
+        g_hash_table_insert(lines, row, line);
+        row_link(row, SUBJECT_SITE, site);
+    }
+    return line;
+}
+
+static void add_call(struct line *line, const struct method *callee, uint64_t weight) {
+    if (!line->calls)
+        line->calls = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    uint64_t *sum = g_hash_table_lookup(line->calls, callee);
+    if (!sum)
+        g_hash_table_insert(line->calls, (gpointer)callee, sum = g_new0(uint64_t, 1));
+    *sum = saturating_add(*sum, weight);
+}
+
+static void add_sample(struct table *table, GHashTable *lines, const struct cell *sample) {
+    struct value weight = value_count(sample->tally.value);
+    const struct method *callee = NULL;
+    bool is_direct = true;
+    FOR_EACH_FRAME (frame, sample) {
+        if (!site_is_own(frame.site)) {
+            callee = frame.site->method;
+            continue;
+        }
+        struct line *line = line_of(table, lines, frame.site);
+        if (line->last_sample != sample)
+            row_add(line->row, TOTAL, weight);
+        line->last_sample = sample;
+        if (is_direct)
+            row_add(line->row, DIRECT, weight);
+        if (is_direct && callee)
+            add_call(line, callee, sample->tally.value);
+        is_direct = false;
+    }
+}
+
+static void name_call(const struct line *line, uint64_t whole) {
+    const struct method *heaviest = NULL;
+    uint64_t most = 0;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, line->calls);
+    for (gpointer key = NULL, value = NULL; g_hash_table_iter_next(&iterator, &key, &value);) {
+        const struct method *callee = key;
+        uint64_t weight = *(const uint64_t *)value;
+        if (!heaviest || weight > most || (weight == most && callee->index < heaviest->index)) {
+            heaviest = callee;
+            most = weight;
+        }
+    }
+    if (heaviest &&
+        100 * (double)most >= LEAST_CALL_PERCENT * (double)line->row->values[DIRECT].magnitude) {
+        line->row->values[CALL] = value_text(heaviest->name);
+        line->row->values[CALL_SHARE] = value_share(most, whole);
+    }
+}
+
+/* A line that only calls more of the user's code, as `main()` does, tells them nothing. */
+static void keep_for_first_screen(struct table *table) {
+    FOR_EACH_CHILD (row, table->root)
+        row->hidden = value_number(row->values[DIRECT_SHARE]) < FIRST_SCREEN_PERCENT;
+    table_sort(table, "direct_share", DIRECTION_FALLING);
+    table_keep_first(table, FIRST_SCREEN_LINES);
+}
+
+struct table *view_lines(const struct model *model, const struct view_options *options) {
+    struct table *table = table_new(&LEVEL(columns, .order = {"total_share", "direct_share"}), 1);
+    struct account account = account_of(model);
+    struct lens lens = options->lens;
+    if (options->is_first_screen && lens.measure == MEASURE_CPU && account_mostly_waits(&account))
+        lens.measure = MEASURE_WALL;
+    lens.skips_idle |= options->is_first_screen && lens.measure == MEASURE_WALL;
+    lens.folds_libraries = false;
+    g_autoptr(GHashTable) lines = g_hash_table_new_full(NULL, NULL, NULL, free_line);
+    FOR_EACH_SAMPLE (sample, model, lens)
+        add_sample(table, lines, sample);
+    uint64_t whole = lens_weight(model, lens);
+    uint64_t own = 0;
+    struct quoter quoter = quoter_for(table, options);
+    FOR_EACH_CHILD (row, table->root) {
+        const struct site *site = row->subject;
+        const struct line *line = g_hash_table_lookup(lines, row);
+        if (line->calls)
+            name_call(line, whole);
+        own = saturating_add(own, row->values[DIRECT].magnitude);
+        for (unsigned column = TOTAL; column <= DIRECT; column += 2) {
+            row->values[column + 1] = value_share(row->values[column].magnitude, whole);
+            row->values[column] = value_of_weight(model, lens, row->values[column].magnitude);
+        }
+        row->values[UNIT] = value_of_unit(site->method, options);
+        row->values[LINE] = value_line(site->line);
+        row->values[METHOD] = value_text(site->method->name);
+        row->values[TEXT] = quote_line(&quoter, site->method, site->line);
+        row->serial = site->method->index;
+    }
+    quoter_clear(&quoter);
+    if (lens_has_data(model, lens)) {
+        table->root->values[TOTAL] = table->root->values[DIRECT] =
+            value_of_weight(model, lens, own);
+        table->root->values[TOTAL_SHARE] = table->root->values[DIRECT_SHARE] =
+            value_share(own, whole);
+    }
+    if (own > 0)
+        table_note(table, "total is all that ran under a line; direct leaves out what is under "
+                          "your other lines.");
+    table_note_samples(table, model, lens);
+    table_finish(table);
+    if (options->is_first_screen)
+        keep_for_first_screen(table);
+    return table;
+}
