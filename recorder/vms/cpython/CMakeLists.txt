@@ -14,7 +14,7 @@ foreach(file ${files})
   install(FILES ${file} DESTINATION ${destination}/${folder})
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_inline_across_files)
 
@@ -37,10 +37,11 @@ function(add_python_adapter python)
   endif()
   message(STATUS "CPython adapter: ${python}")
   add_library(${target} MODULE ${sources})
+  target_include_directories(${target} PRIVATE src)
   target_include_directories(${target} SYSTEM PRIVATE ${include} ${include}/internal)
   # So that Clang's tools can read a GCC command line that has the flags for inlining across files.
   target_compile_options(${target} PRIVATE -Wno-ignored-optimization-argument)
-  target_link_libraries(${target} PRIVATE jitstat jitstat_adapter_common)
+  target_link_libraries(${target} PRIVATE jitstat jitstat_adapter_common m)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX ${suffix}
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination}/jitstat
                         INSTALL_RPATH "$ORIGIN/../../.." BUILD_WITH_INSTALL_RPATH ON

@@ -41,6 +41,12 @@ struct target {
     char *script; /* its path for jitview; NULL unless the process has been asked to run it */
 };
 
+/* What each process is asked to do. */
+struct order {
+    const char *adapter;
+    bool wants_allocations;
+};
+
 static void append_path(GString *script, const char *path) {
     g_string_append(script, "b'");
     for (; *path; path++)
@@ -50,9 +56,9 @@ static void append_path(GString *script, const char *path) {
 
 /* It lies beside the mailbox and removes itself. A process that wakes after jitview has gone would
  * print an error if it were missing. */
-static bool write_script(const struct mailbox *mailbox, const char *adapter, const char *suffix,
-                         const char *pid, GError **error) {
-    g_autofree char *model = g_build_filename(adapter, "jitstat", "_attach.py", NULL);
+static bool write_script(const struct mailbox *mailbox, const struct order *order,
+                         const char *suffix, const char *pid, GError **error) {
+    g_autofree char *model = g_build_filename(order->adapter, "jitstat", "_attach.py", NULL);
     g_autofree char *ours = g_strconcat(mailbox->ours, suffix, NULL);
     g_autofree char *theirs = g_strconcat(mailbox->theirs, suffix, NULL);
     g_autofree char *text = NULL;
@@ -61,10 +67,10 @@ static bool write_script(const struct mailbox *mailbox, const char *adapter, con
     g_autoptr(GString) script = g_string_new(text);
     g_string_append(script, "\n\nattach(");
     append_path(script, theirs);
-    append_path(script, adapter);
+    append_path(script, order->adapter);
     append_path(script, mailbox->theirs);
     append_path(script, pid);
-    g_string_append(script, ")\n");
+    g_string_append(script, order->wants_allocations ? "True)\n" : "False)\n");
     int file = open(ours, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0644);
     bool written = (file >= 0 && write(file, script->str, script->len) == (ssize_t)script->len &&
                     fchmod(file, 0644) == 0 && fchown(file, mailbox->owner.st_uid, -1) == 0) ||
@@ -99,12 +105,12 @@ static bool send_script(const char *python, const char *pid, const char *script,
 }
 
 static bool ask(struct target *target, const char *python, const struct mailbox *mailbox,
-                const char *adapter, GError **error) {
+                const struct order *order, GError **error) {
     g_autofree char *pid = g_strdup_printf("%d", (int)target->pid);
     g_autofree char *suffix = g_strdup_printf("-%s.py", pid);
     g_autofree char *ours = g_strconcat(mailbox->ours, suffix, NULL);
     g_autofree char *theirs = g_strconcat(mailbox->theirs, suffix, NULL);
-    if (!write_script(mailbox, adapter, suffix, pid, error))
+    if (!write_script(mailbox, order, suffix, pid, error))
         return false;
     if (send_script(python, pid, theirs, &mailbox->owner, error))
         target->script = g_steal_pointer(&ours);
@@ -186,12 +192,12 @@ static bool is_still_writing(const char *folder) {
 }
 
 static bool ask_all(GArray *targets, const char *python, const struct mailbox *mailbox,
-                    const char *adapter, GError **error) {
-    if (!ask(&g_array_index(targets, struct target, 0), python, mailbox, adapter, error))
+                    const struct order *order, GError **error) {
+    if (!ask(&g_array_index(targets, struct target, 0), python, mailbox, order, error))
         return false;
     for (guint i = 1; i < targets->len; i++) {
         g_autoptr(GError) problem = NULL;
-        if (!ask(&g_array_index(targets, struct target, i), python, mailbox, adapter, &problem))
+        if (!ask(&g_array_index(targets, struct target, i), python, mailbox, order, &problem))
             complain("a worker is left out: %s", problem->message);
     }
     return true;
@@ -216,7 +222,8 @@ bool cpython_attach(struct attachment *attachment, const char *adapter, GError *
     bool is_held = (lease >= 0 && fchmod(lease, 0644) == 0 && flock(lease, LOCK_EX) == 0) ||
                    FAIL(error, "%s: %s", path, g_strerror(errno));
     GArray *targets = find_targets(attachment);
-    bool has_started = is_held && ask_all(targets, attachment->program, &mailbox, adapter, error) &&
+    struct order order = {adapter, attachment->wants_allocations};
+    bool has_started = is_held && ask_all(targets, attachment->program, &mailbox, &order, error) &&
                        await_answer(targets, &mailbox, error);
     if (has_started) {
         attachment_wait(attachment);

@@ -44,5 +44,6 @@ static bool attach(struct attachment *attachment, GError **error) {
 const struct vm cpython_vm = {.name = "cpython",
                               .programs = "^python[0-9.]*$",
                               .gives_samples = true,
+                              .gives_allocations = true,
                               .prepare = prepare,
                               .attach = attach};

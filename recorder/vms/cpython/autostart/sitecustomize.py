@@ -43,7 +43,7 @@ def start() -> None:
         sys.stderr.write(jitstat._obstacle() + "\n")
     else:
         from jitstat import _native
-        _native.follow(jitstat._options())
+        _native.follow()
 
 
 try:

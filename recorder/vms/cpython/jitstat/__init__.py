@@ -34,27 +34,33 @@ def _obstacle() -> str:
             "CMake as Python3_EXECUTABLE" % (*sys.version_info[:2], sys.executable, cause))
 
 
-def _options(profile: "bool | None" = None,
-             types: "bool | None" = None) -> "tuple[bool, bool, bool]":
-    """Whether to profile, to record types and to look for causes."""
-    mode = os.environ.get("JITSTAT_MODE", "").strip().lower()
-    if profile is None and mode not in ("", "record", "profile"):
-        sys.stderr.write("jitstat: JITSTAT_MODE: neither record nor profile; using record\n")
-    return (mode == "profile" if profile is None else profile,
-            os.environ.get("JITSTAT_TYPES") == "1" if types is None else types,
-            os.environ.get("JITSTAT_CAUSES") != "0")
+class _Recording:
+    """Ends the recording on leaving a `with` block."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *exception: object) -> None:
+        stop()
 
 
-def start(path: "str | bytes | os.PathLike[str]", *, profile: "bool | None" = None,
-          types: "bool | None" = None) -> None:
-    """Records every thread into the file `path`, until stop() or the end of the process.
+def start(path: "str | bytes | os.PathLike[str]" = "trace.mp", *, profile: "bool | None" = None,
+          types: "bool | None" = None, allocations: "bool | None" = None) -> _Recording:
+    """Records every thread into the file `path`, until stop(), the end of the `with` block that it
+    opens, or the end of the process.
 
     With `profile` it samples time as jitview --profile does, and otherwise it counts exactly.
-    `types` adds receiver types and calls to exact counts. The defaults come from JITSTAT_MODE and
-    JITSTAT_TYPES. Raises OSError if the file cannot be written, and RuntimeError if a recording is
-    under way or this Python cannot be recorded.
+    `types` adds receiver types and calls to exact counts, and `allocations` adds memory to a
+    profile. The defaults come from JITSTAT_MODE, JITSTAT_TYPES and JITSTAT_ALLOCATIONS. Raises
+    OSError if the file cannot be written, and RuntimeError if a recording is under way or this
+    Python cannot be recorded.
     """
     if _obstacle():
         raise RuntimeError(_obstacle())
     from . import _native
-    _native.start(os.fsencode(path), _options(profile, types))
+    if allocations and profile is None:
+        profile = True
+    profile, types, allocations = (None if choice is None else bool(choice)
+                                   for choice in (profile, types, allocations))
+    _native.start(os.fsencode(path), profile, types, allocations)
+    return _Recording()

@@ -6,7 +6,7 @@ It imports nothing that Python has not loaded already, so the program's imports 
 import os
 import sys
 
-from . import _obstacle, _options
+from . import _obstacle
 
 USAGE = "usage: python3 -m jitstat [--types] (SCRIPT | -m MODULE | -c COMMAND | -) [ARGUMENT...]"
 HELP = """
@@ -59,7 +59,7 @@ def run(option: str, value: str, argv: "list[str]", with_types: bool) -> None:
     if not option and value != "-":
         script = os.path.join(os.getcwd(), "" if value == "." else value).rstrip("/")
     _native.run(script, value if option == "-m" else None,
-                value + "\n" if option == "-c" else None, _options(types=with_types or None))
+                value + "\n" if option == "-c" else None, with_types or None)
 
 
 def main(words: "list[str]") -> int:

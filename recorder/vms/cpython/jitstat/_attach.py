@@ -19,16 +19,15 @@ def load_adapter(adapter: str) -> object:
     return bootstrap.module_from_spec(external.spec_from_file_location("jitstat._native", path))
 
 
-def attach(script: bytes, adapter: bytes, folder: bytes, name: bytes) -> None:
+def attach(script: bytes, adapter: bytes, folder: bytes, name: bytes, allocations: bool) -> None:
     """Leaves a file named "NAME.answer", which is empty or says what went wrong."""
     try:
         os.unlink(script)
         if not os.path.exists(folder + b"/lease"):  # jitview has given up waiting
             return
         try:
-            options = (True, False, os.environ.get("JITSTAT_CAUSES") != "0")
             start = getattr(load_adapter(os.fsdecode(adapter)), "start")
-            start(folder + b"/%p.mp", options, folder + b"/lease")
+            start(folder + b"/%p.mp", True, False, allocations, folder + b"/lease")
             problem = ""
         except Exception as error:
             problem = str(error) or repr(error)

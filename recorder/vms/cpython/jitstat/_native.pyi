@@ -1,19 +1,18 @@
 from typing import NoReturn
 
-_Options = tuple[bool, bool, bool]
 
-
-def follow(options: _Options, /) -> None:
+def follow() -> None:
     """Records the process if JITSTAT_TRACE is set. Later calls do nothing."""
 
 
-def run(script: str | None, module: str | None, command: str | None, options: _Options,
+def run(script: str | None, module: str | None, command: str | None, types: bool | None,
         /) -> NoReturn:
     """Does what follow() does, runs one of the three as CPython's main would, and exits."""
 
 
-def start(path: bytes, options: _Options, lease: bytes = ..., /) -> None:
-    """With a lease, a profile lasts while another process holds a lock on that file."""
+def start(path: bytes, profile: bool | None, types: bool | None, allocations: bool | None,
+          lease: bytes = ..., /) -> None:
+    """None asks the environment. A lease is a file that another process holds a lock on."""
 
 
 def stop() -> None:

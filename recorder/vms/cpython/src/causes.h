@@ -5,7 +5,7 @@
 
 #include "internals.h"
 
-#include "jitstat.h"
+#include "recorder/vms/common/causes.h"
 
 enum cause {
     NO_CLUE,
@@ -45,10 +45,9 @@ enum cause {
     CAUSE_COUNT
 };
 
-struct cause_row {
-    jitstat_cause_info info;
-    bool costs_every_hit; /* even those that are not counted as slow */
-    bool is_slight;       /* curing it is no use while the site sees several classes */
+enum {
+    COSTS_EVERY_HIT = 1, /* even those that are not counted as slow */
+    IS_SLIGHT = 2,       /* curing it is no use while the site sees several classes */
 };
 
 extern const struct cause_row causes[CAUSE_COUNT];

@@ -2,6 +2,7 @@
 
 #include "jitstat.h"
 #include "phases.h"
+#include "recorder/vms/common/causes.h"
 
 static _Thread_local bool is_requested;
 
@@ -100,7 +101,16 @@ static bool count_earlier_collections(PyObject *gc) {
     return true;
 }
 
+/* It words the viewer's finding. */
+static const struct cause_row collector = CAUSE(
+    "collector",
+    "CPython looks for cycles whenever containers have multiplied, even if none is garbage.",
+    "If these objects stay alive, call `gc.set_threshold(100_000)` first, and `gc.freeze()` once "
+    "they are loaded.",
+    .info.kind = JITSTAT_CAUSE_GC);
+
 bool collections_start(void) {
+    jitstat_define_cause_as(&collector.info);
     static PyMethodDef definition = {"jitstat", on_collection, METH_VARARGS, NULL};
     PyObject *gc = PyImport_ImportModule("gc");
     callbacks = gc ? PyObject_GetAttrString(gc, "callbacks") : NULL;

@@ -31,6 +31,14 @@ PyObject *decoded_callable(struct guard *guard, const vm_frame *frame,
 /* The depth of the lowest operand that an instruction replaces with its result. */
 int64_t decoded_result_depth(const struct decoded *decoded);
 
+static inline bool decoded_is_subscript(const struct decoded *decoded) {
+#if PYTHON_AT_LEAST(14)
+    return decoded->opcode == BINARY_OP && decoded->argument == NB_SUBSCR;
+#else
+    return decoded->opcode == BINARY_SUBSCR;
+#endif
+}
+
 /* A thread that was decoding at the fork does not exist in the child. */
 void decode_after_fork(void);
 

@@ -1,10 +1,14 @@
 #include "events.h"
 
 #include "activations.h"
+#include "exceptions.h"
 #include "monitoring.h"
 #include "phases.h"
+#include "studies/watch.h"
 #include "support.h"
 #include "types.h"
+#include "waits/queries.h"
+#include "waits/tasks.h"
 
 /* Events are given up in the order that they get this hot, so the costliest have first choice. */
 enum { HOT_JUMP = 64 };
@@ -48,7 +52,7 @@ static inline bool has_frame(const PyObject *code, const vm_frame *frame) {
 }
 
 /* The activation that an event of this code is about, or NULL. */
-static inline struct activation *subject(const PyObject *code) {
+static inline struct activation *activation_for(const PyObject *code) {
     const vm_frame *frame = vm_running_frame();
     return has_frame(code, frame) ? activation_of(frame) : NULL;
 }
@@ -98,13 +102,37 @@ static inline void leave(const struct activation *activation) {
     activation_pop();
 }
 
+/* In a profile, some code raises events outside windows too. Returns whether to count this one. */
+__attribute__((noinline)) static bool tell_listeners(PyObject *code, enum call_event event,
+                                                     PyObject *value) {
+    struct method *method = map_get(&all_methods, (uintptr_t)code).pointer;
+    if (method && method->events[FOR_WAITS] != 0 && has_frame(code, vm_running_frame())) {
+        if (event == CALL_STARTS)
+            queries_see_call(method, vm_running_frame());
+        if (event == CALL_STARTS || event == CALL_RETURNS)
+            tasks_see_call(method, vm_running_frame(), event == CALL_RETURNS);
+    }
+    if (method && method->studies)
+        watch_call(method, event, value, monitoring_has_global_events);
+    return monitoring_has_global_events;
+}
+
+static inline bool is_counted(PyObject *const *arguments, enum call_event event) {
+    bool has_value = event == CALL_YIELDS || event == CALL_RETURNS;
+    return !options.is_in_windows ||
+           tell_listeners(arguments[0], event, has_value ? arguments[2] : NULL);
+}
+
 CALLBACK(on_start) {
+    if (!is_counted(arguments, CALL_STARTS))
+        Py_RETURN_NONE;
     enter(arguments[0], after_unit(unit_at(arguments[1])), STARTED);
     return end_event();
 }
 
 CALLBACK(on_resume) {
-    enter(arguments[0], after_unit(unit_at(arguments[1])), RESUMED);
+    if (is_counted(arguments, CALL_RESUMES))
+        enter(arguments[0], after_unit(unit_at(arguments[1])), RESUMED);
     Py_RETURN_NONE;
 }
 
@@ -114,7 +142,8 @@ CALLBACK(on_throw) {
 }
 
 CALLBACK(on_return) {
-    struct activation *activation = subject(arguments[0]);
+    struct activation *activation =
+        is_counted(arguments, CALL_RETURNS) ? activation_for(arguments[0]) : NULL;
     if (activation) {
         activation_count(activation, unit_at(arguments[1]));
         leave(activation);
@@ -123,7 +152,8 @@ CALLBACK(on_return) {
 }
 
 CALLBACK(on_yield) {
-    struct activation *activation = subject(arguments[0]);
+    struct activation *activation =
+        is_counted(arguments, CALL_YIELDS) ? activation_for(arguments[0]) : NULL;
     if (activation) {
         activation_count(activation, unit_at(arguments[1]));
         if (options.with_types)
@@ -146,7 +176,7 @@ __attribute__((noinline)) static bool give_up_event(struct flow *flow, uint32_t 
 
 /* From 3.14 the end of a loop names the loop's head as its source, so the frame is asked. */
 CALLBACK(on_jump) {
-    struct activation *activation = subject(arguments[0]);
+    struct activation *activation = activation_for(arguments[0]);
     if (!activation)
         return end_event();
     uint32_t unit = PYTHON_AT_LEAST(14) ? activation_unit(activation) : unit_at(arguments[1]);
@@ -169,7 +199,7 @@ static void count_to_raise(struct activation *activation) {
 
 /* The frame already points back at the first raise, so only the event says where this one is. */
 CALLBACK(on_reraise) {
-    struct activation *activation = subject(arguments[0]);
+    struct activation *activation = activation_for(arguments[0]);
     if (activation) {
         activation_count(activation, unit_at(arguments[1]));
         activation->counted = NOWHERE;
@@ -180,9 +210,12 @@ CALLBACK(on_reraise) {
 /* A signal's exception can come as a generator resumes, before the event that says so. */
 CALLBACK(on_handled) {
     position handler = before_unit(unit_at(arguments[1]));
-    struct activation *activation = subject(arguments[0]);
+    struct activation *activation = activation_for(arguments[0]);
     if (activation) {
         count_to_raise(activation);
+        if (options.is_in_windows)
+            exceptions_count(activation->method, activation_unit(activation), unit_at(arguments[1]),
+                             arguments[2]);
         activation->counted = handler;
         activation->jumped_from = NO_JUMP;
     } else {
@@ -192,7 +225,7 @@ CALLBACK(on_handled) {
 }
 
 CALLBACK(on_unwind) {
-    struct activation *activation = subject(arguments[0]);
+    struct activation *activation = activation_for(arguments[0]);
     if (activation) {
         count_to_raise(activation);
         leave(activation);

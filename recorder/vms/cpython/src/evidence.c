@@ -84,7 +84,8 @@ static struct clue clue_from_kinds(const struct probe *probe) {
 static bool explains(const struct probe *probe, const struct clue *clue, uint32_t runs) {
     enum cause if_many = probe->kinds[0].if_many;
     if (probe->kind_count > 1 && (if_many == SEVERAL_CLASSES || if_many == SEVERAL_FUNCTIONS))
-        return 2 * runs > probe->runs && !causes[clue->cause].is_slight && !clue->is_guess;
+        return 2 * runs > probe->runs && !(causes[clue->cause].traits & IS_SLIGHT) &&
+               !clue->is_guess;
     if (if_many == TYPES_VARY && !probe->was_never_fast)
         return true; /* the other runs were the fast ones */
     return LEAST_SHARE_OF_RUNS * runs >= probe->runs;

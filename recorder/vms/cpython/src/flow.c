@@ -89,6 +89,22 @@ uint32_t flow_find(const struct flow *flow, uint32_t unit) {
     return low;
 }
 
+uint32_t flow_for_loop_around(const struct flow *flow, uint32_t instruction) {
+    for (uint32_t head = instruction; head-- > 0;)
+        if (flow->instructions[head].opcode == FOR_ITER &&
+            flow->instructions[head].successors[TARGET] > instruction)
+            return head;
+    return NO_INSTRUCTION;
+}
+
+bool flow_is_in_loop(const struct flow *flow, uint32_t instruction) {
+    for (uint32_t end = instruction; end < flow->count; end++)
+        if (flow->instructions[end].opcode == JUMP_BACKWARD &&
+            flow->instructions[end].successors[TARGET] <= instruction)
+            return true;
+    return false;
+}
+
 /* Working space for one search at a time, as large as the largest flow so far. */
 static struct {
     uint32_t *queue;

@@ -53,6 +53,12 @@ static inline uint8_t flow_opcode_at(const struct flow *flow, uint32_t unit) {
     return flow->instructions[flow_find(flow, unit)].opcode;
 }
 
+/* The FOR_ITER of the innermost `for` whose body has the instruction, or NO_INSTRUCTION. */
+uint32_t flow_for_loop_around(const struct flow *flow, uint32_t instruction);
+
+/* Whether a loop of any kind has it. */
+bool flow_is_in_loop(const struct flow *flow, uint32_t instruction);
+
 /* The silent route from one instruction to another, both included. Empty if there is none. */
 struct route flow_route(const struct flow *flow, uint32_t first, uint32_t last);
 

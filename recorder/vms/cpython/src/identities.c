@@ -74,7 +74,7 @@ struct identity *identity_acquire(PyCodeObject *code) {
                                    .id = ids_come_from_code ? shape : ++latest_id,
                                    .name = text_of(name),
                                    .line = (uint32_t)code->co_firstlineno,
-                                   .is_library = home.is_library});
+                                   .is_library = home.owner != USER_CODE});
     }
     if (identity)
         identity->users++;

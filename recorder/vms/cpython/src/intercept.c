@@ -12,7 +12,7 @@ struct interception {
 };
 
 /* They are never freed, since a call may be under way when they are undone. */
-enum { MOST_INTERCEPTIONS = 16 };
+enum { MOST_INTERCEPTIONS = 24 };
 static struct interception interceptions[MOST_INTERCEPTIONS];
 static size_t interception_count;
 
@@ -24,8 +24,11 @@ static PyObject *call(PyObject *function, PyObject *const *arguments, size_t cou
         interception->before(arguments, (size_t)PyVectorcall_NARGS(count));
     PyObject *result =
         PyObject_Vectorcall((PyObject *)interception->original, arguments, count, keywords);
-    if (interception->after)
+    if (interception->after) {
+        PyObject *raised = PyErr_GetRaisedException();
         interception->after();
+        PyErr_SetRaisedException(raised);
+    }
     return result;
 }
 

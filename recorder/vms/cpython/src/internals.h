@@ -70,6 +70,23 @@ static inline PyObject *vm_frame_local(const vm_frame *frame, uint32_t index) {
 #endif
 }
 
+/* A variable, taken out of its cell. Borrowed, or NULL. */
+static inline PyObject *local_value(const vm_frame *frame, uint32_t index) {
+    PyObject *value = vm_frame_local(frame, index);
+    return value && PyCell_Check(value) ? PyCell_GET(value) : value;
+}
+
+/* The frame of a generator or coroutine of any kind, or NULL unless it is suspended. */
+static inline const vm_frame *vm_suspended_frame(PyObject *object) {
+    PyGenObject *generator = (PyGenObject *)object;
+#if PYTHON_AT_LEAST(13)
+    bool is_suspended = FRAME_STATE_SUSPENDED(generator->gi_frame_state);
+#else
+    bool is_suspended = generator->gi_frame_state == FRAME_SUSPENDED;
+#endif
+    return is_suspended ? (const vm_frame *)&generator->gi_iframe : NULL;
+}
+
 /* A cursor in the line table. Asking for lines in rising order reads the table once. */
 static inline PyCodeAddressRange vm_lines_of(const PyCodeObject *code) {
     const uint8_t *table = (const uint8_t *)PyBytes_AS_STRING(code->co_linetable);

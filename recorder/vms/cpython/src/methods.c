@@ -1,10 +1,9 @@
 #include "methods.h"
 
+#include "lookup.h"
+#include "monitoring.h"
 #include "opcodes.h"
 #include "support.h"
-#include "units.h"
-
-enum { NO_WATCHER = -1 };
 
 /* A code object's co_extra will not do in place of these: once that exists, CPython calls the
  * function that frees every other tool's entry too. */
@@ -13,7 +12,6 @@ struct map all_methods, methods_to_attend;
 enum probing methods_probing;
 uint32_t methods_era;
 
-static int watcher = NO_WATCHER;
 static const PyObject *importer;
 
 static void free_method(void *pointer) {
@@ -25,15 +23,14 @@ static void free_method(void *pointer) {
     }
     map_clear(&method->paths, free);
     map_clear(&method->paused_arguments, NULL);
+    map_clear(&method->spots, free);
     free(method->flow.instructions);
     free(method->sites);
     free(method);
 }
 
-static void forget(PyCodeObject *code) {
+void methods_forget(const PyCodeObject *code) {
     struct method *method = map_get(&all_methods, (uintptr_t)code).pointer;
-    identity_release_sampled(code);
-    units_see_dying_code(code);
     if (!method)
         return;
     if (method->identity)
@@ -43,26 +40,30 @@ static void forget(PyCodeObject *code) {
     free_method(method);
 }
 
-static int on_code_event(PyCodeEvent event, PyCodeObject *code) {
-    if (event == PY_CODE_EVENT_DESTROY)
-        forget(code);
-    else if (!vm_is_finalizing())
-        units_see_new_code(code);
-    return 0;
+static long all_events_of(const struct method *method) {
+    return method->events[FOR_PROBES] | method->events[FOR_STUDIES] | method->events[FOR_WAITS];
 }
 
-bool methods_start(enum probing probing) {
+/* Events that were given up come back only if they are cleared and asked for again. */
+void method_listen(struct method *method, enum listener listener, long events, bool anew) {
+    long before = all_events_of(method);
+    method->events[listener] = events;
+    if (anew && before & INSTRUCTION_EVENT)
+        monitoring_set_local_events(method->code, before & ~INSTRUCTION_EVENT);
+    if (anew || all_events_of(method) != before)
+        monitoring_set_local_events(method->code, all_events_of(method));
+}
+
+void methods_start(enum probing probing) {
     PyObject *function = attribute_of_module("_frozen_importlib", "_find_and_load");
     importer = function && PyFunction_Check(function) ? PyFunction_GET_CODE(function) : NULL;
     methods_probing = probing;
-    watcher = PyCode_AddWatcher(on_code_event);
-    return watcher != NO_WATCHER;
 }
 
 void methods_stop(void) {
-    if (watcher != NO_WATCHER)
-        PyCode_ClearWatcher(watcher);
-    watcher = NO_WATCHER;
+    for (struct map_slot *slot = NULL; (slot = map_next(&all_methods, slot));)
+        if (all_events_of(slot->value.pointer) != 0)
+            monitoring_set_local_events(((struct method *)slot->value.pointer)->code, 0);
     map_clear(&methods_to_attend, NULL);
     map_clear(&all_methods, free_method);
 }
@@ -135,6 +136,7 @@ __attribute__((noinline)) static struct method *new_method(PyCodeObject *code) {
     method->code = code;
     method->units = _PyCode_CODE(code);
     method->role = role_of(code);
+    method->owner = unit_of(code, plain_text(code->co_filename)).owner;
     if (read_code(method) && map_put_pointer(&all_methods, (uintptr_t)code, method))
         return method;
     PyErr_Clear();

@@ -8,6 +8,7 @@
 #include "identities.h"
 #include "jitstat.h"
 #include "recorder/vms/common/map.h"
+#include "units.h"
 
 /* What is known of why a site costs time. It is made at the first hit that calls for a cause. */
 struct inquiry {
@@ -40,19 +41,25 @@ struct site {
 /* The last two cost their callers time that is not counted as slow. */
 enum role { PLAIN_METHOD, IMPORTER, TAKES_STAR_ARGUMENTS, GIVES_TRUTH };
 
+/* Who may want events from one code object alone. */
+enum listener { FOR_PROBES, FOR_STUDIES, FOR_WAITS, LISTENERS };
+
 /* It is freed with its code object, to which it holds no reference. */
 struct method {
     struct map paths;
     const _Py_CODEUNIT *units;
     uint32_t era; /* the sites' states are stale unless this is methods_era */
     enum role role;
+    enum owner owner;
     PyCodeObject *code;
     struct identity *identity; /* NULL until it is needed */
     struct flow flow;
     struct site *sites;
     uint32_t site_count;
     uint32_t sites_being_probed;
-    bool is_probed;              /* every instruction of it may raise an event */
+    long events[LISTENERS];
+    struct map spots; /* in a profile: the heat of its parts */
+    struct study *studies;
     size_t steps_kept;           /* the size of all its paths */
     struct map paused_arguments; /* with types: the tuple of each suspended generator frame */
 };
@@ -61,9 +68,14 @@ enum probing { NO_PROBES, PROBE_EXACT_HITS, PROBE_SAMPLED_HITS };
 
 extern enum probing methods_probing;
 
-/* Returns false with an exception set. */
-bool methods_start(enum probing probing);
+void methods_start(enum probing probing);
 void methods_stop(void);
+
+/* For code that is dying. */
+void methods_forget(const PyCodeObject *code);
+
+/* Sets the events that one listener wants. With `anew`, those that were given up come back. */
+void method_listen(struct method *method, enum listener listener, long events, bool anew);
 
 /* Gives NULL if there is no memory. */
 struct method *method_of(PyCodeObject *code);

@@ -2,38 +2,48 @@
 #include "activations.h"
 #include "launch.h"
 #include "phases.h"
+#include "recorder/vms/common/mode.h"
 #include "recording.h"
 #include "support.h"
 
-static PyObject *follow(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    struct recording_options options = {0};
-    if (!PyArg_ParseTuple(arguments, "(ppp)", &options.is_profile, &options.with_types,
-                          &options.with_causes))
-        return NULL;
-    recording_follow_process(options);
+static int choice(PyObject *given, bool otherwise) {
+    return given == Py_None ? otherwise : given == Py_True;
+}
+
+static bool is_set_to(const char *variable, const char *value) {
+    return getenv(variable) && strcmp(getenv(variable), value) == 0;
+}
+
+/* Each is True, False, or None to ask the environment. */
+static struct recording_options options_from(PyObject *profile, PyObject *types,
+                                             PyObject *allocations) {
+    struct mode mode = mode_from_environment();
+    return (struct recording_options){.is_profile = choice(profile, mode.is_profile),
+                                      .with_types = choice(types, is_set_to("JITSTAT_TYPES", "1")),
+                                      .with_causes = !is_set_to("JITSTAT_CAUSES", "0"),
+                                      .with_allocations =
+                                          choice(allocations, mode.has_allocations)};
+}
+
+static PyObject *follow(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    recording_follow_process(options_from(Py_None, Py_None, Py_None));
     Py_RETURN_NONE;
 }
 
 static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    PyObject *script = NULL;
-    PyObject *name = NULL;
-    PyObject *command = NULL;
-    struct recording_options options = {0};
-    if (!PyArg_ParseTuple(arguments, "OOO(ppp)", &script, &name, &command, &options.is_profile,
-                          &options.with_types, &options.with_causes) ||
+    PyObject *script, *name, *command, *types;
+    if (!PyArg_ParseTuple(arguments, "OOOO", &script, &name, &command, &types) ||
         !launch_configure(script, name, command))
         return NULL;
-    recording_follow_process(options);
+    recording_follow_process(options_from(Py_None, types, Py_None));
     launch();
 }
 
 static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    const char *path = NULL;
-    const char *lease = NULL;
-    struct recording_options options = {0};
-    if (!PyArg_ParseTuple(arguments, "y(ppp)|y", &path, &options.is_profile, &options.with_types,
-                          &options.with_causes, &lease) ||
-        !recording_start(path, options, lease))
+    const char *path, *lease = NULL;
+    PyObject *profile, *types, *allocations;
+    if (!PyArg_ParseTuple(arguments, "yOOO|y", &path, &profile, &types, &allocations, &lease) ||
+        !recording_start(path, options_from(profile, types, allocations), lease))
         return NULL;
     Py_RETURN_NONE;
 }
@@ -65,7 +75,7 @@ static int add_phase_class(PyObject *module) {
 }
 
 static PyMethodDef functions[] = {
-    {"follow", follow, METH_VARARGS, NULL},
+    {"follow", follow, METH_NOARGS, NULL},
     {"start", start, METH_VARARGS, NULL},
     {"stop", stop, METH_NOARGS,
      "stop()\n--\n\nEnds the recording, if any, and completes its trace."},

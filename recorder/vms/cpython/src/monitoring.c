@@ -2,9 +2,9 @@
 
 #include "support.h"
 
-#include <internal/pycore_instruments.h>
-
 enum { NO_TOOL = -1 };
+
+bool monitoring_has_global_events;
 
 static int tool = NO_TOOL;
 static long subscribed;
@@ -91,6 +91,7 @@ static bool took_effect(PyObject *result) {
 }
 
 bool monitoring_set_events(long events) {
+    monitoring_has_global_events = events != 0;
     return took_effect(PyObject_CallFunction(set_events, "il", tool, events));
 }
 

@@ -106,47 +106,50 @@ bool native_name(struct guard *guard, PyObject *callable, char *name, size_t siz
 
 enum { MOST_RANGES = 16 };
 
-static struct {
+static struct code_range {
     uintptr_t start;
     uintptr_t size;
-} own_code[MOST_RANGES];
+    enum machine_code owner;
+} ranges[MOST_RANGES];
 static size_t range_count;
 
-/* Arithmetic takes the interpreter into libm, and counting takes it into the profiler. Time in libc
- * is native: it is spent on large blocks of memory, or in the kernel. */
-static int note_if_own(struct dl_phdr_info *object, size_t Py_UNUSED(size), void *Py_UNUSED(data)) {
-    const uintptr_t marks[] = {(uintptr_t)PyEval_EvalCode, (uintptr_t)pow, (uintptr_t)jitstat_now,
-                               (uintptr_t)natives_start, getauxval(AT_SYSINFO_EHDR)};
+/* Arithmetic takes the interpreter into libm. Time in libc is native: it is spent on large blocks
+ * of memory, or in the kernel. */
+static int note_if_known(struct dl_phdr_info *object, size_t Py_UNUSED(size),
+                         void *Py_UNUSED(data)) {
+    const struct code_range marks[] = {{(uintptr_t)PyEval_EvalCode, 1, INTERPRETER_CODE},
+                                       {(uintptr_t)pow, 1, INTERPRETER_CODE},
+                                       {getauxval(AT_SYSINFO_EHDR), 1, INTERPRETER_CODE},
+                                       {(uintptr_t)jitstat_now, 1, PROFILER_CODE},
+                                       {(uintptr_t)natives_start, 1, PROFILER_CODE}};
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-        bool is_own = false;
         for (size_t mark = 0; mark < sizeof marks / sizeof *marks; mark++)
-            is_own |= marks[mark] - start < segment->p_memsz;
-        if (is_own && segment->p_type == PT_LOAD && range_count < MOST_RANGES) {
-            own_code[range_count].start = start;
-            own_code[range_count++].size = segment->p_memsz;
-        }
+            if (marks[mark].start - start < segment->p_memsz && segment->p_type == PT_LOAD &&
+                range_count < MOST_RANGES)
+                ranges[range_count++] =
+                    (struct code_range){start, segment->p_memsz, marks[mark].owner};
     }
     return 0;
 }
 
 void natives_start(void) {
     if (range_count == 0)
-        dl_iterate_phdr(note_if_own, NULL);
+        dl_iterate_phdr(note_if_known, NULL);
 }
 
-bool natives_were_running(const void *interrupted) {
+enum machine_code natives_running(const void *interrupted) {
 #if defined(__x86_64__)
     uintptr_t address = (uintptr_t)((const ucontext_t *)interrupted)->uc_mcontext.gregs[REG_RIP];
 #elif defined(__aarch64__)
     uintptr_t address = ((const ucontext_t *)interrupted)->uc_mcontext.pc;
 #else
     (void)interrupted;
-    uintptr_t address = own_code[0].start;
+    uintptr_t address = ranges[0].start;
 #endif
     for (size_t i = 0; i < range_count; i++)
-        if (address - own_code[i].start < own_code[i].size)
-            return false;
-    return true;
+        if (address - ranges[i].start < ranges[i].size)
+            return ranges[i].owner;
+    return OTHER_CODE;
 }

@@ -11,7 +11,9 @@ bool native_name(struct guard *guard, PyObject *callable, char *name, size_t siz
 /* Learns where the machine code of the interpreter itself lies. Not for a signal handler. */
 void natives_start(void);
 
-/* Whether an interrupted thread was in the machine code of an extension, such as an operator's. */
-bool natives_were_running(const void *interrupted);
+enum machine_code { INTERPRETER_CODE, PROFILER_CODE, OTHER_CODE };
+
+/* Whose machine code an interrupted thread was in. */
+enum machine_code natives_running(const void *interrupted);
 
 #endif

@@ -1,12 +1,25 @@
 #include "phases.h"
 
 #include "support.h"
+#include "task_phases.h"
+
+/* A thread that is starting is not listed yet, but is the `self` of the running frame. */
+static PyObject *starting_thread(void) {
+    const vm_frame *frame = vm_running_frame();
+    const PyCodeObject *code =
+        frame && !vm_frame_is_entry(frame) ? (PyCodeObject *)vm_frame_executable(frame) : NULL;
+    return code && PyUnicode_CompareWithASCIIString(code->co_qualname, "Thread._set_native_id") == 0
+               ? vm_frame_local(frame, 0)
+               : NULL;
+}
 
 /* threading.current_thread() would run Python code, and register a thread that it does not know. */
 static PyObject *thread_name(void) {
     PyObject *active = attribute_of_module("threading", "_active");
     PyObject *id = active ? PyLong_FromUnsignedLong(PyThread_get_thread_ident()) : NULL;
-    PyObject *thread = id ? PyDict_GetItem(active, id) : NULL;
+    PyObject *thread = starting_thread();
+    if (!thread && id)
+        thread = PyDict_GetItem(active, id);
     PyObject *key = thread ? PyUnicode_FromString("_name") : NULL;
     PyObject *name = key ? PyObject_GenericGetAttr(thread, key) : NULL;
     Py_XDECREF(key);
@@ -51,8 +64,8 @@ jitstat_phase phases_begin_import(PyObject *module_name) {
 }
 
 struct entry {
-    const vm_frame *frame; /* only compared */
-    jitstat_span span;     /* zeroed where the phase is on the thread's stack */
+    const vm_frame *frame;   /* only compared */
+    struct task_phase *open; /* NULL where the phase is on the thread's stack */
 };
 
 /* One object may be open several times at once, in recursion, threads or tasks. */
@@ -78,8 +91,12 @@ static PyObject *phase_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
 
 static void phase_free(PyObject *self) {
     PyTypeObject *type = Py_TYPE(self);
-    free(((struct phase *)self)->entries);
-    Py_XDECREF(((struct phase *)self)->name);
+    struct phase *phase = (struct phase *)self;
+    for (size_t i = 0; i < phase->count; i++)
+        if (phase->entries[i].open)
+            task_phase_close(phase->entries[i].open);
+    free(phase->entries);
+    Py_XDECREF(phase->name);
     type->tp_free(self);
     Py_DECREF(type);
 }
@@ -102,7 +119,7 @@ static bool may_suspend(const vm_frame *frame) {
 
 static PyObject *phase_enter(PyObject *self, PyObject *Py_UNUSED(arguments)) {
     struct phase *phase = (struct phase *)self;
-    if (!jitstat_enabled())
+    if (!jitstat_enabled() || PyInterpreterState_Get() != PyInterpreterState_Main())
         Py_RETURN_NONE;
     if (phase->handle.index == 0)
         phase->handle = phase_named(phase->name);
@@ -114,9 +131,9 @@ static PyObject *phase_enter(PyObject *self, PyObject *Py_UNUSED(arguments)) {
     struct entry *entry = &entries[phase->count++];
     *entry = (struct entry){.frame = vm_running_frame()};
     phases_name_thread();
-    if (may_suspend(entry->frame))
-        entry->span = jitstat_open_span(phase->handle);
-    else
+    if (may_suspend(entry->frame) || task_phases_are_open())
+        entry->open = task_phase_open(phase->handle);
+    if (!entry->open)
         jitstat_begin(phase->handle);
     Py_RETURN_NONE;
 }
@@ -135,8 +152,8 @@ static PyObject *phase_exit(PyObject *self, PyObject *Py_UNUSED(arguments)) {
     if (phase->count == 0)
         Py_RETURN_NONE;
     struct entry *entry = entry_to_end(phase);
-    if (entry->span.id != 0)
-        jitstat_close_span(entry->span);
+    if (entry->open)
+        task_phase_close(entry->open);
     else
         jitstat_end(phase->handle);
     phase->count--;

@@ -4,13 +4,12 @@
 #include "evidence.h"
 #include "lookup.h"
 #include "monitoring.h"
+#include "studies/watch.h"
 #include "support.h"
 
 /* A site is probed again as its hits multiply, since its cause can change. A list can grow quickly,
  * and a rare class takes a longer look to find. */
 enum { RUNS = 32, FEWEST_RUNS = 4, RUNS_WHEN_UNKNOWN = 128, GROWTH = 8, GROWTH_FOR_SEARCH = 2 };
-
-static long instruction_event;
 
 static bool is_news(const struct inquiry *inquiry, const struct clue *clue) {
     if (inquiry->miss.index == 0)
@@ -33,7 +32,7 @@ static void answer(struct method *method, struct site *site, const struct clue *
                              .group = *clue->group ? clue->group : own_group,
                              .origin = clue->is_origin ? site->handle : (jitstat_site){0},
                              .ns_per_hit = clue->ns_per_hit});
-    inquiry->miss_is_every_hit = site->is_suspect && causes[clue->cause].costs_every_hit;
+    inquiry->miss_is_every_hit = site->is_suspect && (causes[clue->cause].traits & COSTS_EVERY_HIT);
     inquiry->miss_cause = (uint8_t)clue->cause;
     inquiry->miss_cost = clue->ns_per_hit;
     jitstat_add_misses(inquiry->miss, inquiry->slow_owed + site->early_slow_hits +
@@ -45,8 +44,8 @@ static void answer(struct method *method, struct site *site, const struct clue *
 static void conclude(struct method *method, struct site *site) {
     struct inquiry *inquiry = site->inquiry;
     struct clue clue = evidence_weigh(inquiry->probe);
-    bool is_innocent =
-        inquiry->others_owed > 2 * inquiry->slow_owed && !causes[clue.cause].costs_every_hit;
+    bool is_innocent = inquiry->others_owed > 2 * inquiry->slow_owed &&
+                       !(causes[clue.cause].traits & COSTS_EVERY_HIT);
     if (is_innocent)
         inquiry->others_owed = inquiry->slow_owed = 0;
     else if (is_news(inquiry, &clue))
@@ -82,11 +81,14 @@ static bool watch(struct method *method, struct site *site, const vm_frame *fram
 
 CALLBACK(on_instruction) {
     struct method *method = map_get(&all_methods, (uintptr_t)arguments[0]).pointer;
-    struct site *site =
-        method ? method_site(method, flow_find(&method->flow, unit_at(arguments[1]))) : NULL;
-    if (site && site->inquiry && site->inquiry->probe && watch(method, site, vm_running_frame()))
-        Py_RETURN_NONE;
-    return monitoring_disable();
+    if (!method)
+        return monitoring_disable();
+    uint32_t instruction = flow_find(&method->flow, unit_at(arguments[1]));
+    struct site *site = method->sites_being_probed > 0 ? method_site(method, instruction) : NULL;
+    bool is_wanted =
+        site && site->inquiry && site->inquiry->probe && watch(method, site, vm_running_frame());
+    is_wanted |= watch_instruction(method, instruction, monitoring_has_global_events);
+    return is_wanted ? Py_NewRef(Py_None) : monitoring_disable();
 }
 
 /* Sites that are nearly due come along, so that the method is disturbed less often. */
@@ -104,14 +106,7 @@ static bool begin_probe(struct site *site) {
     return true;
 }
 
-static void clear_events(struct method *method) {
-    if (method->is_probed)
-        monitoring_set_local_events(method->code, 0);
-    method->is_probed = false;
-}
-
-/* Events that were given up come back only if they are cleared and asked for again. When a second
- * tool asks for the events of instructions, CPython forgets that the first wanted them. */
+/* When a second tool asks for the events of instructions, CPython forgets that the first did. */
 static void attend(struct method *method) {
     if (monitoring_has_rival(method->code))
         return;
@@ -120,9 +115,7 @@ static void attend(struct method *method) {
         begun += begin_probe(site);
     method->sites_being_probed += begun;
     if (begun > 0 || method->sites_being_probed == 0)
-        clear_events(method);
-    if (begun > 0)
-        method->is_probed = monitoring_set_local_events(method->code, instruction_event);
+        method_listen(method, FOR_PROBES, begun > 0 ? INSTRUCTION_EVENT : 0, begun > 0);
 }
 
 void probes_attend(void) {
@@ -134,11 +127,5 @@ void probes_attend(void) {
 }
 
 bool probes_start(void) {
-    instruction_event = monitoring_subscribe("INSTRUCTION", on_instruction);
-    return instruction_event >= 0;
-}
-
-void probes_stop(void) {
-    for (struct map_slot *slot = NULL; (slot = map_next(&all_methods, slot));)
-        clear_events(slot->value.pointer);
+    return monitoring_subscribe("INSTRUCTION", on_instruction) >= 0;
 }

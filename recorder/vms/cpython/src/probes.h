@@ -10,7 +10,6 @@
 
 /* Returns false with an exception set. */
 bool probes_start(void);
-void probes_stop(void);
 
 /* Starts the probes that counts have made due, and clears away those that have ended. */
 void probes_attend(void);

@@ -4,9 +4,9 @@
 #include "children.h"
 #include "decode.h"
 #include "intercept.h"
+#include "profile.h"
 #include "recorder/vms/common/termination.h"
 #include "units.h"
-#include "windows.h"
 
 #include <internal/pycore_runtime.h>
 #include <pthread.h>
@@ -15,16 +15,10 @@
     static void name(PyObject *const *Py_UNUSED(arguments), size_t Py_UNUSED(count))
 
 /* What the frame has run belongs to the parent alone. Versions differ in whether they count threads
- * before or after their at-fork hooks, so ours are away for the whole call. */
+ * before or after their at-fork hooks, so the recorder's is away for the whole call. */
 BEFORE(become_single_threaded) {
     activations_catch_up();
-    windows_pause();
     jitstat_stop_flush_thread();
-}
-
-static void start_threads(void) {
-    jitstat_start_flush_thread();
-    windows_resume();
 }
 
 BEFORE(write_everything) {
@@ -35,6 +29,7 @@ BEFORE(write_everything) {
 /* As with exec, the call returns if it fails. */
 BEFORE(end_process) {
     activations_catch_up();
+    profile_report();
     units_hand_over_texts();
     jitstat_before_exec();
 }
@@ -54,7 +49,7 @@ static void after_finalizing(void) {
 void process_start(void) {
     static const char *const single_threaded[] = {"fork", "forkpty", "unshare", "setns"};
     for (size_t i = 0; i < sizeof single_threaded / sizeof *single_threaded; i++)
-        intercept("posix", single_threaded[i], become_single_threaded, start_threads);
+        intercept("posix", single_threaded[i], become_single_threaded, jitstat_start_flush_thread);
     intercept("posix", "abort", write_everything, NULL);
     intercept("posix", "_exit", end_process, jitstat_exec_failed);
     intercept("posix", "execv", replace_process, jitstat_exec_failed);

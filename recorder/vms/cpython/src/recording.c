@@ -8,15 +8,16 @@
 #include "opcodes.h"
 #include "probes.h"
 #include "process.h"
-#include "samples.h"
+#include "profile.h"
 #include "support.h"
+#include "task_phases.h"
 #include "units.h"
-#include "windows.h"
 
-#include <stdatomic.h>
+enum { NO_WATCHER = -1 };
 
 static bool is_recording;
-static _Atomic bool has_lease_ended;
+static bool is_leased;
+static int code_watcher = NO_WATCHER;
 
 static void describe(bool is_profile) {
     char vm[64];
@@ -27,22 +28,26 @@ static void describe(bool is_profile) {
                          "Slow: the generic instruction ran, or a guard missed.");
 }
 
-/* The interpreter is about to free what the sampler and the windows use. */
-static void stop_profiling(void *Py_UNUSED(data)) {
-    windows_stop();
-    samples_stop();
+/* The interpreter is about to free what a profile uses. */
+static void before_interpreter_ends(void *Py_UNUSED(data)) {
+    profile_stop();
 }
 
-/* The trace is completed even if the program is asleep, and tidying up must wait. */
-static void end_lease(void) {
-    has_lease_ended = true;
-    samples_stop();
-    jitstat_stop();
-}
-
-static int tidy_up_after_lease(void *Py_UNUSED(data)) {
-    if (has_lease_ended && !vm_is_finalizing())
+static int finish_lease(void *Py_UNUSED(data)) {
+    if (is_leased && !vm_is_finalizing())
         recording_stop();
+    return 0;
+}
+
+static int on_code_event(PyCodeEvent event, PyCodeObject *code) {
+    if (event == PY_CODE_EVENT_DESTROY) {
+        profile_see_dying_code(code);
+        identity_release_sampled(code);
+        units_see_dying_code(code);
+        methods_forget(code);
+    } else if (!vm_is_finalizing()) {
+        units_see_new_code(code);
+    }
     return 0;
 }
 
@@ -52,28 +57,35 @@ static bool start_counting(struct recording_options options) {
     enum probing probing = !options.with_causes ? NO_PROBES
                            : options.is_profile ? PROBE_SAMPLED_HITS
                                                 : PROBE_EXACT_HITS;
-    return methods_start(probing) && monitoring_start() && probes_start() && events_start(events);
+    methods_start(probing);
+    return monitoring_start() && probes_start() && events_start(events);
 }
 
 /* Where hits cannot be counted, a profile still has its time. */
 static bool start_parts(struct recording_options options, const char *lease) {
     static bool was_started;
     if (!was_started)
-        vm_call_at_end(stop_profiling);
+        vm_call_at_end(before_interpreter_ends);
     was_started = is_recording = true;
     opcodes_start();
     units_start(options.is_profile);
     identities_start(options.is_profile);
     process_start();
-    if (options.is_profile)
-        samples_start();
-    if (!collections_start() || !start_counting(options))
+    is_leased = lease != NULL;
+    code_watcher = PyCode_AddWatcher(on_code_event);
+    if (code_watcher == NO_WATCHER)
         return false;
+    bool can_count = task_phases_prepare() && collections_start() && start_counting(options);
+    PyObject *error = PyErr_GetRaisedException();
     if (options.is_profile)
-        windows_start((struct lease){lease ? strdup(lease) : NULL, end_lease, tidy_up_after_lease});
-    else
+        profile_start((struct profile_options){.with_windows = can_count,
+                                               .with_causes = options.with_causes,
+                                               .with_allocations = options.with_allocations,
+                                               .lease = {lease, finish_lease, jitstat_stop}});
+    else if (can_count)
         events_follow(probes_attend);
-    return true;
+    PyErr_SetRaisedException(error);
+    return can_count;
 }
 
 static bool is_main_interpreter(void) {
@@ -97,7 +109,8 @@ bool recording_start(const char *path, struct recording_options options, const c
         PyErr_SetString(PyExc_RuntimeError, "only the main interpreter can be recorded");
         return false;
     }
-    tidy_up_after_lease(NULL);
+    if (!jitstat_enabled())
+        finish_lease(NULL);
     if (is_recording || jitstat_enabled()) {
         PyErr_SetString(PyExc_RuntimeError, "this process is being recorded already");
         return false;
@@ -125,17 +138,18 @@ void recording_stop(void) {
     if (!is_main_interpreter() || !is_recording)
         return;
     activations_catch_up();
-    stop_profiling(NULL);
+    profile_stop();
     units_hand_over_texts();
     jitstat_stop();
     activations_drop();
-    probes_stop();
-    monitoring_stop();
     methods_stop();
+    monitoring_stop();
+    if (code_watcher != NO_WATCHER)
+        PyCode_ClearWatcher(code_watcher);
+    code_watcher = NO_WATCHER;
     identities_stop();
     collections_stop();
     children_stop();
     process_stop();
-    is_recording = false;
-    has_lease_ended = false;
+    is_recording = is_leased = false;
 }

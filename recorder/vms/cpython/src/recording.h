@@ -6,9 +6,10 @@
 #include "internals.h"
 
 struct recording_options {
-    int is_profile; /* sample stacks, and count in windows */
-    int with_types;
-    int with_causes;
+    bool is_profile; /* sample stacks, and count in windows */
+    bool with_types;
+    bool with_causes;
+    bool with_allocations;
 };
 
 /* Records the whole process, if JITSTAT_TRACE asks for that. A failure costs a warning. */

@@ -1,5 +1,16 @@
 #include "support.h"
 
+struct duration format_duration(double nanoseconds) {
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    for (; nanoseconds >= 999.5 && unit < 3; unit++)
+        nanoseconds /= 1000;
+    struct duration duration;
+    snprintf(duration.text, sizeof duration.text, "%.*f %s", nanoseconds < 10, nanoseconds,
+             units[unit]);
+    return duration;
+}
+
 PyObject *encode(PyObject *string) {
     PyObject *encoded =
         string ? PyUnicode_AsEncodedString(string, "utf-8", "backslashreplace") : NULL;

@@ -6,6 +6,21 @@
 
 #include "recorder/vms/common/memory.h"
 
+enum { MS = 1000 * 1000 }; /* in nanoseconds */
+
+/* Safe in a signal handler. */
+static inline uint64_t read_clock(clockid_t clock) {
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return (uint64_t)time.tv_sec * 1000 * MS + (uint64_t)time.tv_nsec;
+}
+
+/* Such as "1.2 ms". */
+struct duration {
+    char text[24];
+};
+struct duration format_duration(double nanoseconds);
+
 /* A str as UTF-8 bytes, with lone surrogates escaped. Read it with text_of, and release it. */
 PyObject *encode(PyObject *string);
 const char *text_of(PyObject *encoded);

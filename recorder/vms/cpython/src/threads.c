@@ -34,9 +34,13 @@ static PyThreadState *last_holder(void) {
     return state;
 }
 
-pid_t threads_holder_of_gil(struct guard *guard) {
-    const PyThreadState *state = last_holder();
-    return is_live(guard, state) && state->_status.active ? (pid_t)state->native_thread_id : 0;
+PyThreadState *threads_next(struct guard *guard, const PyThreadState *thread) {
+    PyThreadState *next = thread ? thread->next : interpreter->threads.head;
+    return is_live(guard, next) ? next : NULL;
+}
+
+bool threads_is_in_gil(uint64_t address) {
+    return address - (uintptr_t)interpreter->ceval.gil < sizeof *interpreter->ceval.gil;
 }
 
 /* A state is made before its thread starts, so one with no thread yet is listed again later. */

@@ -11,7 +11,10 @@ void threads_start(void);
 /* NULL for a thread that runs no Python of the recorded interpreter, as one of BLAS's. */
 PyThreadState *threads_find(struct guard *guard, pid_t thread);
 
-/* The id of the thread that holds the GIL, or 0. */
-pid_t threads_holder_of_gil(struct guard *guard);
+/* The thread after this one, or the first for NULL. NULL at the end. */
+PyThreadState *threads_next(struct guard *guard, const PyThreadState *thread);
+
+/* Whether a futex is one of the GIL's own. */
+bool threads_is_in_gil(uint64_t address);
 
 #endif

@@ -34,9 +34,12 @@ bool unit_is_standard(const char *file) {
            (starts_with(file, standard_library) && !strstr(file, "/site-packages/"));
 }
 
-static bool is_library_file(const char *file) {
-    return unit_is_standard(file) || strstr(file, "/site-packages/") ||
-           strstr(file, "/dist-packages/") || strstr(file, "/jitstat/python/");
+static enum owner owner_of_file(const char *file) {
+    if (unit_is_standard(file) || strstr(file, "/jitstat/python/") ||
+        strstr(file, "-packages/jitstat/"))
+        return STANDARD_CODE;
+    return strstr(file, "/site-packages/") || strstr(file, "/dist-packages/") ? LIBRARY_CODE
+                                                                              : USER_CODE;
 }
 
 /* The slot that has this code, or else NULL. */
@@ -54,8 +57,9 @@ static _Atomic(const PyCodeObject *) *find_generated(const PyCodeObject *code,
 struct unit unit_of(const PyCodeObject *code, const char *file) {
     if (*file != '<' || !find_generated(code, code) ||
         (!may_rename && strcmp(file, "<string>") == 0))
-        return (struct unit){file, is_library_file(file)};
-    return (struct unit){strcmp(file, "<string>") == 0 ? "<string of a library>" : file, true};
+        return (struct unit){file, owner_of_file(file)};
+    return (struct unit){strcmp(file, "<string>") == 0 ? "<string of a library>" : file,
+                         LIBRARY_CODE};
 }
 
 /* Shells, debuggers and template engines compile the user's text under these names. */
@@ -86,7 +90,7 @@ static bool is_library_running(void) {
     const vm_frame *frame = vm_running_frame();
     const PyCodeObject *code =
         frame && !vm_frame_is_entry(frame) ? (PyCodeObject *)vm_frame_executable(frame) : NULL;
-    return code && unit_of(code, plain_text(code->co_filename)).is_library;
+    return code && unit_of(code, plain_text(code->co_filename)).owner != USER_CODE;
 }
 
 /* Who compiled an older function is not known, but it says which module it belongs to. */
@@ -96,7 +100,7 @@ static int see_old_object(PyObject *object, void *Py_UNUSED(data)) {
     const PyCodeObject *code = (PyCodeObject *)PyFunction_GET_CODE(object);
     PyObject *module = PyFunction_GET_MODULE(object);
     if (module && may_be_generated(plain_text(code->co_filename)) &&
-        is_library_file(plain_text(attribute_of_module(plain_text(module), "__file__"))))
+        owner_of_file(plain_text(attribute_of_module(plain_text(module), "__file__"))) != USER_CODE)
         mark_generated(code);
     return 1;
 }

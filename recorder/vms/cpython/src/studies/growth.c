@@ -1,0 +1,221 @@
+#include "studies/growth.h"
+
+#include "recorder/vms/common/memory.h"
+
+#include <math.h>
+
+enum {
+    OCTAVES = 32,
+    POINTS_IN_OCTAVE = 24,
+    FEWEST_POINTS = 3,
+    FEWEST_CHANGES = 6,
+    /* A shorter length matters only where each item costs much. */
+    LONG_LENGTH = 200,
+    SHORTEST_LENGTH = 12,
+    COSTLY_RUN_NS = 50 * 1000,
+    SHORTEST_RUN_NS = 1000,
+};
+
+/* The speed of a shared machine can change by half, so the cost must change by more than that. */
+#define LEAST_COST_RATIO 2.5
+#define LEAST_EXPONENT 0.7
+
+struct point {
+    float length;
+    float nanoseconds;
+};
+
+/* One length over time. Each doubling of it keeps a random few of its runs. */
+struct series {
+    struct length first;
+    struct length last;
+    uint64_t last_run;
+    uint64_t nanoseconds;
+    uint32_t steps, small_steps;      /* between runs that followed one another */
+    uint32_t changes, kin, increases; /* between any two runs with different lengths */
+    float longest;
+    struct {
+        uint32_t seen;
+        struct point points[POINTS_IN_OCTAVE];
+    } octaves[OCTAVES];
+};
+
+static struct series *series_of(const struct growth *growth, uint64_t key) {
+    for (size_t i = 0; i < growth->count; i++)
+        if (growth->series[i]->first.key == key)
+            return growth->series[i];
+    return NULL;
+}
+
+bool growth_has_name(uint64_t key, const void *growth) {
+    return series_of(growth, key) != NULL;
+}
+
+/* When there is no room, the series that has been seen in the least time gives way. */
+static struct series *start_series(struct growth *growth, const struct length *length) {
+    struct series *series = NULL;
+    if (growth->count < MOST_SERIES && (series = allocate(sizeof *series)))
+        growth->series[growth->count++] = series;
+    for (size_t i = 0; !series && i < growth->count; i++)
+        if (growth->series[i]->last_run + 64 < growth->runs &&
+            growth->series[i]->nanoseconds < growth->nanoseconds / 4)
+            series = memset(growth->series[i], 0, sizeof *series);
+    if (series)
+        series->first = series->last = *length;
+    return series;
+}
+
+/* Freed memory is used again at once, so an address says nothing of a str or a list. */
+static bool are_kin(const struct length *before, const struct length *after) {
+    bool is_unordered = strstr("set frozenset deque ndarray", before->class) != NULL;
+    return before->is_position || before->head == after->head || before->tail == after->tail ||
+           (is_unordered && before->address == after->address);
+}
+
+static void add_point(struct series *series, struct point point) {
+    static uint64_t chance;
+    chance = chance * UINT64_C(6364136223846793005) + 1;
+    int octave = Py_MIN(ilogbf(point.length), OCTAVES - 1);
+    uint32_t seen = series->octaves[octave].seen++;
+    uint32_t at = seen < POINTS_IN_OCTAVE ? seen : (uint32_t)(chance >> 33) % (seen + 1);
+    if (at < POINTS_IN_OCTAVE)
+        series->octaves[octave].points[at] = point;
+    series->longest = fmaxf(series->longest, point.length);
+}
+
+static void add_run(struct series *series, const struct length *length, bool follows_last) {
+    Py_ssize_t change = length->length - series->last.length;
+    if (follows_last) {
+        series->steps++;
+        series->small_steps += Py_ABS(change) <= 2 + length->length / 10;
+    }
+    if (change != 0) {
+        series->changes++;
+        series->increases += change > 0;
+        series->kin += are_kin(&series->last, length);
+    }
+    series->last.length = length->length;
+    series->last.head = length->head;
+    series->last.tail = length->tail;
+    series->last.address = length->address;
+}
+
+void growth_add(struct growth *growth, const struct lengths *lengths, uint64_t nanoseconds,
+                bool follows_last) {
+    growth->runs++;
+    growth->nanoseconds += nanoseconds;
+    for (const struct length *length = lengths->all; length < lengths->all + lengths->count;
+         length++) {
+        struct series *series = series_of(growth, length->key);
+        if (series && series->last_run == growth->runs)
+            continue;
+        if (series)
+            add_run(series, length, follows_last && series->last_run + 8 >= growth->runs);
+        else if (!*length->class || !(series = start_series(growth, length)))
+            continue;
+        series->last_run = growth->runs;
+        series->nanoseconds += nanoseconds;
+        add_point(series, (struct point){(float)length->length, (float)nanoseconds});
+    }
+}
+
+static int by_value(const void *left, const void *right) {
+    return (*(const float *)left > *(const float *)right) -
+           (*(const float *)left < *(const float *)right);
+}
+
+struct group {
+    size_t count;
+    struct growth_point median;
+    double quick, slow; /* the quartiles of its times */
+};
+
+/* The runs whose length is above `from`, and at most `to`. */
+static struct group group_between(const struct series *series, double from, double to) {
+    float lengths[OCTAVES * POINTS_IN_OCTAVE];
+    float times[OCTAVES * POINTS_IN_OCTAVE];
+    size_t count = 0;
+    for (size_t octave = 0; octave < OCTAVES; octave++) {
+        for (size_t i = 0; i < Py_MIN(series->octaves[octave].seen, POINTS_IN_OCTAVE); i++) {
+            struct point point = series->octaves[octave].points[i];
+            lengths[count] = point.length;
+            times[count] = point.nanoseconds;
+            count += point.length > from && point.length <= to;
+        }
+    }
+    if (count < FEWEST_POINTS)
+        return (struct group){0};
+    qsort(lengths, count, sizeof *lengths, by_value);
+    qsort(times, count, sizeof *times, by_value);
+    return (struct group){count,
+                          {lengths[count / 2], times[count / 2]},
+                          times[count / 4],
+                          times[count - 1 - count / 4]};
+}
+
+/* It tries ever shorter lengths against the longest, since the short ones may have been missed.
+ * Those between must lie between, or the program has only moved on to dearer work. */
+static bool cost_follows(const struct series *series, struct growth_verdict *verdict) {
+    double top = series->longest;
+    struct group high = group_between(series, 0.6 * top, top);
+    if (high.count == 0 || high.median.nanoseconds < SHORTEST_RUN_NS ||
+        top < (high.median.nanoseconds < COSTLY_RUN_NS ? LONG_LENGTH : SHORTEST_LENGTH))
+        return false;
+    for (int parts = 2; parts <= 16; parts *= 2) {
+        struct group low = group_between(series, top / parts / 2.5, top / parts);
+        if (low.count == 0)
+            continue;
+        struct group middle = group_between(series, low.median.length, 0.75 * top);
+        double cost_ratio = high.median.nanoseconds / fmax(low.median.nanoseconds, 1);
+        bool is_gradual = middle.count > 0 &&
+                          middle.median.nanoseconds > 1.1 * low.median.nanoseconds &&
+                          middle.median.nanoseconds < high.median.nanoseconds / 1.1;
+        if (cost_ratio >= LEAST_COST_RATIO && low.slow < high.quick && is_gradual &&
+            cost_ratio >= pow(high.median.length / low.median.length, LEAST_EXPONENT)) {
+            verdict->low = low.median;
+            verdict->high = high.median;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_one_collection(const struct series *series) {
+    return series->changes >= FEWEST_CHANGES && 5 * series->kin >= 3 * series->changes;
+}
+
+static bool takes_small_steps(const struct series *series) {
+    return series->steps > 0 && 5 * series->small_steps >= 3 * series->steps;
+}
+
+/* A length that is nearer is more likely the one that the work goes through. */
+static int distance(const struct length *length) {
+    return 4 * length->is_position + 2 * length->depth + !length->is_input;
+}
+
+bool growth_judge(const struct growth *growth, struct growth_verdict *verdict) {
+    bool inputs_explain_it = false;
+    *verdict = (struct growth_verdict){0};
+    for (size_t i = 0; i < growth->count; i++) {
+        const struct series *series = growth->series[i];
+        const struct length *what = &series->first;
+        struct growth_verdict found = {.what = what,
+                                       .shrinks = 2 * series->increases < series->changes,
+                                       .share = (double)series->nanoseconds /
+                                                (double)growth->nanoseconds};
+        if (2 * series->nanoseconds < growth->nanoseconds || !cost_follows(series, &found))
+            continue;
+        if (!is_one_collection(series))
+            inputs_explain_it |= what->is_input && what->depth <= 1;
+        else if (what->is_named && takes_small_steps(series) &&
+                 (!verdict->what || distance(what) < distance(verdict->what)))
+            *verdict = found;
+    }
+    return verdict->what && (!inputs_explain_it || distance(verdict->what) == 0);
+}
+
+void growth_free(struct growth *growth) {
+    for (size_t i = 0; i < growth->count; i++)
+        free(growth->series[i]);
+    *growth = (struct growth){0};
+}

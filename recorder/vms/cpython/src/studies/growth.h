@@ -1,0 +1,46 @@
+/* The evidence that the cost of one function or operation follows something that keeps growing.
+ *
+ * Three things must hold of a length. It changes in small steps, so the work is done about once for
+ * each item. It belongs to the same collection from one step to the next, and not to inputs that
+ * happen to come in order of size. And runs take longer in proportion to it. Shrinking counts too.
+ */
+#ifndef CPYTHON_STUDIES_GROWTH_H
+#define CPYTHON_STUDIES_GROWTH_H
+
+#include "studies/lengths.h"
+
+enum { MOST_SERIES = 48 };
+
+/* Start with a zeroed one. */
+struct growth {
+    struct series *series[MOST_SERIES];
+    size_t count;
+    uint64_t runs;
+    uint64_t nanoseconds;
+};
+
+/* For lengths_find, whose context is the growth. */
+bool growth_has_name(uint64_t key, const void *growth);
+
+/* `follows_last` is whether no run came between this one and the one before. */
+void growth_add(struct growth *growth, const struct lengths *lengths, uint64_t nanoseconds,
+                bool follows_last);
+
+struct growth_point {
+    double length;
+    double nanoseconds;
+};
+
+struct growth_verdict {
+    const struct length *what;     /* as it was first seen */
+    struct growth_point low, high; /* the medians of the runs at short and at long lengths */
+    bool shrinks;
+    double share; /* of the watched time, in runs that had this length */
+};
+
+/* Returns false unless the evidence is clear. */
+bool growth_judge(const struct growth *growth, struct growth_verdict *verdict);
+
+void growth_free(struct growth *growth);
+
+#endif

@@ -1,0 +1,42 @@
+/* The lengths of the containers and strings that some variables hold, directly or a few steps in.
+ */
+#ifndef CPYTHON_STUDIES_LENGTHS_H
+#define CPYTHON_STUDIES_LENGTHS_H
+
+#include "internals.h"
+
+enum { MOST_LENGTHS = 24, LONGEST_PATH = 72, MOST_ROOTS = 24 };
+
+/* Where a search starts. */
+struct root {
+    PyObject *object;
+    const char *name;     /* NULL for a value that no variable holds */
+    bool is_input;        /* an argument or an operand */
+    PyObject *used_names; /* a tuple of the only attributes of it that count, or NULL for all */
+};
+
+/* One length at one moment. */
+struct length {
+    uint64_t key; /* of the way that leads to it */
+    Py_ssize_t length;
+    uint64_t head, tail; /* digests of its first and last items */
+    const void *address; /* only compared */
+    uint8_t depth;       /* the steps from its root */
+    bool is_named;
+    bool is_input;
+    bool is_position; /* no length, but an int that could be an index into a long neighbour */
+    char path[LONGEST_PATH]; /* such as self.rows[-1].cells: it holds no text of the program's data
+                              */
+    char class[32];
+};
+
+struct lengths {
+    struct length all[MOST_LENGTHS];
+    size_t count;
+};
+
+/* Adds what it finds, nearest first. `has_name` says for which keys no path is needed. */
+void lengths_find(struct lengths *lengths, const struct root *roots, size_t root_count,
+                  bool (*has_name)(uint64_t key, const void *context), const void *context);
+
+#endif
