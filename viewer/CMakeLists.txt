@@ -24,6 +24,7 @@ file(GLOB vms CONFIGURE_DEPENDS import/*.c record/*.c vms/*.c vms/*/*.c)
 add_library(jitview_vms STATIC ${vms})
 target_include_directories(jitview_vms PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/handouts)
 target_link_libraries(jitview_vms PUBLIC jitview_core PRIVATE PkgConfig::EXPAT PkgConfig::JSON)
+add_subdirectory(vms/v8/companion)
 
 file(GLOB dashboard CONFIGURE_DEPENDS tui/*.c)
 add_library(jitview_tui STATIC ${dashboard})

@@ -12,7 +12,7 @@ function(add_fuzzer name source)
 endfunction()
 
 add_fuzzer(fuzz_trace trace.c)
-foreach(vm spidermonkey moarvm hotspot jfr v8)
+foreach(vm spidermonkey moarvm hotspot jfr v8 cpuprofile)
   add_fuzzer(fuzz_${vm} import.c)
   target_compile_definitions(fuzz_${vm} PRIVATE FUZZED_VM="${vm}")
 endforeach()

@@ -115,6 +115,17 @@ def pieces(log, boundary):
     return re.split(f"(?m)^(?={boundary})".encode(), (LOGS / log).read_bytes())
 
 
+RECORDS = b"".join(b"\x1e" + record + b"\n" for record in [
+    b"module,0x0,0x9000,0x9fff,/none", b"sample,0x4d0000,0x1,0x1,0x0,0x0,0x2030,0x1008",
+    b"sample,0x4e0000,0x9,0x9,0x0,0x2030,0x110,0x1008", b"wait,0x4f0000,0x5,0x2,0x9001,0x1302",
+    b"stall,0x4d0000,0x4f0000,0x1,0x3", b"gc,0x4d0000,0x4d1000,0x1,0x9,0x5", b"notice,Text.",
+    b"usage,0x4f0000,0x9,0x1,0x1,0x1,0x1,0x1", b"heap,0x0,0x9,0x2,0x0,0xd,/app.js,area"])
+PROFILE = b"""{"nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
+    {"id": 2, "callFrame": {"functionName": "f", "url": "a.js", "lineNumber": 1, "columnNumber": 2},
+     "positionTicks": [{"line": 2, "ticks": 1}]}],
+    "startTime": 1, "endTime": 9, "samples": [2, 1], "timeDeltas": [1, 2]}"""
+
+
 def seeds():
     traces = [b"".join(map(msgpack.packb, START + events + [[14, 9000]]))
               for events in TRACES.values()]
@@ -127,7 +138,8 @@ def seeds():
             "spidermonkey": pieces("gc.log", r"GC\(")[1:],
             "moarvm": [update + part for part in parts] + [(LOGS / "inline.log").read_bytes()],
             "jfr": [small_jfr(), small_jfr() * 2],
-            "v8": [v8, (LOGS / "v8-gc.json").read_bytes()],
+            "cpuprofile": [PROFILE],
+            "v8": [v8, v8.replace(b"\ntick,0x110,2000", RECORDS + b"\ntick,0x110,2000"), (LOGS / "v8-gc.json").read_bytes()],
             "hotspot": [opening, b"".join(events)] + [events[0] + task for task in tasks]}
 
 

@@ -30,25 +30,18 @@ def compiler(node, tmp_path_factory):
 
 def check_counts(profiled):
     jitview("--validate", profiled.trace)
-    shown = report("exits,code,tiers,counters,gc-reasons", profiled.trace)
+    shown = report("exits,code,gc-reasons", profiled.trace)
     assert shown["trace"]["complete"] and not any(shown["trace"]["repairs"].values())
     assert shown["exits"]["total"]["count"] == profiled.said.count("[bailout (") > 2
     made = re.findall(r"(?m)^code-creation,JS,.*[*+^]'?$", profiled.log)
     assert shown["code"]["total"]["compiles"] == len(made) > 20
-    ticks = profiled.lines("tick")
-    idle = shown["counters"]["total"]["count"] or 0
-    assert shown["tiers"]["total"]["samples"] + idle == len(ticks)
-    assert by("tier", shown["tiers"]).get("GC", {"samples": 0})["samples"] == sum(
-        tick[4] == "1" for tick in ticks)
     pauses = re.findall(r'gc=(?:s|mc)\b|"gc":"(?:s|mc)"', profiled.said)
     assert (shown["gc-reasons"]["total"]["count"] or 0) == len(pauses)
     return shown
 
 
 def test_counts_on_planted_bugs_equal_v8s(planted):
-    shown = check_counts(planted)
-    waiting = sum(tick[4] == "7" for tick in planted.lines("tick"))
-    assert shown["counters"]["total"]["count"] >= waiting > 0
+    check_counts(planted)
 
 
 def test_counts_on_the_typescript_compiler_equal_v8s(compiler):
@@ -78,21 +71,26 @@ def test_each_deoptimisation_is_at_the_place_that_v8_prints(compiler):
     assert expected <= found and expected.total() > 0.9 * found.total()
 
 
-def test_ticks_in_compiled_code_equal_prof_process(node, planted):
-    printed = run([node, "--prof-process", "--nm=true", planted.log_path]).stdout
+def test_ticks_of_a_log_made_with_prof_equal_prof_process(node, tmp_path):
+    run([node, "--prof", "--no-logfile-per-isolate", "-e",
+         "let x = 0; for (let i = 0; i < 1e8; i++) x = (x * 31 + i) | 0"], cwd=tmp_path)
+    printed = run([node, "--prof-process", "--nm=true", "v8.log"], cwd=tmp_path).stdout
     javascript = printed.split("[JavaScript]")[1].split("[C++]")[0]
-    tiers = by("tier", view("tiers", planted.trace))
-    assert tiers["TurboFan"]["samples"] == sum(
+    imported = Imported(tmp_path, "v8", (tmp_path / "v8.log").read_bytes())
+    assert by("tier", view("tiers", imported.trace))["TurboFan"]["samples"] == sum(
         map(int, re.findall(r"(?m)^ *(\d+) .*% +JS: o?\*", javascript))) > 0
-    assert f"({len(planted.lines('tick'))} ticks," in printed
+    assert f"({imported.summary.split('imported ')[1].split()[0]} ticks," in printed
 
 
 def test_collections_are_on_the_logs_clock(compiler):
     spans = view("spans", "--filter", "minor gc", compiler.trace)["rows"]
-    ticks = [int(tick[1]) * 1000 for tick in compiler.lines("tick") if tick[4] == "1"]
-    inside = [tick for tick in ticks
-              if any(span["start"] <= tick <= span["start"] + span["total"] for span in spans)]
-    assert len(inside) > len(ticks) / 3
+    logged, clock = re.findall(r"(\d+),0x\w+,\d+, jitstat:start.*\n.*start,/\*.* (\d+)\*/",
+                               compiler.log)[-1]
+    pauses = [(start - (int(clock) - int(logged)) * 1000, end - start)
+              for start, end, is_major, *_ in compiler.records("gc") if not is_major]
+    starts = sorted(span["start"] for span in spans)[-len(pauses):]  # Node's own start has more
+    assert len(starts) == len(pauses) > 2
+    assert min(abs(start - own) for start, (own, _) in zip(starts, pauses)) < 20e6
     phases = by("name", view("phases", compiler.trace))["minor gc"]
     assert any(name.startswith("SCAVENGER") for name in by("name", phases))
 
@@ -162,11 +160,3 @@ def test_shapes_are_named_by_their_properties(node, tmp_path, how):
             for name in ("read", "one") for site in methods[name]["rows"]}
     assert seen == {"read": ("polymorphic", {"{id, qty}", "{qty, id}", "Array of numbers"}),
                     "one": ("monomorphic", {"Point {x, größe}"})}
-
-
-def test_waiting_is_not_cpu_time(node, tmp_path):
-    script = """require('child_process').execSync('sleep 1'); setTimeout(() => {}, 500)"""
-    jitview("--profile", "--", node, "-e", script, cwd=tmp_path)
-    summary = by("name", view("summary", tmp_path / "trace.mp"))
-    assert summary["sampled_time"]["value"] < 1.5 * summary["cpu_time"]["value"]
-    assert by("name", view("counters", tmp_path / "trace.mp"))["idle ticks"]["count"] > 100

@@ -1,26 +1,43 @@
-/* The words and estimates that an importer gives to findings. docs/format.md has their meaning. */
+/* The words and estimates that an importer gives to findings. */
 #ifndef VIEWER_IMPORT_CAUSES_H
 #define VIEWER_IMPORT_CAUSES_H
 
 #include "viewer/import/output.h"
 
+/* The fields of jitstat_cause_info, which jitstat.h explains. */
 struct known_cause {
-    const char *name; /* or the reason of the exits, invalidations or refusals that it explains */
+    const char *name;
+    const char *advice;
+    uint64_t ns_per_hit;
     const char *explanation;
-    const char *advice; /* NULL if the program cannot cure it */
     uint32_t saving;
     uint32_t reach;
-    uint64_t ns_per_hit;
+    enum trace_cause_kind kind;
+    const char *callee;
+    const char *callee_unit;
 };
 
-static inline uint32_t output_cause(struct output *output, const struct known_cause *known) {
-    struct trace_cause cause = {.name = trace_text_of(known->name),
-                                .advice = trace_text_of(known->advice),
-                                .explanation = trace_text_of(known->explanation),
-                                .ns_per_hit = known->ns_per_hit,
-                                .saving = known->saving,
-                                .reach = known->reach};
-    return output_define(output, &(struct trace_event){.kind = TRACE_CAUSE, .cause = cause});
-}
+uint32_t output_cause(struct output *output, const struct known_cause *known);
+
+/* A table ends with a row that has no name. */
+void output_causes(struct output *output, const struct known_cause *table);
+
+/* Defines the cause of exits and invalidations with this reason, by the first row that fits it. In
+ * such a table each name is a pattern, as a callee is. */
+void output_reason(struct output *output, const struct known_cause *table, const char *reason);
+
+struct miss {
+    uint32_t site;
+    const char *detail;
+    uint32_t origin; /* the site to blame, if that is another */
+    uint64_t group;  /* the misses of one cause and group are one finding */
+    bool is_sampled;
+};
+
+void output_miss(struct output *output, uint64_t time, const struct known_cause *cause,
+                 struct miss miss, uint64_t count);
+
+/* Whether the text fits any of the patterns, which have * and ?, and are parted by |. */
+bool fits_any(const char *patterns, const char *text);
 
 #endif

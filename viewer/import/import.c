@@ -51,8 +51,8 @@ static bool check_paths(const char *vm, const char *const *logs, const char *pat
 
 static void read_bytes(struct import *import, struct input *input) {
     char bytes[64 * 1024];
-    for (size_t size;
-         import->output->error == 0 && (size = input_read(input, bytes, sizeof bytes)) > 0;)
+    for (size_t size; import->output->error == 0 && !import->output->refusal &&
+                      (size = input_read(input, bytes, sizeof bytes)) > 0;)
         import->importer->read_bytes(import->state, bytes, size);
 }
 
@@ -72,6 +72,7 @@ static bool read_log(struct import *import, const char *path, GError **error) {
     int descriptor = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return fail(error, name, g_strerror(errno));
+    import->output->log_path = path;
     struct input *input = input_new(descriptor);
     (import->importer->read_line ? read_lines : read_bytes)(import, input);
     g_autofree char *failure = g_strdup(input_failure(input));
@@ -81,7 +82,10 @@ static bool read_log(struct import *import, const char *path, GError **error) {
         close(descriptor);
     bool found = import->importer->end_log(import->state) || import->output->error != 0;
     if (!found || (failure && !is_compressed))
-        return fail(error, name, failure ? failure : import->importer->refusal);
+        return fail(error, name,
+                    failure                   ? failure
+                    : import->output->refusal ? import->output->refusal
+                                              : import->importer->refusal);
     if (failure)
         complain("warning: %s: %s", name, failure);
     return true;

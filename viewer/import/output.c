@@ -5,6 +5,8 @@
 #include "viewer/import/destination.h"
 #include "viewer/import/gathered.h"
 
+enum { MOST_NUMBERED_THREADS = 64, MOST_LABELS = 256 };
+
 struct section {
     uint64_t time;
     uint64_t offset;
@@ -38,6 +40,8 @@ static void start_process(struct output *output) {
     trace_catalog_clear(&output->site_names);
     g_array_set_size(output->sections, 0);
     g_array_set_size(output->sections, 1);
+    for (int kind = 0; kind < TRACE_KINDS; kind++)
+        g_ptr_array_set_size(output->definitions[kind], 0);
     output->spooled = 0;
     memset(output->stacks, 0, sizeof output->stacks);
     if (output->error == 0)
@@ -49,6 +53,8 @@ struct output *output_new(void) {
     struct output *output = g_new0(struct output, 1);
     output->sections = g_array_new(false, true, sizeof(struct section));
     output->bytecodes = g_string_chunk_new(1024);
+    for (int kind = 0; kind < TRACE_KINDS; kind++)
+        output->definitions[kind] = g_ptr_array_new();
     output->gathered = gathered_new();
     output->trace = tmpfile();
     output->spool = tmpfile();
@@ -62,15 +68,29 @@ void output_free(struct output *output) {
     trace_catalog_clear(&output->site_names);
     g_array_unref(output->sections);
     g_string_chunk_free(output->bytecodes);
+    for (int kind = 0; kind < TRACE_KINDS; kind++)
+        g_ptr_array_unref(output->definitions[kind]);
     gathered_free(output->gathered);
     g_clear_pointer(&output->trace, fclose);
     g_clear_pointer(&output->spool, fclose);
+    g_free(output->refusal);
     g_free(output);
+}
+
+void output_refuse(struct output *output, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_free(output->refusal);
+    output->refusal = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
 }
 
 struct trace_entry *output_define_in(struct output *output, struct trace_catalog *catalog,
                                      const struct trace_event *event) {
+    size_t size = output->catalog.size;
     struct trace_entry *entry = trace_catalog_define(catalog, event);
+    if (output->catalog.size > size)
+        g_ptr_array_add(output->definitions[event->kind], &entry->event);
     if (entry)
         return entry;
     check(output, false);
@@ -80,6 +100,13 @@ struct trace_entry *output_define_in(struct output *output, struct trace_catalog
 
 uint32_t output_define(struct output *output, const struct trace_event *event) {
     return output_define_in(output, &output->catalog, event)->event.ref;
+}
+
+const struct trace_event *output_event(const struct output *output, enum trace_kind kind,
+                                       uint32_t ref) {
+    static const struct trace_event blank;
+    const GPtrArray *events = output->definitions[kind];
+    return ref > 0 && ref <= events->len ? events->pdata[ref - 1] : &blank;
 }
 
 struct trace_entry *output_cell(struct output *output, const struct trace_cell *cell) {
@@ -116,6 +143,47 @@ uint32_t output_tier(struct output *output, const char *name, enum trace_tier_ki
     return output_define(output, &(struct trace_event){.kind = TRACE_TIER, .tier = tier});
 }
 
+uint32_t output_wait_tier(struct output *output, enum trace_tier_kind kind) {
+    return output_tier(output, trace_wait_name(kind), kind);
+}
+
+uint32_t output_native_site(struct output *output, struct trace_text name) {
+    struct trace_method method = {.unit = trace_text_of(""), .name = name};
+    return output_site(
+        output,
+        output_define(output, &(struct trace_event){.kind = TRACE_METHOD, .method = method}),
+        (struct trace_optional){0});
+}
+
+/* Each run of digits becomes a star, so that the threads of a pool have one name. */
+static char *without_numbers(const char *name) {
+    GString *out = g_string_new(NULL);
+    for (const char *at = name; *at; at++)
+        if (!g_ascii_isdigit(*at) || !g_ascii_isdigit(at[1]))
+            g_string_append_c(out, g_ascii_isdigit(*at) ? '*' : *at);
+    return g_string_free(out, false);
+}
+
+uint32_t output_labels(struct output *output, const char *thread, const char *phase) {
+    struct trace_text phases[] = {trace_text_of(phase)};
+    struct trace_event event = {.kind = TRACE_LABELS,
+                                .labels = {trace_text_of(thread), {phases, phase != NULL}}};
+    const struct trace_entry *known = trace_catalog_find(&output->catalog, &event);
+    uint32_t count = output->catalog.refs[TRACE_LABELS];
+    if (known || count < MOST_NUMBERED_THREADS)
+        return known ? known->event.ref : output_define(output, &event);
+    g_autofree char *pool = without_numbers(thread);
+    event.labels.thread = trace_text_of(pool);
+    if (count >= MOST_LABELS && !trace_catalog_find(&output->catalog, &event))
+        event.labels.thread = trace_text_of("(other threads)");
+    return output_define(output, &event);
+}
+
+void output_notice(struct output *output, const char *sentence) {
+    trace_write(&output->writer,
+                &(struct trace_event){.kind = TRACE_NOTICE, .notice = {trace_text_of(sentence)}});
+}
+
 void output_source(struct output *output, struct trace_source source) {
     struct trace_text rest = source.text.size > 0 ? source.text : trace_text_of("");
     do {
@@ -140,6 +208,83 @@ void output_name_site(struct output *output, uint32_t method, uint64_t bc_index,
         return;
     g_autofree char *name = g_strndup(bytecode.data, bytecode.size);
     entry->note.pointer = g_string_chunk_insert_const(output->bytecodes, name);
+}
+
+static void write_amounts(struct output *output, uint64_t end, bool keep_latest_flush) {
+    g_autoptr(GArray) amounts = gathered_take_amounts(output->gathered, keep_latest_flush);
+    for (guint i = 0; i < amounts->len; i++) {
+        struct amount amount = g_array_index(amounts, struct amount, i);
+        output_start_section(output, MIN(amount.time, end));
+        trace_write_count(&output->writer, MIN(amount.time, end), amount.cell, amount.value);
+    }
+}
+
+void output_add(struct output *output, uint64_t time, const struct trace_cell *cell,
+                uint64_t amount) {
+    struct amount added = {time_after(time - time % FLUSH_NS, FLUSH_NS), amount,
+                           output_cell(output, cell)->event.ref};
+    if (!gathered_add(output->gathered, added))
+        return;
+    uint64_t section = output_section(output);
+    write_amounts(output, TRACE_MAX_TIME, true);
+    output_start_section(output, section);
+}
+
+void output_add_time(struct output *output, uint64_t time, enum trace_cell_kind kind,
+                     const char *name, uint64_t nanoseconds) {
+    struct trace_cell cell = {kind, .unit = TRACE_UNIT_NANOSECONDS, .name = trace_text_of(name)};
+    if (nanoseconds > 0)
+        output_add(output, time, &cell, nanoseconds);
+}
+
+void output_sample(struct output *output, uint64_t time, struct trace_cell stack,
+                   uint64_t nanoseconds) {
+    stack.kind = TRACE_CELL_SAMPLES;
+    stack.flags |= TRACE_SAMPLED;
+    output_add(output, time, &stack, 1);
+    if (nanoseconds > 0)
+        output_measure(output, time, TRACE_CELL_TIME, stack, nanoseconds);
+}
+
+void output_measure(struct output *output, uint64_t time, enum trace_cell_kind kind,
+                    struct trace_cell stack, uint64_t amount) {
+    stack.kind = kind;
+    stack.flags |= TRACE_SAMPLED;
+    stack.unit = kind == TRACE_CELL_TIME || kind == TRACE_CELL_WAITING ? TRACE_UNIT_NANOSECONDS
+                                                                       : TRACE_UNIT_BYTES;
+    output_add(output, time, &stack, amount);
+}
+
+void output_code(struct output *output, struct trace_code code) {
+    struct trace_cell cell = {.owner = code.method};
+    if (code.method == 0)
+        return;
+    gathered_add_event(output->gathered, code);
+    if (code.change == TRACE_COMPILED) {
+        cell.context = code.tier;
+        cell.kind = TRACE_CELL_COMPILES;
+        output_add(output, code.time, &cell, 1);
+        cell.kind = TRACE_CELL_CODE_BYTES;
+        cell.unit = TRACE_UNIT_BYTES;
+        output_add(output, code.time, &cell, code.bytes);
+    } else if (code.change == TRACE_INVALIDATED) {
+        cell.kind = TRACE_CELL_INVALIDATIONS;
+        cell.name = code.reason;
+        cell.subject = code.site;
+        output_add(output, code.time, &cell, 1);
+    } else {
+        cell = (struct trace_cell){TRACE_CELL_ABORTS, .name = code.reason, .owner = code.site};
+        output_add(output, code.time, &cell, 1);
+    }
+}
+
+static void write_histories(struct output *output) {
+    g_autoptr(GArray) events = gathered_take_events(output->gathered);
+    for (guint i = 0; i < events->len; i++) {
+        struct trace_code code = g_array_index(events, struct trace_code, i);
+        output_start_section(output, code.time - code.time % FLUSH_NS);
+        trace_write(&output->writer, &(struct trace_event){.kind = TRACE_CODE, .code = code});
+    }
 }
 
 void output_count(struct output *output, uint64_t time, const char *group, const char *name,
@@ -192,18 +337,11 @@ static void write_definition(struct output *output, struct trace_event event) {
 /* Kind by kind, so that an amended definition may refer to one that was made after it. */
 static void write_definitions(struct output *output) {
     static const enum trace_kind kinds[] = {TRACE_METHOD, TRACE_SITE,  TRACE_STACK, TRACE_TYPE,
-                                            TRACE_TUPLE,  TRACE_TIER,  TRACE_CAUSE, TRACE_CELL,
-                                            TRACE_RATIO,  TRACE_PHASE, TRACE_THREAD};
-    GPtrArray *of_kind[TRACE_KINDS] = {0};
+                                            TRACE_TUPLE,  TRACE_TIER,  TRACE_CAUSE, TRACE_LABELS,
+                                            TRACE_CELL,   TRACE_RATIO, TRACE_PHASE, TRACE_THREAD};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        of_kind[kinds[i]] = g_ptr_array_sized_new(output->catalog.refs[kinds[i]]);
-    for (struct trace_entry *entry = output->catalog.first; entry; entry = entry->next)
-        g_ptr_array_add(of_kind[entry->event.kind], &entry->event);
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        g_autoptr(GPtrArray) events = of_kind[kinds[i]];
-        for (guint j = 0; j < events->len; j++)
-            write_definition(output, *(struct trace_event *)events->pdata[j]);
-    }
+        for (uint32_t ref = 1; ref <= output->definitions[kinds[i]]->len; ref++)
+            write_definition(output, *output_event(output, kinds[i], ref));
 }
 
 static int by_time(const void *left, const void *right) {
@@ -225,7 +363,8 @@ void output_end_process(struct output *output, const struct process *process) {
     struct trace_writer *writer = &output->writer;
     struct trace_description description = {trace_text_of(process->vm),
                                             trace_text_of(process->meaning)};
-    gathered_write(output, process->end);
+    write_amounts(output, process->end, false);
+    write_histories(output);
     trace_writer_flush(writer);
     trace_writer_init(writer, write_to_trace, output);
     trace_write(writer, &(struct trace_event){.kind = TRACE_HEADER, .header = process->header});

@@ -24,5 +24,10 @@ void explain_trap(struct output *output, const char *reason);
 
 void blame_megamorphic_call(struct output *output, uint64_t time, uint32_t site, const char *detail,
                             uint64_t count);
+void blame_exceptions(struct output *output, uint64_t time, uint32_t site, const char *detail,
+                      uint64_t count);
+
+/* Those that need no miss: costly callees, and HotSpot's wording for the viewer's own rules. */
+void java_define_standing_causes(struct output *output);
 
 #endif

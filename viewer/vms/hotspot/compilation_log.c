@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "viewer/import/gathered.h"
 #include "viewer/import/pattern.h"
 #include "viewer/import/xml.h"
 #include "viewer/vms/hotspot/causes.h"

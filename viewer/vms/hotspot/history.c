@@ -1,6 +1,5 @@
 #include "viewer/vms/hotspot/history.h"
 
-#include "viewer/import/gathered.h"
 #include "viewer/import/number_table.h"
 #include "viewer/import/xml.h"
 #include "viewer/vms/hotspot/causes.h"

@@ -2,8 +2,8 @@
 #ifndef VIEWER_VMS_HOTSPOT_JFR_RUN_H
 #define VIEWER_VMS_HOTSPOT_JFR_RUN_H
 
-#include "viewer/import/gathered.h"
 #include "viewer/import/number_table.h"
+#include "viewer/import/output.h"
 #include "viewer/vms/hotspot/jfr_chunk.h"
 
 struct jfr_totals {

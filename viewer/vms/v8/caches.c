@@ -11,7 +11,7 @@ enum {
     MOST_KEY_BYTES = 64
 };
 
-enum state { MONOMORPHIC, POLYMORPHIC, MEGAMORPHIC };
+enum cache_state { MONOMORPHIC, POLYMORPHIC, MEGAMORPHIC };
 
 struct sighting {
     uint64_t address;
@@ -23,7 +23,7 @@ struct sighting {
 struct cache {
     struct trace_entry *site;
     uint32_t position;
-    enum state state;
+    enum cache_state state;
     unsigned megamorphic_accesses; /* a bit for each enum access */
     char *kind;
     char *key;
@@ -141,9 +141,9 @@ bool read_cache(struct isolate *isolate, struct trace_text kind, struct trace_te
     struct trace_entry *site = function_site(isolate->scripts, function, at.spot->position);
     struct cache *cache = cache_at(isolate->caches, site, at.spot->position, kind, key);
     cache->is_built_in = function_is_built_in(function);
-    enum state state = *letter.data == '1'   ? MONOMORPHIC
-                       : *letter.data == 'P' ? POLYMORPHIC
-                                             : MEGAMORPHIC;
+    enum cache_state state = *letter.data == '1'   ? MONOMORPHIC
+                             : *letter.data == 'P' ? POLYMORPHIC
+                                                   : MEGAMORPHIC;
     if (state > cache->state || cache->misses == 0)
         cache->time = time;
     if (state == MEGAMORPHIC && cache->state != MEGAMORPHIC) {
@@ -227,9 +227,26 @@ static void describe_difference(GString *out, const struct cache *cache) {
                                         : "; they have the same properties in different orders");
 }
 
+/* Advice about constructors is only for objects that the program makes. The shapes that Node was
+ * built with, those of strings among them, are often not described. */
+static enum megamorphism megamorphism_of(const struct cache *cache) {
+    guint objects = 0;
+    guint strings = 0;
+    for (guint i = 0; i < cache->sightings->len; i++) {
+        const struct shape *shape = SIGHTING(cache, i)->shape;
+        objects += shape && shape->depth > 0;
+        strings += shape && shape->kind && g_str_has_suffix(shape->kind, "String");
+    }
+    if (cache->keys_vary || cache->sightings->len <= MOST_POLYMORPHIC)
+        return MANY_KEYS;
+    return 2 * objects > cache->sightings->len ? MANY_SHAPES
+           : strings > 1 && objects == 0       ? MANY_STRINGS
+                                               : MANY_KEYS;
+}
+
 static void blame_megamorphic(struct isolate *isolate, const struct cache *cache, const char *key,
                               const GPtrArray *names) {
-    bool has_many_shapes = names->len > MOST_POLYMORPHIC && !cache->keys_vary;
+    enum megamorphism kind = megamorphism_of(cache);
     g_autoptr(GString) detail = g_string_new(NULL);
     if (key)
         g_string_printf(detail, "`%s` is %s ", key,
@@ -248,13 +265,13 @@ static void blame_megamorphic(struct isolate *isolate, const struct cache *cache
                                : quoted < names->len ? ", such as "
                                                      : ": ",
                                (char *)names->pdata[i]);
-    if (has_many_shapes)
+    if (kind == MANY_SHAPES)
         describe_difference(detail, cache);
     /* Time is known by the function more surely than by the site, so a function is one finding. */
     g_autofree char *group = g_strdup_printf("%u", cache->site->event.site.method);
     struct trace_cell miss = {TRACE_CELL_MISS, .name = trace_text_of(detail->str),
                               .owner = cache->site->event.ref, .group = trace_text_of(group),
-                              .context = megamorphic_cause(isolate->output, has_many_shapes)};
+                              .context = megamorphic_cause(isolate->output, kind)};
     output_add(isolate->output, cache->time, &miss, cache->misses);
 }
 

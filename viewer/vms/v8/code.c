@@ -2,6 +2,7 @@
 
 #include "viewer/base/order.h"
 #include "viewer/vms/v8/fields.h"
+#include "viewer/vms/v8/natives.h"
 
 enum { REMEMBERED = 16 * 1024, MOST_INLINED_DEPTH = 64 };
 
@@ -30,6 +31,8 @@ static int by_address(gconstpointer left, gconstpointer right) {
 
 static void free_code(gpointer data) {
     struct code *code = data;
+    g_free(code->name);
+    g_clear_pointer(&code->calls, g_hash_table_unref);
     g_free(code->unread);
     g_clear_pointer(&code->instructions, g_array_unref);
     g_clear_pointer(&code->inlinings, g_array_unref);
@@ -62,7 +65,7 @@ static bool reaches(const struct code *code, uint64_t address) {
     return code && saturating_add(code->start, code->size) > address;
 }
 
-static void place(struct code_map *map, struct code *code) {
+static void insert(struct code_map *map, struct code *code) {
     uint64_t last = saturating_add(code->start, code->size - 1);
     for (struct code *old; reaches(old = code_before(map, last), code->start); map->generation++)
         g_tree_remove(map->by_start, number_key(old->start));
@@ -74,7 +77,9 @@ struct code *code_map_add(struct code_map *map, struct code code) {
     code.somewhere = (struct spot){NO_POSITION, NOT_INLINED, 0};
     struct code *added = g_memdup2(&code, sizeof code);
     g_ptr_array_add(map->all, added);
-    place(map, added);
+    if (code.function && code.kind == CODE_BYTECODE)
+        code.function->bytecode = added;
+    insert(map, added);
     return added;
 }
 
@@ -84,8 +89,18 @@ void code_map_move(struct code_map *map, uint64_t from, uint64_t to) {
         return;
     g_tree_remove(map->by_start, number_key(from));
     code->start = to;
-    place(map, code);
+    insert(map, code);
     map->generation++;
+}
+
+/* Until it is asked for, the name is the one that V8 logged. */
+const char *code_name(struct code *code) {
+    if (code->name && !code->is_named) {
+        g_autofree char *logged = code->name;
+        code->name = code->kind == CODE_REGEXP ? name_of_regexp(logged) : name_of_builtin(logged);
+    }
+    code->is_named = true;
+    return code->name;
 }
 
 /* Takes a letter and the number after it, as in "O178". -1 becomes UINT32_MAX. */
@@ -194,6 +209,41 @@ struct location code_locate(struct code_map *map, uint64_t address, bool is_retu
     if (!code->function || code->instructions) /* or else its table may be on the next line */
         *memory = (struct memory){key, map->generation, location};
     return location;
+}
+
+/* The first spot that has the word, or any spot if that is empty, provided that all are on one
+ * line. */
+static struct spot *find_on_one_line(const struct code *bytecode, struct trace_text word) {
+    const struct script *script = bytecode->function->script;
+    struct spot *found = NULL;
+    for (guint i = 0; i < bytecode->instructions->len; i++) {
+        struct spot *spot = &g_array_index(bytecode->instructions, struct instruction, i).spot;
+        if (word.size > 0 && !script_has_word(script, spot->position, word))
+            continue;
+        if (found && script_line(script, found->position) != script_line(script, spot->position))
+            return NULL;
+        found = found ? found : spot;
+    }
+    return found;
+}
+
+struct spot *code_find_call(struct code *code, struct trace_text callee) {
+    struct code *bytecode = code->function->bytecode;
+    if (bytecode && bytecode->unread)
+        read_instructions(bytecode);
+    if (!bytecode || !bytecode->instructions || !code->function->script)
+        return &code->somewhere;
+    if (!code->calls)
+        code->calls = number_table_new(NULL);
+    gpointer key = number_key(trace_digest(TRACE_EMPTY_DIGEST, callee.data, callee.size));
+    struct spot *spot = g_hash_table_lookup(code->calls, key);
+    if (spot)
+        return spot;
+    spot = find_on_one_line(bytecode, callee);
+    spot = spot ? spot : find_on_one_line(bytecode, trace_text_of(""));
+    spot = spot ? spot : &code->somewhere;
+    g_hash_table_insert(code->calls, key, spot);
+    return spot;
 }
 
 static struct inlining *inlining_of(const struct code *code, struct spot spot) {

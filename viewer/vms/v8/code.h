@@ -39,10 +39,13 @@ struct code {
     enum code_kind kind;
     enum access serves;
     struct function *function; /* NULL unless it runs one */
+    char *name;                /* of other code; see code_name */
+    bool is_named;
     bool is_invalid;
     struct spot somewhere; /* for instructions with no position */
     char *unread;          /* the table of positions, as it was logged */
     GArray *instructions;  /* the same once it is needed */
+    GHashTable *calls;     /* what code_find_call has found, or NULL */
     GArray *inlinings;     /* of struct inlining, or NULL */
 };
 
@@ -59,6 +62,9 @@ void code_map_move(struct code_map *map, uint64_t from, uint64_t to);
  */
 struct code *code_describe(struct code_map *map, struct trace_text fields);
 
+/* What a builtin or a regular expression is called in a stack. NULL if it is left out. */
+const char *code_name(struct code *code);
+
 struct location {
     struct code *code; /* NULL for an address that the log does not know */
     struct spot *spot; /* NULL unless the code runs a function */
@@ -67,6 +73,10 @@ struct location {
 /* A return address stands for the instruction before it. */
 struct location code_locate(struct code_map *map, uint64_t address, bool is_return_address);
 
+/* Baseline code, and Maglev's before V8 14, is logged with no positions. This finds the one line of
+ * the code's function that names `callee`, or else its only line. `callee` may be empty. */
+struct spot *code_find_call(struct code *code, struct trace_text callee);
+
 struct function *spot_function(const struct code *code, struct spot spot);
 
 /* A site with the stack of its callers. */
@@ -74,6 +84,10 @@ struct frame {
     uint32_t site;
     uint32_t callers;
 };
+
+static inline uint32_t frame_stack(struct output *output, struct frame frame) {
+    return frame.site ? output_stack(output, frame.site, frame.callers) : 0;
+}
 
 /* The spot's own frame, inside the functions that it was inlined into, inside `callers`. */
 struct frame spot_frame(struct code_map *map, struct output *output, struct code *code,

@@ -1,10 +1,9 @@
 #include "viewer/vms/v8/collections.h"
 
 #include <errno.h>
-#include <json.h>
 
-#include "viewer/import/gathered.h"
 #include "viewer/vms/v8/fields.h"
+#include "viewer/vms/v8/json_fields.h"
 
 enum { MOST_EVENT_BYTES = 16 * 1024, MOST_THREADS = 4096, MOST_NESTED = 32 };
 
@@ -26,6 +25,7 @@ struct collections {
     FILE *records;
     GArray *unwritten; /* of struct thread_clock */
     json_tokener *tokener;
+    GArray *spare; /* of struct record, from the companion: a beginning and an end for each pause */
 
     /* The file is {"traceEvents":[{...},{...}]}. Each inner object is cut out and parsed alone. */
     GString *event;
@@ -41,6 +41,7 @@ struct collections *collections_new(struct output *output) {
                              .records = tmpfile(),
                              .unwritten = g_array_new(false, false, sizeof(struct thread_clock)),
                              .tokener = json_tokener_new(),
+                             .spare = g_array_new(false, false, sizeof(struct record)),
                              .event = g_string_new(NULL)};
     if (!collections->records && output->error == 0)
         output->error = errno;
@@ -50,14 +51,10 @@ struct collections *collections_new(struct output *output) {
 void collections_free(struct collections *collections) {
     g_clear_pointer(&collections->records, fclose);
     g_array_unref(collections->unwritten);
+    g_array_unref(collections->spare);
     json_tokener_free(collections->tokener);
     g_string_free(collections->event, true);
     g_free(collections);
-}
-
-static const char *text_in(json_object *object, const char *name) {
-    const char *text = json_object_get_string(json_object_object_get(object, name));
-    return text ? text : "";
 }
 
 static uint64_t number_in(json_object *object, const char *name) {
@@ -145,6 +142,21 @@ void collections_end_file(struct collections *collections) {
     collections->in_string = collections->after_backslash = false;
 }
 
+bool collections_read_pause(struct collections *collections, struct trace_text fields) {
+    enum { START, STOP, IS_MAJOR, BEFORE, AFTER, FIELDS };
+    uint64_t field[FIELDS];
+    if (!take_numbers(&fields, field, FIELDS) || field[STOP] > TRACE_MAX_TIME / 4 ||
+        field[START] > field[STOP])
+        return false;
+    struct record pause[] = {{.time = field[START] / 1000,
+                              .heap_bytes = field[BEFORE],
+                              .kind = field[IS_MAJOR] ? BEGIN_MAJOR : BEGIN_MINOR,
+                              .text = "(not reported)"},
+                             {.time = field[STOP] / 1000, .heap_bytes = field[AFTER], .kind = END}};
+    g_array_append_vals(collections->spare, pause, 2);
+    return true;
+}
+
 /* The spans that are open on a thread: a pause, and the phases in it. Times never go back. */
 struct pauses {
     struct output *output;
@@ -223,14 +235,38 @@ static void begin_phase(struct pauses *pauses, const struct record *record, uint
           MIN(time + record->duration * 1000, pauses->open[pauses->depth - 1].end));
 }
 
+static void write_record(struct pauses *pauses, const struct record *record, uint64_t origin) {
+    uint64_t time = (record->time - origin) * 1000;
+    if (record->kind == PHASE)
+        begin_phase(pauses, record, time);
+    else if (record->kind == END)
+        end_pause(pauses, time, record->heap_bytes);
+    else
+        begin_pause(pauses, record, time);
+}
+
+static void write_spare(struct pauses *pauses, const GArray *spare, uint64_t origin) {
+    for (guint i = 0; i < spare->len; i += 2) {
+        const struct record *pause = &g_array_index(spare, struct record, i);
+        /* The companion's pause lies around V8's own, so its middle is what tells. */
+        if (pause->time < origin ||
+            ((pause[0].time + pause[1].time) / 2 - origin) * 1000 <= pauses->clock)
+            continue;
+        write_record(pauses, &pause[0], origin);
+        write_record(pauses, &pause[1], origin);
+    }
+}
+
 uint64_t collections_write(struct collections *collections, struct thread_clock clock,
                            uint64_t *end) {
     struct output *output = collections->output;
+    g_autoptr(GArray) spare = collections->spare;
+    collections->spare = g_array_new(false, false, sizeof(struct record));
     guint index = find_thread(collections->unwritten, clock.pid, clock.thread);
-    if (index == collections->unwritten->len)
-        return 0;
-    g_array_remove_index(collections->unwritten, index);
-    if (output->error != 0)
+    bool has_events = index < collections->unwritten->len;
+    if (has_events)
+        g_array_remove_index(collections->unwritten, index);
+    if (output->error != 0 || (!has_events && spare->len == 0))
         return 0;
     struct pauses *pauses = g_new0(struct pauses, 1);
     struct trace_thread thread = {clock.thread,
@@ -240,18 +276,11 @@ uint64_t collections_write(struct collections *collections, struct thread_clock 
         output_define(output, &(struct trace_event){.kind = TRACE_THREAD, .thread = thread});
     if (fseek(collections->records, 0, SEEK_SET) != 0)
         output->error = errno;
-    for (struct record record; fread(&record, sizeof record, 1, collections->records) == 1;) {
-        if (record.pid != clock.pid || record.thread != clock.thread || record.time < clock.origin)
-            continue;
-        uint64_t time = (record.time - clock.origin) * 1000;
-        if (record.kind == PHASE)
-            begin_phase(pauses, &record, time);
-        else if (record.kind == END)
-            end_pause(pauses, time, record.heap_bytes);
-        else
-            begin_pause(pauses, &record, time);
-    }
+    for (struct record record; fread(&record, sizeof record, 1, collections->records) == 1;)
+        if (record.pid == clock.pid && record.thread == clock.thread && record.time >= clock.origin)
+            write_record(pauses, &record, clock.origin);
     end_pause(pauses, pauses->clock, 0);
+    write_spare(pauses, spare, clock.origin);
     trace_writer_end_batch(&output->writer);
     uint64_t count = pauses->count;
     *end = MAX(*end, pauses->clock);

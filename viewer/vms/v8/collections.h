@@ -22,6 +22,10 @@ void collections_read(struct collections *collections, const char *bytes, size_t
 
 void collections_end_file(struct collections *collections);
 
+/* Takes the fields of a gc record of the companion's, for the thread whose log is being read. It is
+ * used if the JSON ends before it, as when a signal ended the process. */
+bool collections_read_pause(struct collections *collections, struct trace_text fields);
+
 /* Writes the pauses of one thread into the current process, and moves `end` past them. Returns how
  * many there were. */
 uint64_t collections_write(struct collections *collections, struct thread_clock clock,

@@ -56,6 +56,13 @@ bool take_address(struct trace_text *rest, uint64_t *address) {
     return end_field(rest, take_hex(rest, address));
 }
 
+bool take_numbers(struct trace_text *rest, uint64_t *numbers, int count) {
+    for (int i = 0; i < count; i++)
+        if (!take_address(rest, &numbers[i]))
+            return false;
+    return true;
+}
+
 /* Takes the escape at the start of `text`, and returns the UTF-16 unit that it stands for. */
 static gunichar take_escape(struct trace_text *text) {
     char letter = (char)(text->size > 1 ? text->data[1] : '\0');
@@ -70,10 +77,9 @@ static gunichar take_escape(struct trace_text *text) {
     return letter == 'n' ? '\n' : '\\';
 }
 
-void append_unescaped(GString *out, struct trace_text text, GArray *line_starts) {
+void append_unescaped(GString *out, struct trace_text text) {
     size_t used = out->len;
     g_string_set_size(out, used + text.size); /* no escape is shorter than its UTF-8 */
-    uint32_t position = 0;
     while (text.size > 0) {
         const char *escape = memchr(text.data, '\\', text.size);
         size_t plain = escape ? (size_t)(escape - text.data) : text.size;
@@ -83,20 +89,16 @@ void append_unescaped(GString *out, struct trace_text text, GArray *line_starts)
         if (!escape)
             break;
         gunichar unit = take_escape(&text);
-        position += (uint32_t)plain + 1;
         struct trace_text next = text;
         gunichar low = unit >> 10 == 0x36 && starts_with(next, "\\u") ? take_escape(&next) : 0;
         if (low >> 10 == 0x37) {
             unit = 0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff));
             text = next;
-            position++;
         }
         if (unit < 0x80)
             out->str[used++] = (char)(unit ? unit : ' ');
         else
             used += (size_t)g_unichar_to_utf8(unit >> 11 == 0x1b ? 0xfffd : unit, out->str + used);
-        if (unit == '\n' && line_starts)
-            g_array_append_val(line_starts, position);
     }
     g_string_truncate(out, used);
 }
@@ -104,6 +106,6 @@ void append_unescaped(GString *out, struct trace_text text, GArray *line_starts)
 char *unescaped(struct trace_text text) {
     text.size = MIN(text.size, TRACE_MAX_NAME);
     GString *out = g_string_sized_new(text.size);
-    append_unescaped(out, text, NULL);
+    append_unescaped(out, text);
     return g_string_free(out, false);
 }

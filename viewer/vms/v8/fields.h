@@ -10,6 +10,9 @@ struct trace_text take_field(struct trace_text *rest);
 bool take_decimal(struct trace_text *rest, uint64_t *number);
 bool take_address(struct trace_text *rest, uint64_t *address);
 
+/* So many fields of the companion's, which are written as addresses are. */
+bool take_numbers(struct trace_text *rest, uint64_t *numbers, int count);
+
 /* Takes the digits at the start of `rest`, and nothing else. False if there are none. */
 bool take_digits(struct trace_text *rest, uint64_t *number);
 bool take_hex(struct trace_text *rest, uint64_t *address);
@@ -26,9 +29,8 @@ static inline struct trace_text text_after(struct trace_text text, size_t size) 
     return (struct trace_text){text.data + size, text.size - size};
 }
 
-/* Appends the text as UTF-8. V8 counts positions in UTF-16 units: the position at which each line
- * after the first starts is added to `line_starts`, an array of uint32_t, unless that is NULL. */
-void append_unescaped(GString *out, struct trace_text text, GArray *line_starts);
+/* Appends the text as UTF-8. */
+void append_unescaped(GString *out, struct trace_text text);
 
 /* The same as a new string, cut to the limit on names. */
 char *unescaped(struct trace_text text);

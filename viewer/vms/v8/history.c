@@ -72,7 +72,7 @@ static enum code_kind kind_of_function(struct trace_text name, struct trace_text
         return CODE_TURBOFAN;
     if (contains(mark, "+"))
         return CODE_MAGLEV;
-    return contains(mark, "^") || !contains(name, ":") ? CODE_BASELINE : CODE_BYTECODE;
+    return contains(mark, "^") || !has_position(name) ? CODE_BASELINE : CODE_BYTECODE;
 }
 
 static enum access access_served(struct trace_text builtin) {
@@ -100,11 +100,14 @@ bool read_code_creation(struct isolate *isolate, struct trace_text fields) {
         code.kind = CODE_HANDLER;
     } else if (text_is(type, "RegExp")) {
         code.kind = CODE_REGEXP;
+        code.name = unescaped(fields);
     } else if (runs_function(type) && take_function(&fields, &address, &mark)) {
         code.kind = kind_of_function(fields, mark);
         code.function = function_logged(isolate->scripts, address, fields);
     } else {
-        code.serves = access_served(take_field(&fields));
+        struct trace_text name = take_field(&fields);
+        code.serves = access_served(name);
+        code.name = text_is(type, "Builtin") ? unescaped(name) : NULL;
     }
     struct code *added = code_map_add(isolate->code, code);
     if (code.function && code.kind != CODE_BYTECODE)
@@ -143,7 +146,7 @@ bool read_code_deopt(struct isolate *isolate, struct trace_text fields) {
     if (take_decimal(&fields, &position))
         spot.position = (uint32_t)position;
     struct trace_text how = take_field(&fields);
-    struct trace_text place = take_field(&fields);
+    struct trace_text position_text = take_field(&fields);
     g_autofree char *reason_text = unescaped(take_field(&fields));
     struct trace_text reason = trace_text_of(reason_text);
     if (reason.size == 0)
@@ -156,8 +159,8 @@ bool read_code_deopt(struct isolate *isolate, struct trace_text fields) {
     if (is_exit && is_known && code->function->script) {
         frame = spot_frame(isolate->code, isolate->output, code, &spot, 0);
     } else if (is_exit) {
-        match(place, "<%s>%*", &place);
-        frame.site = site_at_place(isolate->scripts, place)->event.ref;
+        match(position_text, "<%s>%*", &position_text);
+        frame.site = site_at_position(isolate->scripts, position_text)->event.ref;
     }
     if (is_exit) {
         struct trace_cell cell = {TRACE_CELL_EXIT, .name = reason, .owner = frame.site,

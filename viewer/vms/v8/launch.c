@@ -4,6 +4,7 @@
 
 #include "viewer/base/error.h"
 #include "viewer/record/vm.h"
+#include "viewer/vms/v8/cpuprofile.h"
 #include "viewer/vms/v8/log.h"
 
 static const char runner_text[] = {
@@ -13,6 +14,16 @@ static const char runner_text[] = {
 static const char preload_text[] = {
 #include "viewer/vms/v8/preload.js.inc"
 };
+
+/* The addon that is built from companion/. It is empty where it cannot be built. */
+__asm__(".pushsection .rodata\n"
+        "companion_start:\n"
+#ifdef V8_COMPANION
+        ".incbin \"" V8_COMPANION "\"\n"
+#endif
+        "companion_end:\n"
+        ".popsection");
+extern const char companion_start[], companion_end[];
 
 /* A server that gives up root still needs the preload for its workers, and V8 aborts if it cannot
  * append to the file of code traces. */
@@ -33,6 +44,10 @@ static bool prepare(struct launch *launch, GError **error) {
     g_autofree char *logs = g_build_filename(launch->folder, "logs", NULL);
     if (mkdir(logs, 0700) != 0)
         return FAIL(error, "cannot make %s: %s", logs, g_strerror(errno));
+    g_autofree char *companion = g_build_filename(launch->folder, "companion.node", NULL);
+    if (!g_file_set_contents_full(companion, companion_start, companion_end - companion_start,
+                                  G_FILE_SET_CONTENTS_NONE, 0644, error))
+        return false;
     if (geteuid() == 0)
         open_to_other_users(launch->folder, preload, traces);
     const char *typed = launch->command->pdata[0];
@@ -76,6 +91,7 @@ static void collect(struct harvest *harvest) {
 const struct vm v8_vm = {.name = "v8",
                          .programs = "^(node|nodejs|npm|npx|yarn|pnpm)$",
                          .gives_samples = true,
+                         .gives_allocations = true,
                          .prepare = prepare,
                          .collect = collect,
-                         .importers = {&v8_importer}};
+                         .importers = {&v8_importer, &cpuprofile_importer}};

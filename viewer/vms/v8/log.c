@@ -7,16 +7,20 @@
 #include "viewer/vms/v8/caches.h"
 #include "viewer/vms/v8/causes.h"
 #include "viewer/vms/v8/collections.h"
+#include "viewer/vms/v8/companion/records.h"
+#include "viewer/vms/v8/heap.h"
 #include "viewer/vms/v8/history.h"
+#include "viewer/vms/v8/samples.h"
 #include "viewer/vms/v8/shapes.h"
+#include "viewer/vms/v8/stalls.h"
 #include "viewer/vms/v8/ticks.h"
 
 enum { MOST_LINE_BYTES = 512 * 1024 * 1024, MOST_NAME_BYTES = 4096 };
 
-static const char meaning[] = "Time is V8's ticks, without those in which the thread waited. Exits "
-                              "are deoptimisations. Shapes "
-                              "are counted by the misses of inline caches, not by executions. "
-                              "There is no fast or slow count.";
+static const char meaning[] =
+    "Time is samples of the JavaScript threads. Exits are deoptimisations. Shapes are counted by "
+    "the "
+    "misses of inline caches, not by executions. There is no fast or slow count.";
 
 /* What preload.js and the first lines say of the isolate's run. */
 struct run {
@@ -36,6 +40,7 @@ struct v8 {
     enum { FILE_UNKNOWN, FILE_LOG, FILE_JSON } file;
     GString *line;     /* one that is not all in a part of the file */
     GString *creation; /* a code-creation line whose name goes on in the next */
+    GString *record;   /* of the companion's, with its mark, while its end has not been read */
     bool found_in_log;
 };
 
@@ -43,21 +48,27 @@ static void begin_run(struct v8 *import) {
     static const struct {
         const char *name;
         enum trace_tier_kind kind;
-    } tiers[TIERS] = {{"interpreter", TRACE_TIER_INTERPRETED}, {"baseline", TRACE_TIER_COMPILED},
-                      {"Maglev", TRACE_TIER_COMPILED},         {"TurboFan", TRACE_TIER_COMPILED},
-                      {"builtins", TRACE_TIER_NATIVE},         {"regexp", TRACE_TIER_NATIVE},
-                      {"runtime", TRACE_TIER_NATIVE},          {"external", TRACE_TIER_NATIVE},
-                      {"logging", TRACE_TIER_NATIVE},          {"GC", TRACE_TIER_GC},
+    } tiers[TIERS] = {{"interpreter", TRACE_TIER_INTERPRETED},
+                      {"baseline", TRACE_TIER_COMPILED},
+                      {"Maglev", TRACE_TIER_COMPILED},
+                      {"TurboFan", TRACE_TIER_COMPILED},
+                      {"builtins", TRACE_TIER_NATIVE},
+                      {"regexp", TRACE_TIER_NATIVE},
+                      {"runtime", TRACE_TIER_NATIVE},
+                      {"external", TRACE_TIER_NATIVE},
+                      {"GC", TRACE_TIER_GC},
                       {"compiler", TRACE_TIER_COMPILER}};
     struct isolate *isolate = &import->isolate;
     struct scripts *scripts = scripts_new(isolate->output);
-    *isolate = (struct isolate){isolate->output,       &import->totals, scripts,
-                                code_map_new(scripts), ticks_new(),     shapes_new(),
-                                .caches = caches_new()};
+    *isolate = (struct isolate){isolate->output, &import->totals,
+                                scripts,         code_map_new(scripts),
+                                ticks_new(),     shapes_new(),
+                                caches_new(),    samples_new(),
+                                stalls_new(),    g_array_new(false, false, sizeof(struct frame)),
+                                .thread = "main"};
     for (int i = 0; i < TIERS; i++)
         isolate->tiers[i] = output_tier(isolate->output, tiers[i].name, tiers[i].kind);
-    /* With no cause at all, findings would take the misses of caches for executions. */
-    megamorphic_cause(isolate->output, true);
+    define_standing_causes(isolate->output);
 }
 
 /* V8 logs no end after process.exit. Without the preload, only a broken line shows a cut. */
@@ -68,12 +79,12 @@ static void end_run(struct v8 *import, bool ends_with_whole_line) {
         return;
     settle_newest_code(isolate);
     write_remaining_ticks(isolate);
+    write_remaining_samples(isolate);
+    write_stalls(isolate);
     write_caches(isolate);
     import->totals.collections += collections_write(import->collections, run->clock, &isolate->end);
-    if (run->cpu_time > 0)
-        output_add(isolate->output, isolate->end,
-                   &(struct trace_cell){TRACE_CELL_CPU_TIME, .unit = TRACE_UNIT_NANOSECONDS},
-                   run->cpu_time);
+    if (!isolate->has_usage)
+        output_add_time(isolate->output, isolate->end, TRACE_CELL_CPU_TIME, NULL, run->cpu_time);
     g_autofree char *vm = g_strchomp(g_strconcat("V8 ", run->version, NULL));
     struct trace_text command[] = {trace_text_of(run->command), trace_text_of("(a worker)")};
     struct trace_header header = {
@@ -85,6 +96,9 @@ static void end_run(struct v8 *import, bool ends_with_whole_line) {
     bool complete = run->has_ended || (run->clock.pid == 0 && ends_with_whole_line);
     output_end_process(isolate->output,
                        &(struct process){header, vm, meaning, isolate->end, complete});
+    g_array_unref(isolate->heap_path);
+    stalls_free(isolate->stalls);
+    samples_free(isolate->samples);
     caches_free(isolate->caches);
     shapes_free(isolate->shapes);
     ticks_free(isolate->ticks);
@@ -93,6 +107,12 @@ static void end_run(struct v8 *import, bool ends_with_whole_line) {
     g_free(run->version);
     g_free(run->command);
     *run = (struct run){0};
+}
+
+static bool read_notice(struct isolate *isolate, struct trace_text text) {
+    g_autofree char *sentence = unescaped(text);
+    output_notice(isolate->output, sentence);
+    return true;
 }
 
 /* The preload read its clock just before V8 logged the script, at `newest_time`. */
@@ -105,6 +125,12 @@ static void read_preload(struct v8 *import, struct trace_text subject, struct tr
         match(text, "/*%u %u %u %u*/", &clock.pid, &clock.thread, &run->unix_offset, &number)) {
         clock.origin = MAX(run->clock.origin, number - MIN(number, logged));
         run->clock = clock;
+        import->isolate.origin = MIN(clock.origin, TRACE_MAX_TIME / 1000) * 1000;
+    } else if (text_is(subject, "jitstat:worker") && match(text, "/*%u*/", &number)) {
+        g_snprintf(import->isolate.thread, sizeof import->isolate.thread, "worker %" PRIu64,
+                   number);
+    } else if (text_is(subject, "jitstat:notice") && match(text, "/*%s*/", &text)) {
+        read_notice(&import->isolate, text);
     } else if (text_is(subject, "jitstat:command") && !run->command &&
                match(text, "/*%s*/", &text)) {
         run->command = unescaped(text);
@@ -225,6 +251,20 @@ static bool read_record(struct v8 *import, struct trace_text line) {
     return text_is(name, "profiler") && read_profiler(import, line);
 }
 
+static bool read_companions(struct v8 *import, struct trace_text fields) {
+    static const struct kind records[] = {{"sample", read_sample}, {"wait", read_wait},
+                                          {"usage", read_usage},   {"stall", read_stall},
+                                          {"heap", read_heap},     {"module", read_module},
+                                          {"notice", read_notice}};
+    struct trace_text name = take_field(&fields);
+    if (!import->isolate.scripts)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(records); i++)
+        if (text_is(name, records[i].name))
+            return records[i].read(&import->isolate, fields);
+    return text_is(name, "gc") && collections_read_pause(import->collections, fields);
+}
+
 static bool starts_record(struct trace_text line) {
     struct trace_text name = take_field(&line);
     return line.size > 0 && (is_cache(name) || kind_named(name) || text_is(name, "script-source"));
@@ -296,6 +336,30 @@ static void read_log_bytes(struct v8 *import, struct trace_text rest) {
     }
 }
 
+/* The companion's records may lie within V8's lines, so they are cut out first. */
+static void part_records(struct v8 *import, struct trace_text rest) {
+    GString *record = import->record;
+    while (rest.size > 0) {
+        const char *end = record->len > 0 ? find_line_end(rest.data, rest.size, true)
+                                          : memchr(rest.data, RECORD_MARK, rest.size);
+        struct trace_text part = {rest.data, end ? (size_t)(end - rest.data) : rest.size};
+        rest = text_after(rest, part.size + (end != NULL));
+        if (record->len == 0) {
+            read_log_bytes(import, part);
+            g_string_append_len(record, end ? end : "", end != NULL);
+            continue;
+        }
+        if (record->len <= TRACE_MAX_NAME)
+            g_string_append_len(record, part.data, (gssize)part.size);
+        if (!end)
+            break;
+        import->isolate.output->skipped +=
+            !read_companions(import, (struct trace_text){record->str + 1, record->len - 1});
+        g_string_truncate(record, 0);
+        rest = text_after(rest, *end == '\r' && starts_with(rest, "\n"));
+    }
+}
+
 static void read_bytes(void *state, const char *bytes, size_t size) {
     struct v8 *import = state;
     struct trace_text start = {bytes, MIN(size, 64)};
@@ -304,7 +368,7 @@ static void read_bytes(void *state, const char *bytes, size_t size) {
     if (import->file == FILE_JSON)
         collections_read(import->collections, bytes, size);
     else
-        read_log_bytes(import, (struct trace_text){bytes, size});
+        part_records(import, (struct trace_text){bytes, size});
 }
 
 /* A last line with no line end may have lost a part of a number, so only the true end is read. */
@@ -322,6 +386,7 @@ static bool end_log(void *state) {
     read_held_creation(import);
     end_run(import, rest.size == 0);
     g_string_truncate(import->line, 0);
+    g_string_truncate(import->record, 0);
     import->file = FILE_UNKNOWN;
     import->found_in_log = false;
     return found;
@@ -333,6 +398,7 @@ static void *start(struct output *output) {
     import->collections = collections_new(output);
     import->line = g_string_new(NULL);
     import->creation = g_string_new(NULL);
+    import->record = g_string_new(NULL);
     return import;
 }
 
@@ -356,6 +422,7 @@ static char *finish(void *state) {
     collections_free(import->collections);
     g_string_free(import->line, true);
     g_string_free(import->creation, true);
+    g_string_free(import->record, true);
     return g_strdup_printf("%" PRIu64 " tick%s, %" PRIu64 " compilation%s, %" PRIu64
                            " deoptimisation%s and %" PRIu64 " collection%s",
                            totals.ticks, plural(totals.ticks), totals.compilations,

@@ -2,7 +2,7 @@
 // to the copies of Node that the program starts, and adds to V8's log what V8 leaves out.
 'use strict';
 const childProcess = require('child_process');
-const { chmodSync, readlinkSync } = require('fs');
+const { chmodSync, readlinkSync, writeSync } = require('fs');
 const { Script } = require('vm');
 
 const folder = __dirname;
@@ -20,7 +20,8 @@ function hideFlags() {
   delete require.cache[__filename];
 }
 
-// The child of a recorded Node is recorded, even if it is given an environment of its own.
+// The child of a recorded Node is recorded, even if it is given an environment of its own. The
+// importer takes time under a function of this file to be ours, unless its name starts with "spawn".
 function passFlagsOn() {
   const runner = `${folder}/run-node`;
   const { prototype } = childProcess.ChildProcess;
@@ -35,7 +36,7 @@ function passFlagsOn() {
   };
   for (const name of ['spawnSync', 'execFileSync']) {
     const original = childProcess[name];
-    childProcess[name] = (...words) => {
+    childProcess[name] = function spawnSync(...words) {
       const [file, args, options] = words;
       if (file !== execPath || !Array.isArray(args) || options?.shell || !canRun(options))
         return original(...words);
@@ -72,6 +73,7 @@ function tellStart() {
   const unixOffset = BigInt(Date.now()) * 1000n - clock() / 1000n;
   for (let i = 0; i < 3; i++) tell('start', pid, thread, unixOffset, clock() / 1000n);
   tell('command', process.argv0, ...process.execArgv, ...process.argv.slice(1));
+  if (thread !== String(pid)) tell('worker', require('worker_threads').threadId);
   return thread === String(pid);
 }
 
@@ -92,11 +94,56 @@ function tellShapes() {
   new Script(`{${text}}`, { filename: 'jitstat:shapes' }).runInThisContext();
 }
 
+// Returns the descriptor of this thread's log, if the companion runs.
+function startCompanion() {
+  const addon = { exports: {} };
+  try {
+    process.dlopen(addon, `${folder}/companion.node`);
+    if (typeof addon.exports !== 'number') throw new Error("it did not find V8's log");
+    return addon.exports;
+  } catch (error) {
+    require('v8').setFlagsFromString('--log-source-code --log-source-position --log-maps');
+    tell('notice', `A thread has no samples, since the sampler could not start: ${error.message}.`);
+    return undefined;
+  }
+}
+
+// V8 keeps every sample until its profiler stops, so that is started afresh each second.
+// companion/records.h describes the records.
+function sampleAllocations(log) {
+  const session = new (require('inspector').Session)();
+  const start = () => session.post('HeapProfiler.startSampling', {
+    samplingInterval: 256 * 1024,
+    includeObjectsCollectedByMajorGC: true,
+    includeObjectsCollectedByMinorGC: true,
+  });
+  const number = (value) => `0x${Math.max(value, 0).toString(16)}`;
+  const escaped = (text) =>
+    text.slice(0, 1024).replace(/[\0-\x1f,\\]/g, (c) => `\\x${c.charCodeAt(0).toString(16).padStart(2, '0')}`);
+  const records = ({ callFrame: frame, selfSize, children }, depth) =>
+    frame.url.includes(__filename) && !frame.functionName.startsWith('spawn') ? '' :
+      `\x1eheap,${[depth, selfSize, frame.scriptId, frame.lineNumber, frame.columnNumber].map(number)},` +
+      `${escaped(frame.url)},${escaped(frame.functionName)}\n` +
+      children.map((child) => records(child, depth + 1)).join('');
+  const report = () => session.post('HeapProfiler.stopSampling', (error, result) => {
+    if (!error) writeSync(log, result.profile.head.children.map((node) => records(node, 0)).join(''));
+  });
+  session.connect();
+  start();
+  setInterval(() => { report(); start(); }, 1000).unref();
+  process.on('exit', () => { report(); session.disconnect(); });
+}
+
+const log = process.execArgv.includes('--prof') ? undefined : startCompanion();
 hideFlags();
 passFlagsOn();
 const isMainThread = tellStart();
 if (isMainThread && user === 0) prepareForAnotherUser();
 tellShapes();
+if (process.env.JITSTAT_ALLOCATIONS === '1') {
+  if (log !== undefined && process.features.inspector) sampleAllocations(log);
+  else tell('notice', 'Allocations were not sampled, since this Node has no inspector or no addons.');
+}
 process.on('exit', () => {
   const { user: own, system } = cpuUsage();
   tell('end', isMainThread ? own + system : 0);

@@ -22,9 +22,18 @@ if [[ $own_options =~ \ --(prof|logfile|prof.process)[\ =] ]]; then
 fi
 
 # Without the redirection, --log-deopt prints to the program's output.
-flags=(--prof --log-deopt --log-ic --log-maps --no-short-builtin-calls
+flags=(--log-code --log-deopt --log-ic --no-short-builtin-calls
     "--logfile=$folder/logs/v8.log" --redirect-code-traces
     "--redirect-code-traces-to=$folder/code-traces")
+# Without the companion, V8's own sampler has to do. With it, --profile leaves out what Node does as it
+# starts, and the companion switches the rest of the log on.
+if [[ ! -s $folder/companion.node || $own_options =~ \ --((experimental-)?permission|no-addons)\  ]]; then
+    flags+=(--prof --log-maps)
+elif [[ ${JITSTAT_MODE:-} == profile ]]; then
+    flags+=(--no-log-source-code --no-log-source-position)
+else
+    flags+=(--log-maps)
+fi
 [[ ${JITSTAT_MODE:-} != profile ]] || flags+=(--no-log-maps-details)
 if [[ ! $own_options =~ \ --(experimental-)?permission\  ]]; then
     flags+=("--require=$folder/jitstat-preload.cjs")

@@ -1,10 +1,10 @@
 #include "viewer/vms/v8/source_map.h"
 
-#include <json.h>
 #include <sys/stat.h>
 
 #include "viewer/base/order.h"
 #include "viewer/vms/v8/fields.h"
+#include "viewer/vms/v8/json_fields.h"
 
 enum { MOST_FILE_BYTES = 256 * 1024 * 1024, NONE = -1 };
 
@@ -38,28 +38,20 @@ char *read_source_file(const char *path) {
     return text;
 }
 
-/* A name such as webpack://app/src/a.ts is no path, and stays as it is. */
-static char *resolve(const char *name, const char *beside) {
-    g_autofree char *path = path_of_url(name);
+/* `url` is relative to the file `beside`. One such as webpack://app/src/a.ts is no path, and stays
+ * as it is. A percent sign that starts no escape is kept. */
+static char *resolve(const char *url, const char *beside) {
     g_autofree char *folder = g_path_get_dirname(beside);
-    if (strstr(path, "://") || !g_path_is_absolute(folder))
-        return g_steal_pointer(&path);
-    return g_canonicalize_filename(path, folder);
-}
-
-static json_object *member(json_object *object, const char *name, json_type type) {
-    json_object *value = json_object_object_get(object, name);
-    return json_object_is_type(value, type) ? value : NULL;
-}
-
-static size_t length_of(json_object *array) {
-    return array ? json_object_array_length(array) : 0;
+    if (strstr(url, "://"))
+        return path_of_url(url);
+    g_autofree char *bare = g_strndup(url, strcspn(url, "?#"));
+    g_autofree char *decoded = g_uri_unescape_string(bare, NULL);
+    const char *path = decoded ? decoded : bare;
+    return g_path_is_absolute(folder) ? g_canonicalize_filename(path, folder) : g_strdup(path);
 }
 
 static const char *text_at(json_object *array, size_t index) {
-    return index < length_of(array)
-               ? json_object_get_string(json_object_array_get_idx(array, index))
-               : NULL;
+    return json_object_get_string(item(array, index));
 }
 
 /* A number is in base 64, five bits at a time, lowest first. Its lowest bit is its sign. */
@@ -107,22 +99,34 @@ static void read_mappings(struct source_map *map, const char *at, struct segment
 static void read_section(struct source_map *map, json_object *json, const char *path,
                          uint64_t start) {
     struct segment origin = {start, (int32_t)map->files->len, (int32_t)map->names->len, 0, 0};
-    json_object *sources = member(json, "sources", json_type_array);
-    json_object *texts = member(json, "sourcesContent", json_type_array);
-    json_object *names = member(json, "names", json_type_array);
-    const char *root = json_object_get_string(member(json, "sourceRoot", json_type_string));
-    const char *mappings = json_object_get_string(member(json, "mappings", json_type_string));
+    json_object *sources = member(json, "sources");
+    json_object *texts = member(json, "sourcesContent");
+    json_object *names = member(json, "names");
+    json_object *ignored = member(json, "ignoreList");
+    const char *root = json_object_get_string(member(json, "sourceRoot"));
+    const char *mappings = json_object_get_string(member(json, "mappings"));
     for (size_t i = 0; i < length_of(sources); i++) {
-        g_autofree char *name = g_build_path("/", root ? root : "", text_at(sources, i), NULL);
-        struct original_file file = {resolve(name, path), g_strdup(text_at(texts, i)), NULL};
+        const char *source = text_at(sources, i);
+        g_autofree char *url =
+            g_strconcat(root ? root : "", root && *root && !g_str_has_suffix(root, "/") ? "/" : "",
+                        source, NULL);
+        struct original_file file = {source ? resolve(url, path) : NULL,
+                                     g_strdup(text_at(texts, i))};
+        if (!source && file.text)
+            file.path = g_strdup("");
         g_array_append_val(map->files, file);
+    }
+    for (size_t i = 0; i < length_of(ignored); i++) {
+        uint64_t index = json_object_get_uint64(json_object_array_get_idx(ignored, i));
+        if (index < length_of(sources))
+            g_array_index(map->files, struct original_file, origin.file + index).is_ignored = true;
     }
     for (size_t i = 0; i < length_of(names); i++)
         g_ptr_array_add(map->names, g_strdup(text_at(names, i)));
     read_mappings(map, mappings ? mappings : "", origin);
 }
 
-static int by_place(const void *left, const void *right) {
+static int by_position(const void *left, const void *right) {
     return COMPARE(((const struct segment *)left)->generated,
                    ((const struct segment *)right)->generated);
 }
@@ -136,16 +140,16 @@ static struct source_map *parse(const char *text, const char *path) {
                                g_array_new(false, false, sizeof(struct original_file)),
                                g_ptr_array_new_with_free_func(g_free)};
     read_section(map, json, path, 0);
-    json_object *sections = member(json, "sections", json_type_array);
+    json_object *sections = member(json, "sections");
     for (size_t i = 0; i < length_of(sections); i++) {
         json_object *section = json_object_array_get_idx(sections, i);
-        json_object *offset = member(section, "offset", json_type_object);
-        uint64_t line = (uint32_t)json_object_get_int(member(offset, "line", json_type_int));
-        uint32_t column = (uint32_t)json_object_get_int(member(offset, "column", json_type_int));
-        read_section(map, member(section, "map", json_type_object), path, line << 32 | column);
+        json_object *offset = member(section, "offset");
+        uint64_t line = (uint32_t)json_object_get_int(member(offset, "line"));
+        uint32_t column = (uint32_t)json_object_get_int(member(offset, "column"));
+        read_section(map, member(section, "map"), path, line << 32 | column);
     }
     json_object_put(json);
-    g_array_sort(map->segments, by_place);
+    g_array_sort(map->segments, by_position);
     return map;
 }
 
@@ -157,7 +161,10 @@ static char *find_url(struct trace_text text) {
             newline ? text_after(text, (size_t)(newline - text.data) + 1) : text;
         struct trace_text url;
         text.size -= line.size + (newline != NULL);
-        if (match(line, "%*//# sourceMappingURL=%s", &url))
+        if (match(line, "%*//# sourceMappingURL=%s", &url) ||
+            match(line, "%*//@ sourceMappingURL=%s", &url) ||
+            match(line, "%*//#sourceMappingURL=%s", &url) ||
+            match(line, "%*/*# sourceMappingURL=%s*/%*", &url))
             return g_strstrip(g_strndup(url.data, url.size));
         take_indent(&line);
         if (line.size > 4 && !starts_with(line, "//")) /* a module's wrapper may end with "}});" */
@@ -176,10 +183,11 @@ struct source_map *source_map_of(const char *path, struct trace_text text) {
         g_base64_decode_inplace(data + 1, &size)[size] = '\0';
         return parse(data + 1, path);
     }
-    g_autofree char *decoded = g_uri_unescape_string(data ? data + 1 : url, NULL);
-    if (data || !decoded)
+    if (data) {
+        g_autofree char *decoded = g_uri_unescape_string(data + 1, NULL);
         return parse(decoded, path);
-    g_autofree char *map_path = resolve(decoded, path);
+    }
+    g_autofree char *map_path = resolve(url, path);
     g_autofree char *contents = read_source_file(map_path);
     return parse(contents, map_path);
 }
@@ -195,8 +203,8 @@ void source_map_free(struct source_map *map) {
     g_free(map);
 }
 
-struct original_place source_map_find(const struct source_map *map, uint32_t line,
-                                      uint32_t column) {
+struct original_position source_map_find(const struct source_map *map, uint32_t line,
+                                         uint32_t column) {
     const struct segment *segments = (const struct segment *)(const void *)map->segments->data;
     uint64_t wanted = (uint64_t)line << 32 | column;
     guint low = 0;
@@ -208,10 +216,11 @@ struct original_place source_map_find(const struct source_map *map, uint32_t lin
             high = middle;
     }
     const struct segment *found = low > 0 ? &segments[low - 1] : NULL;
-    if (!found || found->generated >> 32 != line || found->file == NONE)
-        return (struct original_place){0};
+    if (!found || found->generated >> 32 != line || found->file == NONE ||
+        !g_array_index(map->files, struct original_file, found->file).path)
+        return (struct original_position){0};
     bool is_named = found->generated == wanted && found->name != NONE;
-    return (struct original_place){&g_array_index(map->files, struct original_file, found->file),
-                                   found->line, found->column,
-                                   is_named ? map->names->pdata[found->name] : NULL};
+    return (struct original_position){&g_array_index(map->files, struct original_file, found->file),
+                                      found->line, found->column,
+                                      is_named ? map->names->pdata[found->name] : NULL};
 }

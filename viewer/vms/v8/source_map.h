@@ -11,11 +11,12 @@
 struct original_file {
     char *path;
     char *text;       /* NULL if the map does not hold it */
-    const char *unit; /* the user's own note */
+    const char *unit; /* for the caller to set */
+    bool is_ignored;  /* the map says that it is another's code */
 };
 
 /* Lines and columns count from 0. */
-struct original_place {
+struct original_position {
     struct original_file *file; /* NULL where the map says nothing */
     uint32_t line;
     uint32_t column;
@@ -29,7 +30,8 @@ struct source_map;
 struct source_map *source_map_of(const char *path, struct trace_text text);
 void source_map_free(struct source_map *map);
 
-struct original_place source_map_find(const struct source_map *map, uint32_t line, uint32_t column);
+struct original_position source_map_find(const struct source_map *map, uint32_t line,
+                                         uint32_t column);
 
 /* A file: URL as a path, or a copy of any other name. */
 char *path_of_url(const char *name);

@@ -1,4 +1,6 @@
-/* A tick has the address that was running, V8's state, and the return addresses on the stack. Two
+/* V8's own samples, in a log that was made with --prof.
+ *
+ * A tick has the address that was running, V8's state, and the return addresses on the stack. Two
  * things that it does not say are worked out from the ticks around it, so each waits in a queue.
  *
  * Waiting. V8 ticks by the wall clock. A thread that stays at one instruction of libc is blocked in
@@ -14,19 +16,6 @@
 
 enum { QUEUED = 8 * 1024, BLOCKED_TICKS = 8, MOST_FRAMES = 256, DEFAULT_INTERVAL = 1000 * 1000 };
 
-enum state {
-    STATE_JS,
-    STATE_GC,
-    STATE_PARSER,
-    STATE_BYTECODE_COMPILER,
-    STATE_COMPILER,
-    STATE_OTHER,
-    STATE_EXTERNAL,
-    STATE_ATOMICS_WAIT,
-    STATE_IDLE,
-    STATE_LOGGING
-};
-
 struct tick {
     uint64_t time;
     uint64_t nanoseconds;
@@ -34,6 +23,7 @@ struct tick {
     enum tier tier;
     bool is_idle;
     bool is_cut;
+    const char *native; /* the builtin or regular expression that was running, if it has a name */
 
     /* For a tick in a builtin. */
     bool may_hide_function;
@@ -73,10 +63,6 @@ void ticks_set_interval(struct ticks *ticks, uint64_t nanoseconds) {
     ticks->interval = nanoseconds;
 }
 
-static uint32_t stack_of(struct isolate *isolate, struct frame frame) {
-    return frame.site ? output_stack(isolate->output, frame.site, frame.callers) : 0;
-}
-
 static void find_hidden_function(struct isolate *isolate, struct tick *tick) {
     struct ticks *ticks = isolate->ticks;
     struct code *callee =
@@ -90,8 +76,8 @@ static void find_hidden_function(struct isolate *isolate, struct tick *tick) {
             return;
         spot = g_array_index(ticks->spots, struct spot, ticks->turn++ % ticks->spots->len);
     }
-    tick->frame =
-        spot_frame(isolate->code, isolate->output, callee, &spot, stack_of(isolate, tick->frame));
+    tick->frame = spot_frame(isolate->code, isolate->output, callee, &spot,
+                             frame_stack(isolate->output, tick->frame));
 }
 
 static void write_oldest(struct isolate *isolate) {
@@ -101,33 +87,27 @@ static void write_oldest(struct isolate *isolate) {
         output_add(isolate->output, tick->time, &idle, 1);
         return;
     }
+    if (tick->tier == TIER_LOGGING) {
+        output_add_time(isolate->output, tick->time, TRACE_CELL_RECORDER_TIME, V8_LOGGING,
+                        tick->nanoseconds);
+        return;
+    }
     if (tick->may_hide_function)
         find_hidden_function(isolate, tick);
-    struct trace_cell place = {.flags = tick->is_cut ? TRACE_OTHER : 0,
+    if (tick->native)
+        tick->frame =
+            (struct frame){output_native_site(isolate->output, trace_text_of(tick->native)),
+                           frame_stack(isolate->output, tick->frame)};
+    struct trace_cell stack = {.flags = tick->is_cut ? TRACE_OTHER : 0,
                                .owner = tick->frame.site,
                                .context = isolate->tiers[tick->tier],
                                .subject = tick->frame.callers};
-    output_sample(isolate->output, tick->time, place, tick->nanoseconds);
+    output_sample(isolate->output, tick->time, stack, tick->nanoseconds);
 }
 
 void write_remaining_ticks(struct isolate *isolate) {
     while (isolate->ticks->written < isolate->ticks->read)
         write_oldest(isolate);
-}
-
-static enum tier tier_of(uint64_t state, const struct code *code) {
-    if (state == STATE_GC)
-        return TIER_GC;
-    if (state >= STATE_PARSER && state <= STATE_COMPILER)
-        return TIER_COMPILER;
-    if (state == STATE_LOGGING)
-        return TIER_LOGGING;
-    if (!code || code->kind == CODE_C_LIBRARY)
-        return state == STATE_EXTERNAL ? TIER_EXTERNAL : TIER_RUNTIME;
-    return code->function               ? (enum tier)code->kind
-           : code->kind == CODE_HANDLER ? TIER_INTERPRETER
-           : code->kind == CODE_REGEXP  ? TIER_REGEXP
-                                        : TIER_BUILTIN;
 }
 
 /* A gap much longer than the interval is time in which the thread did not run. */
@@ -156,7 +136,7 @@ static void enter(struct isolate *isolate, struct tick *tick, struct caller call
     struct location at = caller.location;
     g_hash_table_insert(isolate->ticks->callees, number_key(tick->call), at.code);
     tick->frame = spot_frame(isolate->code, isolate->output, at.code, at.spot,
-                             stack_of(isolate, tick->frame));
+                             frame_stack(isolate->output, tick->frame));
     /* A site is the same in every tier, but code with no positions has only its addresses. */
     bool has_position = at.spot->position != NO_POSITION;
     tick->call = (has_position ? tick->frame.site : caller.address) << 1 | caller.through_builtin;
@@ -196,7 +176,9 @@ bool read_tick(struct isolate *isolate, struct trace_text fields) {
         return false;
     struct location top = code_locate(isolate->code, address, false);
     tick.tier = tier_of(state, top.code);
-    tick.is_idle = state == STATE_ATOMICS_WAIT || state == STATE_IDLE;
+    tick.is_idle =
+        state == STATE_ATOMICS_WAIT || state == STATE_IDLE || state == STATE_IDLE_EXTERNAL;
+    tick.native = top.code ? code_name(top.code) : NULL;
     weigh(ticks, &tick);
     const struct code *caller = tick.is_idle ? NULL : read_stack(isolate, fields, &tick);
     if (top.spot && !tick.is_idle) {
