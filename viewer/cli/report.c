@@ -2,8 +2,8 @@
 #include "viewer/base/error.h"
 #include "viewer/cli/commands.h"
 #include "viewer/cli/files.h"
+#include "viewer/print/brief.h"
 #include "viewer/print/verdicts.h"
-#include "viewer/table/filter.h"
 
 struct run {
     const struct options *options;
@@ -170,29 +170,11 @@ int command_report(const struct options *options, GError **error) {
 }
 
 void report_in_brief(const char *path) {
-    enum { FINDINGS_SHOWN = 3 };
     g_autoptr(GPtrArray) traces = open_traces((char *[]){(char *)path, NULL}, NULL);
-    struct request requests[] = {{"summary", view_named("summary")},
-                                 {"findings", view_named("findings")}};
-    struct replay_options replay = {.needs = requests[0].view->needs | requests[1].view->needs};
+    struct replay_options replay = {.needs = brief_needs()};
     struct model *model =
         traces ? selection_load((struct selection){0}, traces, replay, NULL) : NULL;
-    if (!model)
-        return;
-    struct report_options options = {.view.is_for_people = true, .depth = 1};
-    struct table *summary = report_build(requests[0], model, NULL, &options);
-    struct table *findings = report_build(requests[1], model, NULL, &options);
-    uint64_t count = row_value(findings, findings->root, "count").magnitude;
-    table_keep_first(findings, FINDINGS_SHOWN);
-    if (count > FINDINGS_SHOWN)
-        table_note(findings,
-                   arena_printf(&findings->arena,
-                                "jitview --print findings lists all %" G_GUINT64_FORMAT ".",
-                                count));
-    print_text(stderr, &(struct printout){
-                           model, NULL,
-                           (struct printed[]){{"summary", summary}, {"findings", findings}}, 2});
-    table_free(summary);
-    table_free(findings);
+    if (model)
+        print_brief(stderr, model, &(struct view_options){0});
     model_free(model);
 }

@@ -4,7 +4,12 @@
 #include "viewer/findings/claims.h"
 #include "viewer/model/cause_facts.h"
 
-enum { MOST_DETAILS = 3 };
+/* Any program does a little work twice, and can afford to. */
+enum { MOST_DETAILS = 3, LEAST_PERCENT_OF_NEEDLESS_WORK = 10 };
+
+static bool is_needless_work(const struct cause *cause) {
+    return cause->kind == TRACE_CAUSE_GROWTH || cause->kind == TRACE_CAUSE_REPEAT;
+}
 
 /* Some of a cause, at one site or, for a counter, at none. */
 struct part {
@@ -54,7 +59,7 @@ static GArray *gather_parts(const struct model *model) {
     for (const struct explained_kind *row = explained_kinds; row->noun; row++) {
         FOR_EACH_CELL (cell, model, row->kind) {
             const struct cause *cause = cell->tally.value > 0 ? cause_of(model, cell) : NULL;
-            if (!cause || !cause_is_curable(cause))
+            if (!cause || !cause_is_curable(cause) || cause->reach & TRACE_REACH_IDLE)
                 continue;
             const struct site *site = blamed_site(cell);
             /* A counter repeats the total of what has been placed. It comes last in the table. */
@@ -96,7 +101,8 @@ static void describe_details(GString *out, const struct part *parts, guint size)
     g_array_sort(details, commonest_first);
     g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < details->len; i++) {
+    /* Each verdict on needless work is a whole sentence, and the commonest is the best founded. */
+    for (guint i = 0; i < details->len && !(i > 0 && is_needless_work(parts->cause)); i++) {
         const char *detail = g_array_index(details, struct detail, i).text;
         if (g_hash_table_add(said, (gpointer)detail) && g_hash_table_size(said) <= MOST_DETAILS)
             g_string_append_printf(text, "%s%s", text->len > 0 ? "; " : "", detail);
@@ -109,14 +115,35 @@ static void describe_details(GString *out, const struct part *parts, guint size)
     append_sentence(out, text->str);
 }
 
+/* How often the cause was looked for at a site; 0 if that is not known. */
+static uint64_t trials_at(const struct site *site, const struct part *part) {
+    uint64_t trials = 0;
+    for (const struct cell *cell = site->cells; cell; cell = cell->next)
+        if (cell->key.kind == TRACE_CELL_TRIALS && cell->key.cause == part->cause &&
+            cell->key.group == part->cell->key.group)
+            trials = saturating_add(trials, cell->tally.value);
+    return trials;
+}
+
 static void describe_extent(GString *out, const struct model *model, const struct finding *finding,
                             const struct part *largest) {
     bool is_miss = largest->cell->key.kind == TRACE_CELL_MISS;
     bool is_sampled =
         largest->cell->key.flags & TRACE_SAMPLED || (is_miss && model->contents & HAS_SAMPLED_HITS);
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "Seen %s time%s%s", COUNTED(finding->count),
-                    finding->count == 1 ? "" : "s", is_sampled ? " in samples" : "");
+    uint64_t trials = 0;
+    for (guint i = 0; i < finding->sites->len; i++)
+        trials = saturating_add(
+            trials, trials_at(g_array_index(finding->sites, struct finding_site, i).site, largest));
+    if (trials >= finding->count)
+        g_string_printf(text, "Seen %s of the %s times that it was watched",
+                        COUNTED(finding->count), COUNTED(trials));
+    else if (finding->kind == TRACE_CAUSE_GROWTH)
+        return;
+    else
+        g_string_printf(text, "Seen %s time%s%s", COUNTED(finding->count),
+                        finding->count == 1 ? "" : "s",
+                        is_sampled && finding->kind == TRACE_CAUSE_JIT ? " in samples" : "");
     if (!is_miss && largest->site)
         g_string_append_printf(text, ", as %s", largest->noun);
     if (finding->sites->len > 1)
@@ -125,19 +152,22 @@ static void describe_extent(GString *out, const struct model *model, const struc
 }
 
 /* The share of a site's time that a cause is to blame for, were it cured entirely. */
-static double slowed_share(const struct finding_site *at) {
-    return site_slow(at->site) > 0 ? MIN((double)at->count / (double)site_hits(at->site), 1) : 1;
+static double slowed_share(const struct finding_site *at, const struct part *part) {
+    uint64_t runs = trials_at(at->site, part);
+    if (runs == 0 && part->cause->kind == TRACE_CAUSE_JIT && site_slow(at->site) > 0)
+        runs = site_hits(at->site);
+    return runs > 0 ? MIN((double)at->count / (double)runs, 1) : 1;
 }
 
-static void claim_time(struct finder *finder, struct finding *finding) {
+static void claim_time(struct finder *finder, struct finding *finding, const struct part *part) {
     const struct cause *cause = finding->cause;
     double saving = cause->saving / 100.0;
     if (cause->reach & TRACE_REACH_COUNTED)
         return;
     for (guint i = 0; i < finding->sites->len; i++)
-        claim_at_site(finder, finding, i, cause->reach,
-                      saving *
-                          slowed_share(&g_array_index(finding->sites, struct finding_site, i)));
+        claim_at_site(
+            finder, finding, i, cause->reach,
+            saving * slowed_share(&g_array_index(finding->sites, struct finding_site, i), part));
     if (finding->sites->len == 0 && cause->reach & TRACE_REACH_UNCOMPILED)
         claim_method(finder, finding, NULL, cause->reach, saving);
 }
@@ -160,11 +190,13 @@ static void add_part(struct finding *finding, const struct part *part) {
 
 static void add_finding(struct finder *finder, const struct part *parts, guint size) {
     const struct model *model = finder->model;
-    struct finding *finding = finding_new(finder, TRACE_CAUSE_JIT, parts->cause->name);
+    struct finding *finding = finding_new(finder, parts->cause->kind, parts->cause->name);
     const struct part *largest = parts;
     const struct part *blaming = NULL;
     finding->cause = parts->cause;
     finding->advice = parts->cause->advice;
+    finding->is_at_most = parts->cause->reach & TRACE_REACH_AT_MOST;
+    finding->least_percent = is_needless_work(parts->cause) ? LEAST_PERCENT_OF_NEEDLESS_WORK : 0;
     for (const struct part *part = parts; part < parts + size; part++) {
         add_part(finding, part);
         largest = part->count > largest->count ? part : largest;
@@ -184,7 +216,7 @@ static void add_finding(struct finder *finder, const struct part *parts, guint s
      * may be much. */
     finding->counts_hits =
         largest->site && site_hits(largest->site) > 0 && largest->cell->key.kind == TRACE_CELL_MISS;
-    finding->is_certain = !(model->contents & HAS_SAMPLES && finding->sites->len > 0) &&
+    finding->is_certain = !(largest->site && was_profiled(model, largest->site->method)) &&
                           finding->nanoseconds == 0 &&
                           (!finding->counts_hits ||
                            (finding->count >= HOT &&
@@ -192,7 +224,7 @@ static void add_finding(struct finder *finder, const struct part *parts, guint s
     describe_details(finding->evidence, parts, size);
     append_sentence(finding->evidence, parts->cause->explanation);
     describe_extent(finding->evidence, model, finding, largest);
-    claim_time(finder, finding);
+    claim_time(finder, finding, largest);
 }
 
 void find_causes(struct finder *finder) {

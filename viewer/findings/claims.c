@@ -1,8 +1,6 @@
 #include "viewer/findings/claims.h"
 
-#include "viewer/model/code.h"
-
-enum { NO_SITE = -1 };
+enum { REACH_SAMPLE = 1 << 29 };
 
 struct claim {
     struct finding *finding;
@@ -12,9 +10,10 @@ struct claim {
     struct claim *next;
 };
 
-/* What claims are on: one site, one line of a method, a whole method or, all zero, everything. */
+/* What claims are on: a site, a line of a method, a whole method, a sample or, all zero, the run.
+ */
 struct target {
-    const struct method *method;
+    const void *owner; /* the method or the sample */
     const struct site *site;
     uint64_t line;
     struct claim *claims;
@@ -23,7 +22,7 @@ struct target {
 static guint hash_target(gconstpointer data) {
     const struct target *target = data;
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    return (guint)(((uintptr_t)target->method * odd + (uintptr_t)target->site + target->line) *
+    return (guint)(((uintptr_t)target->owner * odd + (uintptr_t)target->site + target->line) *
                        odd >>
                    32);
 }
@@ -49,7 +48,7 @@ static void add(struct finder *finder, struct target key, struct claim claim) {
     struct target *target = target_for(finder, key);
     claim.next = target->claims;
     /* Every method with a claim has a target of its own, so that all others are passed at once. */
-    target_for(finder, (struct target){key.method});
+    target_for(finder, (struct target){key.owner});
     if (!claim.next || claim.next->finding != claim.finding) {
         target->claims = memcpy(arena_allocate(finder->arena, sizeof claim), &claim, sizeof claim);
     } else if (claim.fraction > claim.next->fraction) {
@@ -74,6 +73,12 @@ void claim_method(struct finder *finder, struct finding *finding, const struct m
     add(finder, (struct target){method}, (struct claim){finding, NO_SITE, reach, fraction});
 }
 
+void claim_sample(struct finder *finder, struct finding *finding, int site_index,
+                  const struct cell *sample, double fraction) {
+    add(finder, (struct target){sample},
+        (struct claim){finding, site_index, REACH_SAMPLE, fraction});
+}
+
 GHashTable *tiers_below_top(const struct model *model) {
     GHashTable *tiers = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < model->tiers->len; i++) {
@@ -81,9 +86,8 @@ GHashTable *tiers_below_top(const struct model *model) {
         if (tier->kind == TRACE_TIER_INTERPRETED || tier->kind == TRACE_TIER_COMPILER)
             g_hash_table_add(tiers, tier);
     }
-    const struct tier *top = code_top_tier(model);
     FOR_EACH_CELL (cell, model, TRACE_CELL_COMPILES)
-        if (cell->key.tier && cell->key.tier != top)
+        if (cell->key.tier && cell->key.tier->is_outranked)
             g_hash_table_add(tiers, cell->key.tier);
     return tiers;
 }
@@ -98,8 +102,24 @@ struct settling {
     GPtrArray *matches;     /* the largest claim of each finding */
 };
 
-static bool reaches(const struct settling *settling, uint32_t reach) {
+/* Waits for a core or for the VM's lock come of other threads' work, so no cure at a site ends
+ * them.
+ */
+static bool is_held_up_here(enum trace_tier_kind wait) {
+    return wait != TRACE_TIER_CORE && wait != TRACE_TIER_GIL;
+}
+
+static bool saves_waits(const struct finding *finding) {
+    return finding->kind == TRACE_CAUSE_WAIT || finding->kind == TRACE_CAUSE_REPEAT;
+}
+
+static bool reaches(const struct settling *settling, const struct claim *claim) {
     enum trace_tier_kind kind = sample_tier_kind(settling->sample);
+    uint32_t reach = claim->reach;
+    if (reach == REACH_SAMPLE)
+        return true;
+    if (sample_is_wait(settling->sample) && !(saves_waits(claim->finding) && is_held_up_here(kind)))
+        return false;
     if ((reach & TRACE_REACH_UNCOMPILED && kind == TRACE_TIER_COMPILED) ||
         (reach & TRACE_REACH_NOT_NATIVE && kind == TRACE_TIER_NATIVE) ||
         (reach & REACH_BELOW_TOP_TIER &&
@@ -112,7 +132,7 @@ static bool reaches(const struct settling *settling, uint32_t reach) {
 static bool match_target(struct settling *settling, struct target key) {
     const struct target *target = g_hash_table_lookup(settling->claims, &key);
     for (struct claim *claim = target ? target->claims : NULL; claim; claim = claim->next) {
-        if (!reaches(settling, claim->reach))
+        if (!reaches(settling, claim))
             continue;
         struct claim **matches = (struct claim **)settling->matches->pdata;
         guint i = 0;
@@ -137,24 +157,50 @@ static void match_frame(struct settling *settling, const struct site *site) {
     settling->methods_below += !method_is_native(method);
 }
 
-static void settle_sample(struct settling *settling, const struct cell *sample) {
+static void match_sample(struct settling *settling, const struct cell *sample) {
     settling->sample = sample;
     settling->is_innermost = true;
     g_ptr_array_set_size(settling->matches, 0);
     match_target(settling, (struct target){0});
+    match_target(settling, (struct target){sample});
     settling->is_innermost = !(sample->key.flags & CELL_INHERITED);
     settling->methods_below = !settling->is_innermost;
-    if (sample->key.site)
-        match_frame(settling, sample->key.site);
-    const struct stack *stack = sample->key.subject.stack;
-    for (int depth = 0; stack && depth < TRACE_MAX_DEPTH; stack = stack->caller, depth++)
-        match_frame(settling, stack->site);
-    double claimed = 0;
-    for (guint i = 0; i < settling->matches->len; i++)
-        claimed += ((const struct claim *)settling->matches->pdata[i])->fraction;
-    for (guint i = 0; i < settling->matches->len; i++) {
-        const struct claim *claim = settling->matches->pdata[i];
-        double weight = (double)sample->tally.value * claim->fraction / MAX(claimed, 1);
+    FOR_EACH_FRAME (frame, sample)
+        match_frame(settling, frame.site);
+}
+
+/* A cause knows more than a general rule of its kind does, so it comes first. */
+static int turn_of(const struct finding *finding) {
+    static const int turns[TRACE_CAUSE_KINDS] = {[TRACE_CAUSE_WAIT] = 1,
+                                                 [TRACE_CAUSE_CALL] = 3,
+                                                 [TRACE_CAUSE_JIT] = 4,
+                                                 [TRACE_CAUSE_GC] = 5,
+                                                 [TRACE_CAUSE_ALLOCATION] = 5};
+    return turns[finding->kind] + (finding->kind == TRACE_CAUSE_WAIT && !finding->cause);
+}
+
+static int in_turn(gconstpointer left, gconstpointer right) {
+    const struct finding *a = (*(const struct claim *const *)left)->finding;
+    const struct finding *b = (*(const struct claim *const *)right)->finding;
+    return turn_of(a) != turn_of(b) ? COMPARE(turn_of(a), turn_of(b))
+                                    : COMPARE(b->unshared_weight, a->unshared_weight);
+}
+
+static void share_sample(GPtrArray *matches, const struct cell *sample) {
+    g_ptr_array_sort(matches, in_turn);
+    double of_jit = 0;
+    for (guint i = 0; i < matches->len; i++) {
+        const struct claim *claim = matches->pdata[i];
+        of_jit += claim->finding->kind == TRACE_CAUSE_JIT ? claim->fraction : 0;
+    }
+    double left = (double)sample->tally.value;
+    double left_for_jit = left;
+    for (guint i = 0; i < matches->len; i++) {
+        const struct claim *claim = matches->pdata[i];
+        bool is_jit = claim->finding->kind == TRACE_CAUSE_JIT;
+        double weight = claim->fraction * (is_jit ? left_for_jit / MAX(of_jit, 1) : left);
+        left = MAX(left - weight, 0);
+        left_for_jit = is_jit ? left_for_jit : left;
         claim->finding->weight += weight;
         if (claim->site_index != NO_SITE)
             g_array_index(claim->finding->sites, struct finding_site, claim->site_index).weight +=
@@ -162,11 +208,43 @@ static void settle_sample(struct settling *settling, const struct cell *sample) 
     }
 }
 
+/* A double for each thread's name: its CPU time and the time that it was held up. */
+static GHashTable *times_of_threads(const struct model *model) {
+    GHashTable *times = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    FOR_EACH_SAMPLE (sample, model, BUSY_LENS) {
+        double *time = g_hash_table_lookup(times, sample_thread(sample));
+        if (!time)
+            g_hash_table_insert(times, (gpointer)sample_thread(sample), time = g_new0(double, 1));
+        *time += sample_tier_kind(sample) != TRACE_TIER_CORE ? (double)sample->tally.value : 0;
+    }
+    return times;
+}
+
+static void weigh_unshared(struct settling *settling, const struct model *model) {
+    g_autoptr(GHashTable) times = times_of_threads(model);
+    g_autoptr(GHashTable) counted = g_hash_table_new_full(hash_target, same_target, g_free, NULL);
+    FOR_EACH_SAMPLE (sample, model, BUSY_LENS) {
+        match_sample(settling, sample);
+        const double *time = g_hash_table_lookup(times, sample_thread(sample));
+        for (guint i = 0; i < settling->matches->len; i++) {
+            const struct claim *claim = settling->matches->pdata[i];
+            struct target pair = {claim->finding, .line = (uintptr_t)time};
+            claim->finding->unshared_weight += claim->fraction * (double)sample->tally.value;
+            if (sample_is_wait(sample) && g_hash_table_add(counted, g_memdup2(&pair, sizeof pair)))
+                claim->finding->threads_time += *time;
+        }
+    }
+}
+
 void claims_settle(struct finder *finder) {
+    if (g_hash_table_size(finder->claims) == 0)
+        return;
     g_autoptr(GHashTable) below_top = tiers_below_top(finder->model);
     g_autoptr(GPtrArray) matches = g_ptr_array_new();
     struct settling settling = {finder->claims, below_top, .matches = matches};
-    FOR_EACH_CELL (sample, finder->model, weight_kind(finder->model))
-        if (sample->tally.value > 0 && g_hash_table_size(finder->claims) > 0)
-            settle_sample(&settling, sample);
+    weigh_unshared(&settling, finder->model);
+    FOR_EACH_SAMPLE (sample, finder->model, BUSY_LENS) {
+        match_sample(&settling, sample);
+        share_sample(matches, sample);
+    }
 }

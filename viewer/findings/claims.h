@@ -1,6 +1,9 @@
-/* Shares sampled time out among findings. A claim is a fraction of the samples within some reach of
- * a site. Where claims on one sample add up to more than all of it, each gets its part of the
- * whole, so no time is ever promised twice. */
+/* Shares sampled time out among findings, so that no time is promised twice. A claim is a fraction
+ * of one sample, or of the samples within some reach of a site.
+ *
+ * Work that need not be done at all needs no faster code, so findings take their part of a sample
+ * in turn: growth and repeated work, then waits, calls, the JIT, and last the collector. Within a
+ * kind the greatest comes first, but those of the JIT share alike. */
 #ifndef VIEWER_FINDINGS_CLAIMS_H
 #define VIEWER_FINDINGS_CLAIMS_H
 
@@ -18,6 +21,11 @@ void claim_at_site(struct finder *finder, struct finding *finding, guint site_in
 /* With no method, the claim is on every sample. */
 void claim_method(struct finder *finder, struct finding *finding, const struct method *method,
                   uint32_t reach, double fraction);
+
+/* A part of one sample. `site_index` is of the finding's sites, or NO_SITE. */
+enum { NO_SITE = -1 };
+void claim_sample(struct finder *finder, struct finding *finding, int site_index,
+                  const struct cell *sample, double fraction);
 
 /* The tiers that code could rise from, as a set. A compiled tier that nothing was compiled to only
  * says that the code was compiled, and is not one of them. */

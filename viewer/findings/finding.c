@@ -15,6 +15,18 @@ struct finding *finding_new(struct finder *finder, enum trace_cause_kind kind, c
     return finding;
 }
 
+struct finding *general_finding_new(struct finder *finder, enum trace_cause_kind kind,
+                                    const char *what, const char *advice) {
+    const struct model *model = finder->model;
+    struct finding *finding = finding_new(finder, kind, what);
+    const struct cause *cause =
+        g_hash_table_lookup(model->causes, g_hash_table_lookup(model->interned, what));
+    finding->advice = cause && cause_is_curable(cause) ? cause->advice : advice;
+    finding->is_at_most = true;
+    append_sentence(finding->evidence, cause ? cause->explanation : "");
+    return finding;
+}
+
 struct finding *symptom_new(struct finder *finder, const char *what, const struct site *site,
                             uint64_t part, uint64_t whole) {
     struct finding *finding = finding_new(finder, TRACE_CAUSE_JIT, what);
@@ -52,15 +64,24 @@ bool site_is_explained(const struct model *model, const struct site *site, uint6
     return 100 * explained >= LEAST_EXPLAINED_PERCENT * (double)count;
 }
 
+void prepend_sentence(GString *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_string_prepend(g_string_prepend(out, out->len > 0 ? " " : ""), sentence);
+}
+
 void append_sentence(GString *out, const char *sentence) {
     if (*sentence)
         g_string_append_printf(out, "%s%s%s", out->len > 0 ? " " : "", sentence,
                                strchr(".!?", sentence[strlen(sentence) - 1]) ? "" : ".");
 }
 
-GPtrArray *find_all(const struct model *model, struct arena *arena) {
+GPtrArray *find_all(const struct model *model, struct arena *arena, struct listings *listings) {
     g_autoptr(GHashTable) claims = claims_new();
-    struct finder finder = {model, arena, g_ptr_array_new_with_free_func(clear_finding), claims};
+    struct finder finder = {model, arena, g_ptr_array_new_with_free_func(clear_finding), claims,
+                            listings};
 #define RUN_RULE(name, needs)                                                                      \
     if ((model->contents & (needs)) == (needs))                                                    \
         name(&finder);

@@ -7,6 +7,7 @@
 #define VIEWER_FINDINGS_FINDING_H
 
 #include "viewer/base/quantity.h"
+#include "viewer/model/listing.h"
 #include "viewer/model/samples.h"
 #include "viewer/model/site_facts.h"
 
@@ -23,7 +24,16 @@
     X(find_causes,            HAS_CAUSES)                                                          \
     X(find_recompilations,    HAS_CODE)                                                            \
     X(find_stuck_methods,     HAS_CODE)                                                            \
-    X(claims_settle,          HAS_SAMPLES)                                                         \
+    X(find_costly_callees,    HAS_CAUSES)                                                          \
+    X(word_repeated_work,     HAS_CAUSES)                                                          \
+    X(find_contended_locks,   HAS_WAITS)                                                           \
+    X(find_vm_lock_queue,     HAS_WAITS)                                                           \
+    X(find_serial_waits,      HAS_WAITS)                                                           \
+    X(find_lack_of_cores,     0)                                                                   \
+    X(find_collector,         0)                                                                   \
+    X(find_memory_growth,     HAS_LIVE)                                                            \
+    X(find_memory_peak,       HAS_LIVE)                                                            \
+    X(claims_settle,          0)                                                                   \
     X(find_long_warm_up,      HAS_SAMPLES)
 /* clang-format on */
 
@@ -36,6 +46,13 @@ struct finding_site {
     const struct site *site;
     uint64_t count;
     double weight;
+};
+
+/* Findings are ranked by gain, but for these exceptions. */
+enum standing {
+    STANDING_OF_THE_MACHINE = -1, /* last, and not counted, since the program is not at fault */
+    STANDING_BY_GAIN,
+    STANDING_UNBOUNDED /* first, since its harm grows with the length of the run */
 };
 
 struct finding {
@@ -58,12 +75,21 @@ struct finding {
     double nanoseconds; /* worked out from counts */
     double share;       /* a percentage, by a measure of the rule's own */
     uint64_t count;
-    bool counts_hits; /* so `count` is a part of all hits */
-    bool is_certain;  /* it is listed however little it seems to cost */
+    bool counts_hits;     /* so `count` is a part of all hits */
+    bool is_at_most;      /* its time is what is at stake, and no estimate of the gain */
+    bool is_certain;      /* it is listed however little it seems to cost */
+    double least_percent; /* of the run; with less it is not listed */
+    uint64_t bytes;       /* for one that saves memory and not time */
+    enum standing standing;
+
+    /* Set by claims_settle. */
+    double unshared_weight; /* that it would have, were it the only finding */
+    double threads_time;    /* if it claims waits: all the time of the threads that take part */
 
     /* Set by findings_rank. */
     double cost; /* a percentage of the run, or NAN */
     bool is_in_library;
+    const struct site *own_line; /* for one in a library: the user's line that leads to it */
 };
 
 struct finder {
@@ -71,17 +97,27 @@ struct finder {
     struct arena *arena; /* holds the findings and their texts */
     GPtrArray *findings;
     GHashTable *claims; /* see claims.h */
+    struct listings *listings;
 };
 
 #define DECLARE_RULE(name, needs) void name(struct finder *finder);
 FINDING_RULES(DECLARE_RULE)
 
 /* Runs every rule. Of struct finding, greatest gain first. */
-GPtrArray *find_all(const struct model *model, struct arena *arena);
+GPtrArray *find_all(const struct model *model, struct arena *arena, struct listings *listings);
 void findings_rank(struct finder *finder);
+
+/* What gains are shares of, in nanoseconds: the program's CPU time or, where it was also held up,
+ * as much of the time on the clock as the two explain. */
+double run_time(const struct model *model);
 
 /* With empty evidence and no sites. */
 struct finding *finding_new(struct finder *finder, enum trace_cause_kind kind, const char *what);
+
+/* A finding of a rule that holds for any VM. Its gain is what is at stake. If the VM has a cause
+ * named `what`, that cause's advice is given in place of `advice`. */
+struct finding *general_finding_new(struct finder *finder, enum trace_cause_kind kind,
+                                    const char *what, const char *advice);
 
 /* A finding that says where something is slow but not why. Its share is `part` of `whole`. */
 struct finding *symptom_new(struct finder *finder, const char *what, const struct site *site,
@@ -93,6 +129,11 @@ bool is_symptom(uint64_t count, uint64_t whole);
 /* Whether causes account for a fair part of `count` slow hits or exits at the site. */
 bool site_is_explained(const struct model *model, const struct site *site, uint64_t count);
 
+/* Whether samples would show the time of a method, which may be NULL. */
+static inline bool was_profiled(const struct model *model, const struct method *method) {
+    return method ? method->was_profiled : model->contents & HAS_SAMPLES;
+}
+
 /* Whether a part is large enough to be listed. */
 bool part_matters(double part, double whole);
 
@@ -103,5 +144,6 @@ bool findings_have_times(const GPtrArray *findings);
 
 /* Appends a sentence from a trace, with a space before it and a full stop after it if need be. */
 void append_sentence(GString *out, const char *sentence);
+void prepend_sentence(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 #endif

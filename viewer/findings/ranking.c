@@ -2,7 +2,8 @@
  * a share of the same whole, so that costs can be added, and puts the greatest first. */
 #include <math.h>
 
-#include "viewer/findings/finding.h"
+#include "viewer/findings/sample_groups.h"
+#include "viewer/model/account.h"
 
 /* What the costs of one list are shares of. */
 struct whole {
@@ -10,12 +11,18 @@ struct whole {
     double nanoseconds; /* of the run */
 };
 
+double run_time(const struct model *model) {
+    struct account account = account_of(model);
+    if (!(model->contents & HAS_SAMPLED_TIME))
+        return (double)MAX(model->contents & HAS_CPU ? account.cpu : account.elapsed, 1);
+    double cpu = (double)(model->has_account ? account_own_cpu(&account) : whole_weight(model));
+    return fmax(fmax(cpu, 1), fmin(cpu + (double)account.held_up, (double)account.elapsed));
+}
+
 static struct whole whole_of(const struct model *model) {
-    struct window extent = model_extent(model);
-    uint64_t run = model->contents & HAS_SAMPLED_TIME ? whole_weight(model)
-                   : model->contents & HAS_CPU        ? model_sum(model, TRACE_CELL_CPU_TIME)
-                                                      : extent.to - extent.from;
-    return (struct whole){(double)MAX(whole_weight(model), 1), (double)MAX(run, 1)};
+    double run = run_time(model);
+    return (struct whole){
+        model->contents & HAS_SAMPLED_TIME ? run : (double)MAX(whole_weight(model), 1), run};
 }
 
 /* Of the run, or 0 if the finding has no estimate. */
@@ -57,41 +64,93 @@ static void shrink(struct finding *finding, double factor) {
         g_array_index(finding->sites, struct finding_site, i).weight *= factor;
 }
 
-/* Findings that have no cost come last, by how often they were seen. */
+/* Memory ranks by its share of the peak. Other findings with no cost come last, by how often they
+ * were seen. */
 static int costliest_first(gconstpointer left, gconstpointer right) {
     const struct finding *a = *(const struct finding *const *)left;
     const struct finding *b = *(const struct finding *const *)right;
-    int order = COMPARE(fmax(b->cost, -1), fmax(a->cost, -1));
+    int order = COMPARE(b->standing, a->standing);
+    order = order ? order
+                  : COMPARE(b->bytes ? b->share : fmax(b->cost, -1),
+                            a->bytes ? a->share : fmax(a->cost, -1));
     order = order ? order : COMPARE(b->share, a->share);
     return order ? order : COMPARE(b->count, a->count);
+}
+
+static bool is_listed(const struct finding *finding, struct whole whole) {
+    double fraction = fraction_of(finding, whole);
+    return finding->is_certain || finding->share > 0 ||
+           (part_matters(fraction, 1) && 100 * fraction >= finding->least_percent);
+}
+
+/* Its tag is the library's method, and its site the nearest of the user's above that. */
+static void pick_own_lines(struct sample_groups *groups, const struct cell *sample,
+                           GHashTable *methods) {
+    g_autoptr(GPtrArray) below = NULL;
+    FOR_EACH_FRAME (frame, sample) {
+        if (g_hash_table_contains(methods, frame.site->method)) {
+            below = below ? below : g_ptr_array_new();
+            if (!g_ptr_array_find(below, frame.site->method, NULL))
+                g_ptr_array_add(below, frame.site->method);
+        }
+        while (below && below->len > 0 && site_is_own(frame.site))
+            groups_add(groups, frame.site, g_ptr_array_steal_index(below, below->len - 1), sample);
+    }
+}
+
+static void find_own_lines(struct finder *finder) {
+    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < finder->findings->len; i++) {
+        const struct finding *finding = finder->findings->pdata[i];
+        if (finding->is_in_library)
+            g_hash_table_insert(lines, (gpointer)finding->method, NULL);
+    }
+    g_auto(sample_groups) groups = groups_new();
+    if (g_hash_table_size(lines) > 0)
+        FOR_EACH_SAMPLE (sample, finder->model, BUSY_LENS)
+            pick_own_lines(&groups, sample, lines);
+    FOR_EACH_GROUP (group, &groups)
+        if (!g_hash_table_lookup(lines, group->tag))
+            g_hash_table_insert(lines, (gpointer)group->tag, (gpointer)group->site);
+    for (guint i = 0; i < finder->findings->len; i++) {
+        struct finding *finding = finder->findings->pdata[i];
+        finding->own_line = g_hash_table_lookup(lines, finding->method);
+    }
 }
 
 void findings_rank(struct finder *finder) {
     GPtrArray *findings = finder->findings;
     struct whole whole = whole_of(finder->model);
-    double fractions = 0;
+    double promised = 0;
     double hits = 0;
     for (guint i = findings->len; i-- > 0;) {
-        const struct finding *finding = findings->pdata[i];
-        if (finding->is_certain || finding->share > 0 ||
-            part_matters(fraction_of(finding, whole), 1)) {
-            fractions += fraction_of(finding, whole);
+        struct finding *finding = findings->pdata[i];
+        /* Threads wait side by side, so the run would shorten by their average and not their sum.
+         */
+        if (finding->threads_time > whole.nanoseconds)
+            shrink(finding, whole.nanoseconds / finding->threads_time);
+        if (is_listed(finding, whole)) {
+            promised += finding->is_at_most ? 0 : fraction_of(finding, whole);
             hits += finding->counts_hits ? (double)finding->count : 0;
         } else {
             g_ptr_array_remove_index_fast(findings, i);
         }
     }
     hits = MAX(hits, (double)model_hits(finder->model));
+    bool has_times = findings_have_times(findings);
     for (guint i = 0; i < findings->len; i++) {
         struct finding *finding = findings->pdata[i];
         locate(finding);
         /* Estimates from counts can come to more than the run. */
+        double fractions = finding->is_at_most ? fraction_of(finding, whole) : promised;
         if (fractions > 1)
             shrink(finding, (1 - 1e-9) / fractions);
-        double cost = fractions > 0          ? 100 * fraction_of(finding, whole)
+        double cost = finding->bytes > 0     ? 0
+                      : has_times            ? 100 * fraction_of(finding, whole)
                       : finding->counts_hits ? 100 * (double)finding->count / hits
                                              : finding->share;
         finding->cost = cost > 0 ? cost : NAN;
     }
     g_ptr_array_sort(findings, costliest_first);
+    find_own_lines(finder);
 }

@@ -21,8 +21,7 @@ void find_recompilations(struct finder *finder) {
                               "Keep what the compiler assumed there true for the whole "
                               "run, or let it see every case early.");
         finding->count = totals.invalidations;
-        finding->is_certain =
-            !(model->contents & HAS_SAMPLES) || method_falls(method) >= VERY_MANY_FALLS;
+        finding->is_certain = !method->was_profiled || method_falls(method) >= VERY_MANY_FALLS;
         g_string_printf(finding->evidence, "%s was compiled %s times and thrown away %s times",
                         model_label(model, method->name), COUNTED(totals.compiles),
                         COUNTED(totals.invalidations));

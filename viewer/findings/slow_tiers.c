@@ -24,7 +24,8 @@ struct finding *slow_tier_finding(struct finder *finder, const char *what,
     if (finding->site)
         g_array_append_vals(finding->sites,
                             &(struct finding_site){finding->site, reason->tally.value}, 1);
-    claim_method(finder, finding, method, REACH_BELOW_TOP_TIER, TOP_TIER_SAVING);
+    finding->is_at_most = finder->model->has_account;
+    claim_method(finder, finding, method, REACH_BELOW_TOP_TIER, top_tier_saving(finder->model));
     return finding;
 }
 

@@ -9,8 +9,11 @@
 /* So many falls out of compiled code, in one process, are "again and again". */
 enum { MANY_FALLS = 5 };
 
-/* No trace says how much faster better code would be, so these rules assume twice as fast. */
-#define TOP_TIER_SAVING 0.5
+/* No trace says how much faster better code would be, so these rules give the time at stake. Traces
+ * of format 1.1 keep the estimate that they were released with, which is half of it. */
+static inline double top_tier_saving(const struct model *model) {
+    return model->has_account ? 1 : 0.5;
+}
 
 /* A compiler may rightly take this long to get to a method, or to warm up. Where samples have no
  * time, so many of them stand for it. */

@@ -37,8 +37,9 @@ static struct heat heat_of(const struct model *model, const struct method *metho
     return heat;
 }
 
-static bool is_stuck(const struct model *model, struct heat heat, uint64_t aborts, uint64_t whole) {
-    if (!(model->contents & HAS_SAMPLES))
+static bool is_stuck(const struct model *model, const struct method *method, struct heat heat,
+                     uint64_t aborts, uint64_t whole) {
+    if (!method->was_profiled)
         return model->contents & HAS_HITS
                    ? aborts > 0 && heat.hits >= MAX(HOT, model_hits(model) / 100 * HOT_PERCENT)
                    : aborts >= MANY_ABORTS;
@@ -51,21 +52,21 @@ static bool is_stuck(const struct model *model, struct heat heat, uint64_t abort
 /* An abort whose reason is a cause belongs to the rule for causes. */
 void find_stuck_methods(struct finder *finder) {
     const struct model *model = finder->model;
-    const struct tier *top = code_top_tier(model);
     g_autoptr(GHashTable) below_top = tiers_below_top(model);
     uint64_t whole = whole_weight(model);
-    bool any_reached_top = false;
+    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
     FOR_EACH_CELL (cell, model, TRACE_CELL_COMPILES)
-        any_reached_top |= cell->key.tier == top;
-    for (guint i = 0; top && i < model->methods->len; i++) {
+        g_hash_table_add(reached, cell->key.tier);
+    for (guint i = 0; i < model->methods->len; i++) {
         const struct method *method = model->methods->pdata[i];
+        const struct tier *top = method->top_tier;
         const struct cell *reason = commonest_reason(method, TRACE_CELL_ABORTS);
-        if (was_compiled_to(method, top) ||
-            (reason ? cause_of(model, reason) != NULL : !any_reached_top) ||
+        if (!top || was_compiled_to(method, top) ||
+            (reason ? cause_of(model, reason) != NULL : !g_hash_table_contains(reached, top)) ||
             method_is_native(method) || method_falls(method) >= MANY_FALLS)
             continue;
         uint64_t aborts = reason ? code_totals_of(method).aborts : 0;
-        if (!is_stuck(model, heat_of(model, method, below_top), aborts, whole))
+        if (!is_stuck(model, method, heat_of(model, method, below_top), aborts, whole))
             continue;
         struct finding *finding =
             slow_tier_finding(finder, "never reached the top tier", method, reason,

@@ -28,6 +28,17 @@ static struct progress progress_of(const struct model *model) {
     return progress;
 }
 
+/* A VM may define a higher tier that is switched off. */
+static const char *highest_tier_used(const struct model *model) {
+    const char *name = "the top tier";
+    for (guint i = 0; i < model->tiers->len; i++) {
+        const struct tier *tier = model->tiers->pdata[i];
+        if (tier->kind == TRACE_TIER_COMPILED && tier_weight(model, tier)->value > 0)
+            name = tier->name;
+    }
+    return name;
+}
+
 /* The run ends mostly in the top tier, and took a quarter of its time or more to get there. What
  * other rules have claimed is taken off, so this one comes after the claims are settled. */
 void find_long_warm_up(struct finder *finder) {
@@ -47,11 +58,10 @@ void find_long_warm_up(struct finder *finder) {
             steps = step + 1;
         }
     }
-    for (guint i = 0; i < finder->findings->len; i++)
-        excess -=
-            ((const struct finding *)finder->findings->pdata[i])->method
-                ? ((const struct finding *)finder->findings->pdata[i])->weight / TOP_TIER_SAVING
-                : 0;
+    for (guint i = 0; i < finder->findings->len; i++) {
+        const struct finding *other = finder->findings->pdata[i];
+        excess -= other->method ? other->weight / top_tier_saving(model) : 0;
+    }
     if (settled > 0.4 || excess < (double)whole_weight(model) / 4 ||
         !is_long_for_a_compiler(model, excess))
         return;
@@ -60,11 +70,11 @@ void find_long_warm_up(struct finder *finder) {
     struct finding *finding = finding_new(finder, TRACE_CAUSE_JIT, "long warm-up");
     finding->advice =
         "Keep one process running for longer, or lower the VM's thresholds for compiling.";
-    finding->weight = excess * TOP_TIER_SAVING;
+    finding->weight = excess * top_tier_saving(model);
+    finding->is_at_most = model->has_account;
     finding->where = arena_printf(finder->arena, "the run, until %s", words_for_time(end).text);
     g_string_printf(
         finding->evidence,
         "The program ran mostly below %s until %s. At its end it is there %.0f%% of the time.",
-        code_top_tier(model) ? code_top_tier(model)->name : "the top tier",
-        words_for_time(end).text, floor(100 * (1 - settled)));
+        highest_tier_used(model), words_for_time(end).text, floor(100 * (1 - settled)));
 }

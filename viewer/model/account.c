@@ -26,6 +26,11 @@ struct account account_of(const struct model *model) {
     return account;
 }
 
+uint64_t account_own_cpu(const struct account *account) {
+    uint64_t unsampled = account->has_unsampled ? account->unsampled : 0;
+    return account->sampled + (unsampled - MIN(account->recorder, unsampled));
+}
+
 bool account_mostly_waits(const struct account *account) {
     return account->held_up > account->sampled &&
            100 * ((double)account->sampled + (double)account->for_a_core) <

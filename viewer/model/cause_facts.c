@@ -53,15 +53,37 @@ static bool matches_any(const char *patterns, const char *text) {
     return false;
 }
 
-/* By its name as it was recorded, whatever --strip-prefix made of it. */
-bool cause_has_callee_unit(const struct cause *cause, const struct method *method) {
-    return cause->callee_unit && (matches_any(cause->callee_unit, method->source->recorded_name));
+/* A unit goes by its name as it was recorded, whatever --strip-prefix made of it. */
+static bool has_callee(const struct model *model, const struct cause *cause,
+                       const struct method *method) {
+    const char *label = model_label(model, method->name);
+    return (matches_any(cause->callee, method->name) ||
+            (label != method->name && matches_any(cause->callee, label))) &&
+           (!cause->callee_unit || matches_any(cause->callee_unit, method->source->recorded_name));
 }
 
-bool cause_has_callee(const struct model *model, const struct cause *cause,
-                      const struct method *method) {
-    const char *label = model_label(model, method->name);
-    return (!cause->callee_unit || cause_has_callee_unit(cause, method)) &&
-           (matches_any(cause->callee, method->name) ||
-            (label != method->name && matches_any(cause->callee, label)));
+struct callee_index callee_index_of(const struct model *model,
+                                    bool (*accepts)(const struct cause *cause)) {
+    struct callee_index index = {model, g_ptr_array_new(), g_hash_table_new(NULL, NULL)};
+    for (guint i = 0; i < model->callee_causes->len; i++)
+        if (accepts(model->callee_causes->pdata[i]))
+            g_ptr_array_add(index.causes, model->callee_causes->pdata[i]);
+    return index;
+}
+
+void callee_index_clear(struct callee_index *index) {
+    g_ptr_array_unref(index->causes);
+    g_hash_table_unref(index->by_method);
+}
+
+const struct cause *callee_cause(struct callee_index *index, const struct method *method) {
+    gpointer cause = NULL;
+    if (!method || index->causes->len == 0 ||
+        g_hash_table_lookup_extended(index->by_method, method, NULL, &cause))
+        return cause;
+    for (guint i = 0; !cause && i < index->causes->len; i++)
+        if (has_callee(index->model, index->causes->pdata[i], method))
+            cause = index->causes->pdata[i];
+    g_hash_table_insert(index->by_method, (gpointer)method, cause);
+    return cause;
 }

@@ -25,9 +25,18 @@ static inline bool cause_is_curable(const struct cause *cause) {
     return *cause->advice;
 }
 
-/* Whether the method is one of the cause's callees, and whether it is in one of their units. */
-bool cause_has_callee(const struct model *model, const struct cause *cause,
-                      const struct method *method);
-bool cause_has_callee_unit(const struct cause *cause, const struct method *method);
+/* Finds the cause that names a method as its callee, among those that `accepts` takes, and
+ * remembers the answer for each method. */
+struct callee_index {
+    const struct model *model;
+    GPtrArray *causes;
+    GHashTable *by_method;
+};
+struct callee_index callee_index_of(const struct model *model,
+                                    bool (*accepts)(const struct cause *cause));
+void callee_index_clear(struct callee_index *index);
+
+/* NULL if there is none, or no method. */
+const struct cause *callee_cause(struct callee_index *index, const struct method *method);
 
 #endif

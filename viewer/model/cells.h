@@ -46,9 +46,11 @@ struct method {
     bool has_id;
     bool is_hidden;  /* by --only or --hide; then it is in no list, and nothing is counted in it */
     bool is_indexed; /* it was defined more than once, so its sites may be too */
-    const struct unit *source; /* see units.h; NULL for a stand-in */
-    struct code *code;         /* see code.h; NULL if nothing happened to it */
-    struct site *sites;        /* in no order */
+    bool was_profiled;           /* a process that defines it has samples */
+    const struct tier *top_tier; /* the last compiled tier of a process that defines it, or NULL */
+    const struct unit *source;   /* see units.h; NULL for a stand-in */
+    struct code *code;           /* see code.h; NULL if nothing happened to it */
+    struct site *sites;          /* in no order */
     struct cell *cells;
 };
 
@@ -76,8 +78,9 @@ struct tier {
     struct tally time;
     struct tally samples;
     const char *name;
-    uint32_t kind;  /* TRACE_TIER_KINDS for a kind of a later version */
-    uint32_t index; /* in order of definition, in which compiled tiers rise */
+    uint32_t kind;     /* TRACE_TIER_KINDS for a kind of a later version */
+    uint32_t index;    /* in order of definition, in which compiled tiers rise */
+    bool is_outranked; /* some process defines a compiled tier after it */
 };
 
 struct cause {

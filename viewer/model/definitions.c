@@ -53,6 +53,29 @@ void definitions_start_process(struct definitions *definitions, struct process *
     memset(definitions->has_kind, 0, sizeof definitions->has_kind);
 }
 
+/* Merged processes may be of different VMs, or recorded in different ways. A method is judged by
+ * the tiers and the samples of its own. */
+static void settle_methods(struct definitions *definitions) {
+    const GPtrArray *tiers = definitions->by_ref[TRACE_TIER];
+    const GPtrArray *methods = definitions->by_ref[TRACE_METHOD];
+    struct tier *top = NULL;
+    for (guint i = 1; i < tiers->len; i++) {
+        struct tier *tier = tiers->pdata[i];
+        if (tier->kind != TRACE_TIER_COMPILED || (top && tier->index <= top->index))
+            continue;
+        if (top)
+            top->is_outranked = true;
+        top = tier;
+    }
+    for (guint i = 1; i < methods->len; i++) {
+        struct method *method = methods->pdata[i];
+        method->was_profiled |=
+            definitions->has_kind[TRACE_CELL_TIME] || definitions->has_kind[TRACE_CELL_SAMPLES];
+        if (top && (!method->top_tier || method->top_tier->index < top->index))
+            method->top_tier = top;
+    }
+}
+
 void definitions_settle(struct definitions *definitions, bool finished) {
     struct model *model = definitions->model;
     const bool *has = definitions->has_kind;
@@ -65,6 +88,7 @@ void definitions_settle(struct definitions *definitions, bool finished) {
     model->contents &= ~(unsigned)HAS_SAMPLED_TIME;
     if (definitions->has_times && !is_untimed)
         model->contents |= HAS_SAMPLED_TIME;
+    settle_methods(definitions);
     const GPtrArray *tallies = definitions->by_ref[TRACE_CELL];
     for (guint i = 0; has[TRACE_CELL_COUNTER] && !has[TRACE_CELL_EXIT] && i < tallies->len; i++) {
         struct tally *tally = tallies->pdata[i];
@@ -106,7 +130,6 @@ static struct cell_key key_of(struct definitions *definitions, const struct trac
                            .flags = cell->flags & (TRACE_SAMPLED | TRACE_OTHER),
                            .unit = (uint16_t)cell->unit,
                            .name = model_intern(definitions->model, cell->name),
-
                            .context = cell->context,
                            .subject.number = cell->subject};
     if (kind_is_sampled(cell->kind))

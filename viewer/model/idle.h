@@ -8,7 +8,4 @@
 /* Sets `is_idle` in every wait. Call it once the trace's causes and libraries are known. */
 void idle_mark(struct model *model);
 
-/* The time of the waits that are idle. */
-uint64_t idle_time(const struct model *model);
-
 #endif

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-enum { LARGEST_FILE = 16 * 1024 * 1024 };
+enum { LARGEST_FILE = 16 * 1024 * 1024, LONGEST_EXCERPT = 200, BEFORE_COLUMN = 30 };
 
 static void set_text(struct listing *listing, const char *bytes, size_t size) {
     g_free(listing->text);
@@ -69,6 +69,38 @@ void listing_free(gpointer data) {
     g_free(listing->text);
     g_ptr_array_unref(listing->lines);
     g_free(listing);
+}
+
+struct listings listings_for(char *const *roots) {
+    return (struct listings){roots, g_hash_table_new_full(NULL, NULL, NULL, listing_free)};
+}
+
+void listings_clear(struct listings *listings) {
+    g_hash_table_unref(listings->by_unit);
+}
+
+const struct listing *listings_get(struct listings *listings, const struct unit *unit) {
+    struct listing *listing = g_hash_table_lookup(listings->by_unit, unit);
+    if (!listing)
+        g_hash_table_insert(listings->by_unit, (gpointer)unit,
+                            listing = listing_open(unit, listings->roots));
+    return listing;
+}
+
+static const char *skip_characters(const char *text, uint32_t count) {
+    for (; count > 0 && *text; count--)
+        text = g_utf8_next_char(text);
+    return text;
+}
+
+char *line_excerpt(const char *line, uint32_t column) {
+    const char *code = line + strspn(line, " \t");
+    bool is_far = column > 2 * BEFORE_COLUMN && *skip_characters(code, LONGEST_EXCERPT);
+    const char *start = is_far ? skip_characters(line, column - 1 - BEFORE_COLUMN) : code;
+    start = *start && start > code ? start : code;
+    const char *end = skip_characters(start, start > code ? LONGEST_EXCERPT / 2 : LONGEST_EXCERPT);
+    return g_strdup_printf("%s%.*s%s", start > code ? "..." : "", (int)(end - start), start,
+                           *end ? "..." : "");
 }
 
 const char *listing_line(const struct listing *listing, uint32_t line) {

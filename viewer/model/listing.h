@@ -19,6 +19,19 @@ struct listing {
 struct listing *listing_open(const struct unit *unit, char *const *roots);
 void listing_free(gpointer data);
 
+/* Keeps each listing that it has opened, for code that asks for lines of many units. */
+struct listings {
+    char *const *roots;
+    GHashTable *by_unit;
+};
+struct listings listings_for(char *const *roots);
+void listings_clear(struct listings *listings);
+const struct listing *listings_get(struct listings *listings, const struct unit *unit);
+
+/* A copy of a line without its indent. A long one, as in minified code, is cut to the part around
+ * `column`, with "..." where something is left out. */
+char *line_excerpt(const char *line, uint32_t column);
+
 /* NULL unless the listing is known to be, or may be, what ran, and has that line. */
 const char *listing_line(const struct listing *listing, uint32_t line);
 

@@ -114,6 +114,14 @@ struct stack sample_frame(const struct cell *sample, struct lens lens) {
     return (struct stack){0};
 }
 
+const struct site *sample_line(const struct cell *sample, struct lens lens) {
+    struct stack first = sample_frame(sample, lens);
+    for (struct stack frame = first; frame.site; frame = frame_above(frame))
+        if (!method_is_native(frame_method(frame.site)))
+            return frame.site;
+    return first.site;
+}
+
 const struct method *sample_method(const struct cell *sample, struct lens lens) {
     const struct site *site = sample_frame(sample, lens).site;
     return site ? frame_method(site)

@@ -107,7 +107,10 @@ const struct method *stand_in(enum stand_in which);
 /* The innermost frame that the lens shows. Its site is NULL if there is none. */
 struct stack sample_frame(const struct cell *sample, struct lens lens);
 
-/* The method of that frame, or of any site, or else a stand-in. */
+/* That frame's site or, if it is in a C function, that of the nearest caller that has source. */
+const struct site *sample_line(const struct cell *sample, struct lens lens);
+
+/* The method of the innermost frame that the lens shows, or of any site, or else a stand-in. */
 const struct method *sample_method(const struct cell *sample, struct lens lens);
 const struct method *frame_method(const struct site *site);
 

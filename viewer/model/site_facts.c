@@ -215,8 +215,12 @@ void method_describe(GString *out, const struct model *model, const struct metho
     describe_position(out, model, method, method->line, 0);
 }
 
-void site_describe(GString *out, const struct model *model, const struct site *site) {
+void line_describe(GString *out, const struct model *model, const struct site *site) {
     describe_position(out, model, site->method, site->line, site->column);
+}
+
+void site_describe(GString *out, const struct model *model, const struct site *site) {
+    line_describe(out, model, site);
     if (*site->bytecode)
         g_string_append_printf(out, ", %s", site->bytecode);
     if (site->bc_index != NO_BC_INDEX)

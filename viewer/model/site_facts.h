@@ -45,8 +45,10 @@ void site_describe_inlining(GString *out, const struct site *site);
 
 const char *method_name(const struct method *method);
 
-/* As "walk.py:12 in visit, LOAD_ATTR at 6", leaving out what is not known. */
+/* As "walk.py:12 in visit, LOAD_ATTR at 6", leaving out what is not known. The second
+ * leaves out the bytecode. */
 void site_describe(GString *out, const struct model *model, const struct site *site);
+void line_describe(GString *out, const struct model *model, const struct site *site);
 void method_describe(GString *out, const struct model *model, const struct method *method);
 
 #endif

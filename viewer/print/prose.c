@@ -29,9 +29,12 @@ void prose_finding_heading(GString *out, const struct table *table, const struct
         append_value(out, ": ", row_value(table, finding, "where"));
         return;
     }
-    append_value(out, "About ", gain);
-    append_value(out, gain.type != VALUE_NULL ? " (" : "About ", cost);
+    const char *how_sure = row_value(table, finding, "at_most").magnitude ? "At most " : "About ";
+    append_value(out, how_sure, gain);
+    append_value(out, gain.type != VALUE_NULL ? " (" : how_sure, cost);
     g_string_append(out, gain.type != VALUE_NULL ? "): " : cost.type != VALUE_NULL ? ": " : "");
+    append_value(out, how_sure, row_value(table, finding, "memory"));
+    g_string_append(out, row_value(table, finding, "memory").type != VALUE_NULL ? ": " : "");
     append_value(out, "", finding->values[0]);
     append_value(out, ", at ", row_value(table, finding, "where"));
 }

@@ -160,7 +160,10 @@ static void print_table(FILE *out, const struct table *table) {
         print_grid(out, table);
     g_autoptr(GPtrArray) footer = prose_footer(table);
     for (guint i = 0; i < footer->len; i++)
-        print_sentence(out, "", footer->pdata[i]);
+        if (table->layout == LAYOUT_PARAGRAPHS)
+            print_wrapped(out, "", "", value_text(footer->pdata[i]));
+        else
+            print_sentence(out, "", footer->pdata[i]);
 }
 
 void print_text(FILE *out, const struct printout *printout) {

@@ -21,17 +21,13 @@ static unsigned column_in(const struct row *row, unsigned column) {
 }
 
 static struct row *line_row(struct table *table, const struct cell *sample, struct lens lens) {
-    struct stack frame = sample_frame(sample, lens);
-    for (struct stack above = frame;
-         method_is_native(frame_method(frame.site)) && (above = frame_above(above)).site;)
-        frame = method_is_native(frame_method(above.site)) ? frame : above;
-    const struct method *method =
-        frame.site ? frame_method(frame.site) : sample_method(sample, lens);
+    const struct site *site = sample_line(sample, lens);
+    const struct method *method = site ? frame_method(site) : sample_method(sample, lens);
     struct row *top = table_group(table, table->root, method, 0);
-    struct row *row = table_group(table, top, NULL, frame.site ? frame.site->line : 0);
+    struct row *row = table_group(table, top, NULL, site ? site->line : 0);
     row_set_frame(top, method);
-    row->values[LINE] = value_line(frame.site ? frame.site->line : 0);
-    row_link(row, SUBJECT_SITE, frame.site);
+    row->values[LINE] = value_line(site ? site->line : 0);
+    row_link(row, SUBJECT_SITE, site);
     return row;
 }
 
@@ -77,9 +73,8 @@ struct table *view_allocations(const struct model *model, const struct view_opti
         row->values[column_in(row, SHARE)] =
             value_share(row->values[column_in(row, weight)].magnitude,
                         table->root->values[column_in(table->root, weight)].magnitude);
-        const struct site *site = row->subject_kind == SUBJECT_SITE ? row->subject : NULL;
-        if (site && site->method)
-            row->values[TEXT] = quote_line(&quoter, site->method, site->line);
+        if (row->subject_kind == SUBJECT_SITE)
+            row->values[TEXT] = quote_site(&quoter, row->subject);
     }
     quoter_clear(&quoter);
     table_note_samples(table, model, is_by_live ? live : allocated);

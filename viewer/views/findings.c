@@ -2,9 +2,14 @@
 #include <math.h>
 
 #include "viewer/findings/finding.h"
+#include "viewer/model/account.h"
 #include "viewer/views/quotes.h"
 #include "viewer/views/rows.h"
 #include "viewer/views/time_facts.h"
+
+/* For programs, and only in the rows that have it. People read it in the heading or the evidence.
+ */
+#define SOMETIMES (COLUMN_TEXT | COLUMN_DETAIL | COLUMN_ATTRIBUTE)
 
 static const struct column finding_columns[] = {
     {"what", COLUMN_NAME},
@@ -20,6 +25,9 @@ static const struct column finding_columns[] = {
     {"unit", COLUMN_TEXT | COLUMN_DETAIL},
     {"line", COLUMN_LABEL | COLUMN_DETAIL},
     {"cause", COLUMN_TEXT | COLUMN_DETAIL},
+    {"at_most", SOMETIMES},
+    {"memory", SOMETIMES},
+    {"own_line", SOMETIMES},
     {"count", COLUMN_SUMMARY},
 };
 enum {
@@ -36,6 +44,9 @@ enum {
     UNIT,
     LINE,
     CAUSE,
+    AT_MOST,
+    MEMORY,
+    OWN_LINE,
     COUNT
 };
 
@@ -70,11 +81,19 @@ static struct value where_of(struct writer *writer, const struct site *site,
     return value_text(arena_take(&writer->table->arena, where));
 }
 
+static struct value line_of(struct writer *writer, const struct site *site) {
+    GString *line = g_string_new(NULL);
+    line_describe(line, writer->model, site);
+    return value_text(arena_take(&writer->table->arena, line));
+}
+
 static void set_position(struct writer *writer, struct row *row, const struct finding *finding) {
     const struct site *site = finding->site;
     const struct method *method = finding->method;
-    row->values[WHERE] =
-        site || method ? where_of(writer, site, method) : value_text(finding->where);
+    row->values[WHERE] = !site && !method ? value_text(finding->where)
+                         : site && finding->kind != TRACE_CAUSE_JIT
+                             ? line_of(writer, site)
+                             : where_of(writer, site, method);
     if (site || method)
         row_link(row, site ? SUBJECT_SITE : SUBJECT_METHOD, site ? (const void *)site : method);
     else
@@ -86,7 +105,9 @@ static void set_position(struct writer *writer, struct row *row, const struct fi
     row->values[UNIT] = value_text(method->unit);
     row->values[LINE] = value_line(line);
     if (finding->advice && line > 0)
-        row->values[SOURCE] = quote_line(&writer->quoter, method, line);
+        row->values[SOURCE] = quote_site(
+            &writer->quoter,
+            site ? site : &(struct site){.method = (struct method *)method, .line = line});
 }
 
 static struct value gain_of(const struct model *model, double weight, double nanoseconds) {
@@ -107,9 +128,11 @@ static void add_site(struct writer *writer, struct row *parent, const struct fin
     row->values[AT_LINE] = value_line(site->line);
     row->values[AT_INDEX] = value_bc_index(site);
     row->values[AT_BYTECODE] = value_unless_empty(site->bytecode);
-    row->values[AT_GAIN] = gain_of(writer->model, at->weight, counted);
+    row->values[AT_GAIN] = finding->weight == 0 && at->weight > 0
+                               ? value_time(count_of_real(at->weight))
+                               : gain_of(writer->model, at->weight, counted);
     row->values[AT_WHERE] = where_of(writer, site, NULL);
-    row->values[AT_SEEN] = value_count(at->count);
+    row->values[AT_SEEN] = at->count > 0 ? value_count(at->count) : NO_VALUE;
     row_link(row, SUBJECT_SITE, site);
 }
 
@@ -120,6 +143,13 @@ static void add_row(struct writer *writer, const struct finding *finding) {
     row->values[COST] = isnan(finding->cost) ? NO_VALUE : value_percent(finding->cost);
     row->values[KIND] = value_text(finding_kind_name(finding->kind));
     row->values[GAIN] = gain_of(writer->model, finding->weight, finding->nanoseconds);
+    row->values[AT_MOST] = finding->is_at_most ? value_boolean(true) : NO_VALUE;
+    row->values[MEMORY] = finding->bytes > 0 ? value_of(VALUE_BYTES, finding->bytes) : NO_VALUE;
+    if (finding->own_line) {
+        row->values[OWN_LINE] = line_of(writer, finding->own_line);
+        g_string_append_printf(finding->evidence, "%s Your line %s leads to it.",
+                               finding->advice ? "" : ".", row->values[OWN_LINE].text);
+    }
     row->values[EVIDENCE] =
         value_text(arena_copy(&table->arena, finding->evidence->str, finding->evidence->len));
     row->values[ADVICE] = value_text(finding->advice);
@@ -128,7 +158,7 @@ static void add_row(struct writer *writer, const struct finding *finding) {
     set_position(writer, row, finding);
     for (guint i = 0; i < finding->sites->len; i++)
         add_site(writer, row, finding, &g_array_index(finding->sites, struct finding_site, i));
-    row_add(table->root, COUNT, value_count(1));
+    row_add(table->root, COUNT, value_count(finding->standing != STANDING_OF_THE_MACHINE));
 }
 
 static struct words words_for_percent(double percent) {
@@ -141,7 +171,9 @@ static struct words words_for_percent(double percent) {
 static void say_if_little(struct table *table, const struct model *model, bool has_times) {
     double curable = 0;
     FOR_EACH_CHILD (row, table->root)
-        curable += has_times ? (double)value_number(row->values[COST]) : 0;
+        curable += row->values[MEMORY].type != VALUE_NULL ? little
+                   : has_times                            ? (double)value_number(row->values[COST])
+                                                          : 0;
     double slow =
         MAX(curable, 100 * (double)slow_path_weight(model) / (double)MAX(whole_weight(model), 1));
     bool has_samples = whole_weight(model) > 0;
@@ -164,21 +196,50 @@ static void say_if_little(struct table *table, const struct model *model, bool h
     table->lead = arena_take(&table->arena, lead);
 }
 
+/* Memory and the machine are no part of the run's time. Nor has a symptom a time, but it is worth a
+ * first look only where nothing has. */
+static bool is_worth_a_first_look(const struct finding *finding, bool has_times) {
+    return finding->bytes > 0 || finding->standing != STANDING_BY_GAIN ||
+           (isnan(finding->cost) ? !has_times : finding->cost >= FIRST_SCREEN_PERCENT);
+}
+
+static void say_what_is_left_out(struct table *table, guint count) {
+    if (count > 0)
+        table_note(table,
+                   arena_printf(&table->arena, "%u finding%s under %d%% of the run %s left out.",
+                                count, count == 1 ? "" : "s", FIRST_SCREEN_PERCENT,
+                                count == 1 ? "is" : "are"));
+}
+
 struct table *view_findings(const struct model *model, const struct view_options *options) {
     struct table *table =
         table_new((struct level[]){LEVEL(finding_columns), LEVEL(site_columns)}, 2);
-    g_autoptr(GPtrArray) findings = find_all(model, &table->arena);
     struct writer writer = {table, model, quoter_for(table, options)};
+    g_autoptr(GPtrArray) findings = find_all(model, &table->arena, &writer.quoter.listings);
+    bool has_times = findings_have_times(findings);
     table->layout = LAYOUT_PARAGRAPHS;
     table->root->values[COUNT] = value_count(0);
-    for (guint i = 0; i < findings->len; i++)
-        add_row(&writer, findings->pdata[i]);
-    if (findings_have_times(findings))
+    guint left_out = 0;
+    for (guint i = 0; i < findings->len; i++) {
+        if (!options->is_first_screen || is_worth_a_first_look(findings->pdata[i], has_times))
+            add_row(&writer, findings->pdata[i]);
+        else
+            left_out++;
+    }
+    if (has_times && left_out < findings->len)
         table_note(table,
                    model->contents & HAS_SAMPLES
                        ? "Gains are estimates, from the sampled time that each cause slows."
                        : "Gains are estimates, from counts and the usual cost of each cause.");
-    say_if_little(table, model, findings_have_times(findings));
+    say_what_is_left_out(table, left_out);
+    table->lead = describe_coverage(&table->arena, model);
+    const char *waiting = options->is_first_screen ? describe_waiting(&table->arena, model) : NULL;
+    if (waiting)
+        table->lead =
+            table->lead ? arena_printf(&table->arena, "%s %s", table->lead, waiting) : waiting;
+    struct account account = account_of(model);
+    if (!table->lead && !options->is_first_screen && !account_mostly_waits(&account))
+        say_if_little(table, model, has_times);
     quoter_clear(&writer.quoter);
     return table_finish(table);
 }

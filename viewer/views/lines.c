@@ -24,9 +24,9 @@ enum { LEAST_CALL_PERCENT = 25 };
 
 struct line {
     struct row *row;
-    const struct cell
-        *last_sample;  /* a sample counts once, however often the line is on its stack */
-    GHashTable *calls; /* a uint64_t by library method, or NULL */
+    uint64_t heaviest;              /* of its samples; the row leads to that one's site */
+    const struct cell *last_sample; /* a recursive stack counts once for a line */
+    GHashTable *calls;              /* a uint64_t by library method, or NULL */
 };
 
 static void free_line(gpointer data) {
@@ -42,7 +42,6 @@ static struct line *line_of(struct table *table, GHashTable *lines, const struct
         line = g_new0(struct line, 1);
         line->row = row;
         g_hash_table_insert(lines, row, line);
-        row_link(row, SUBJECT_SITE, site);
     }
     return line;
 }
@@ -66,6 +65,10 @@ static void add_sample(struct table *table, GHashTable *lines, const struct cell
             continue;
         }
         struct line *line = line_of(table, lines, frame.site);
+        if (sample->tally.value > line->heaviest) {
+            line->heaviest = sample->tally.value;
+            row_link(line->row, SUBJECT_SITE, frame.site);
+        }
         if (line->last_sample != sample)
             row_add(line->row, TOTAL, weight);
         line->last_sample = sample;
@@ -105,13 +108,18 @@ static void keep_for_first_screen(struct table *table) {
     table_keep_first(table, FIRST_SCREEN_LINES);
 }
 
+struct lens first_screen_lens(const struct model *model, struct lens lens) {
+    struct account account = account_of(model);
+    if (lens.measure == MEASURE_CPU && account_mostly_waits(&account))
+        lens.measure = MEASURE_WALL;
+    lens.skips_idle = lens.measure == MEASURE_WALL;
+    return lens;
+}
+
 struct table *view_lines(const struct model *model, const struct view_options *options) {
     struct table *table = table_new(&LEVEL(columns, .order = {"total_share", "direct_share"}), 1);
-    struct account account = account_of(model);
-    struct lens lens = options->lens;
-    if (options->is_first_screen && lens.measure == MEASURE_CPU && account_mostly_waits(&account))
-        lens.measure = MEASURE_WALL;
-    lens.skips_idle |= options->is_first_screen && lens.measure == MEASURE_WALL;
+    struct lens lens =
+        options->is_first_screen ? first_screen_lens(model, options->lens) : options->lens;
     lens.folds_libraries = false;
     g_autoptr(GHashTable) lines = g_hash_table_new_full(NULL, NULL, NULL, free_line);
     FOR_EACH_SAMPLE (sample, model, lens)
@@ -132,7 +140,7 @@ struct table *view_lines(const struct model *model, const struct view_options *o
         row->values[UNIT] = value_of_unit(site->method, options);
         row->values[LINE] = value_line(site->line);
         row->values[METHOD] = value_text(site->method->name);
-        row->values[TEXT] = quote_line(&quoter, site->method, site->line);
+        row->values[TEXT] = quote_site(&quoter, site);
         row->serial = site->method->index;
     }
     quoter_clear(&quoter);
@@ -142,6 +150,9 @@ struct table *view_lines(const struct model *model, const struct view_options *o
         table->root->values[TOTAL_SHARE] = table->root->values[DIRECT_SHARE] =
             value_share(own, whole);
     }
+    struct account account = account_of(model);
+    if (options->is_first_screen && !lens.skips_idle && account.idle > account.sampled)
+        table_note(table, "This is CPU time. Idle waits, of threads with no work, are left out.");
     if (own > 0)
         table_note(table, "total is all that ran under a line; direct leaves out what is under "
                           "your other lines.");

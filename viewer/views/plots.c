@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "viewer/model/code.h"
-#include "viewer/model/history.h"
+#include "viewer/model/live.h"
 #include "viewer/model/samples.h"
 
 static double *new_columns(int width) {
@@ -42,6 +42,21 @@ double *plot_exits(const struct model *model, const struct site *site, struct wi
         if (cell_feeds(cell, TRACE_TOPIC_EXITS))
             history_plot(model->history, &cell->tally, window, exits, width);
     return exits;
+}
+
+double *plot_live(const struct model *model, struct window window, int width) {
+    g_autoptr(GArray) levels = live_levels(model, &model->all_live);
+    double *bytes = new_columns(width);
+    double step = (double)(window.to - window.from) / width;
+    for (int i = 0; i < width; i++)
+        bytes[i] = (double)live_level_at(levels, window.from + (uint64_t)(step * i));
+    for (guint i = 0; i < levels->len && width > 0; i++) {
+        struct point point = g_array_index(levels, struct point, i);
+        double *column = &bytes[plot_column_of(window, width, point.time)];
+        if (point.time >= window.from && point.time <= window.to)
+            *column = fmax(*column, (double)point.value);
+    }
+    return bytes;
 }
 
 double *plot_tier(const struct model *model, const struct tier *tier, struct window window,

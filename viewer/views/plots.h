@@ -15,6 +15,9 @@ double *plot_typerate(const struct model *model, const struct tally *hits, struc
 double *plot_exits(const struct model *model, const struct site *site, struct window window,
                    int width);
 
+/* The most bytes that were live, of those that were sampled. */
+double *plot_live(const struct model *model, struct window window, int width);
+
 /* The tier's share of the samples, from 0 to 1. */
 double *plot_tier(const struct model *model, const struct tier *tier, struct window window,
                   int width);

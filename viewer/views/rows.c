@@ -1,7 +1,6 @@
 #include "viewer/views/rows.h"
 
 #include "viewer/model/account.h"
-#include "viewer/model/idle.h"
 #include "viewer/views/time_facts.h"
 
 void row_link(struct row *row, enum subject kind, const void *subject) {
@@ -141,11 +140,11 @@ void table_note_samples(struct table *table, const struct model *model, struct l
                                 measure->unit == TRACE_UNIT_NANOSECONDS
                                     ? ", summed over threads and tasks"
                                     : ""));
-    if (lens.skips_idle && idle_time(model) > 0)
+    if (lens.skips_idle && account_of(model).idle > 0)
         table_note(table,
                    arena_printf(&table->arena,
                                 "Idle waits, of threads with no work to do, are left out: %s.",
-                                words_for_time(idle_time(model)).text));
+                                words_for_time(account_of(model).idle).text));
     if (lens.folds_libraries)
         table_note(table, "Libraries and C functions are folded into their callers.");
     if (measure->unit == TRACE_UNIT_NANOSECONDS && !table->lead)

@@ -44,6 +44,9 @@ static struct row *add(struct table *table, const struct site *site, unsigned co
                        struct value amount) {
     struct row *row = amount.magnitude > 0 ? row_of(table, site) : NULL;
     if (row) {
+        if (row->values[CAUSE].type == VALUE_NULL && column == SELF && site->column > 0 &&
+            amount.magnitude > row->values[SELF].magnitude)
+            row_link(row, SUBJECT_SITE, site);
         row_add(row->parent, column, amount);
         row_add(row, column, amount);
     }
@@ -77,18 +80,23 @@ static void add_cause(struct table *table, const struct model *model, const stru
 /* A C function has no source, so its weight is shown at the line that called it. */
 static void add_sample(struct table *table, const struct cell *sample, struct lens lens,
                        enum value_type type) {
-    struct stack frame = sample_frame(sample, lens);
-    bool is_native = method_is_native(frame_method(frame.site));
-    if (is_native)
-        do
-            frame = frame_above(frame);
-        while (frame.site && method_is_native(frame_method(frame.site)));
-    if (frame.site && !(is_native && type == VALUE_COUNT))
-        add(table, frame.site,
+    bool is_native = method_is_native(sample_method(sample, lens));
+    const struct site *site = sample_line(sample, lens);
+    if (site && !(is_native && type == VALUE_COUNT))
+        add(table, site,
             is_native             ? NATIVE
             : type == VALUE_COUNT ? SAMPLES
                                   : SELF,
             value_of(type, sample->tally.value));
+}
+
+/* A line of minified code is shown around the site that its row leads to. */
+static const char *text_for_people(struct table *table, const struct row *row, const char *line) {
+    const struct site *site = row->subject;
+    g_autofree char *excerpt = line_excerpt(line, site ? site->column : 0);
+    GString *text = g_string_append(g_string_new_len(line, (gssize)strspn(line, " \t")), excerpt);
+    g_string_replace(text, "\t", "    ", 0);
+    return arena_take(&table->arena, text);
 }
 
 static void add_text(struct table *table, struct row *unit, const struct view_options *options) {
@@ -103,10 +111,11 @@ static void add_text(struct table *table, struct row *unit, const struct view_op
     else if (problem)
         table_note(table, "Some source files were not found; see --source-root.");
     for (uint32_t line = 1; listing_line(listing, line); line++) {
-        GString *text = g_string_new(listing_line(listing, line));
-        if (options->is_for_people)
-            g_string_replace(text, "\t", "    ", 0);
-        line_row(table, unit, line)->values[TEXT] = value_text(arena_take(&table->arena, text));
+        struct row *row = line_row(table, unit, line);
+        const char *text = listing_line(listing, line);
+        row->values[TEXT] =
+            value_text(options->is_for_people ? text_for_people(table, row, text)
+                                              : arena_copy(&table->arena, text, strlen(text)));
     }
     listing_free(listing);
 }

@@ -47,9 +47,6 @@ static void add_clocks(struct table *table, const struct model *model) {
         add_if(table, "recorder_time", account.recorder > 0, value_time(account.recorder));
     }
     table->lead = describe_coverage(&table->arena, model);
-    const char *waiting = describe_waiting(&table->arena, model);
-    if (waiting)
-        table_note(table, waiting);
     if (model->contents & HAS_CPU && !account.has_cpu)
         table_note(table, "This trace gives CPU time too seldom to tell the window's.");
     if (model->is_narrowed)
@@ -98,10 +95,12 @@ static void add_hits(struct table *table, const struct model *model) {
 }
 
 struct table *view_summary(const struct model *model, const struct view_options *options) {
-    (void)options;
     struct table *table = table_new(&LEVEL(columns), 1);
     if (!model->contents)
         return table;
+    const char *waiting = describe_waiting(&table->arena, model);
+    if (waiting && !options->is_first_screen) /* there the findings lead with it */
+        table_note(table, waiting);
     add_clocks(table, model);
     if (model->contents & HAS_SAMPLES)
         add_samples(table, model);

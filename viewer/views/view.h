@@ -70,6 +70,9 @@ struct view {
 /* Ends with one whose name is NULL. */
 extern const struct view all_views[];
 
+/* The first screen has wall time without idle waits, if the run mostly waits. */
+struct lens first_screen_lens(const struct model *model, struct lens lens);
+
 const struct view *view_named(const char *name);
 
 static inline bool view_has_data(const struct view *view, const struct model *model) {

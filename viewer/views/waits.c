@@ -33,8 +33,7 @@ static struct row *line_row(struct table *table, const struct cell *wait, struct
         row->values[NAME] = value_text(method->name);
         row->values[UNIT] = value_of_unit(method, options);
         row->values[LINE] = value_line(site ? site->line : 0);
-        row->values[TEXT] =
-            site && site->method ? quote_line(quoter, method, site->line) : NO_VALUE;
+        row->values[TEXT] = quote_site(quoter, site);
         row_link(row, SUBJECT_SITE, site);
     }
     return row;

@@ -1,0 +1,123 @@
+/* Calls of methods that the VM lists as costly. Those of the kind `call` are findings at the user's
+ * line above them. Those of the kind `repeat` only add their advice to work that is done again. */
+#include "viewer/findings/loops.h"
+#include "viewer/findings/sample_groups.h"
+#include "viewer/model/cause_facts.h"
+
+enum { LEAST_PERCENT = 15, LEAST_NANOSECONDS = 30 * 1000 * 1000, LEAST_PERCENT_OF_REPEAT = 50 };
+
+static bool is_costly(const struct cause *cause) {
+    return cause->kind == TRACE_CAUSE_CALL && cause_is_curable(cause);
+}
+
+struct call {
+    const struct cause *cause;
+    const struct site *callee;
+    const struct site *caller; /* directly above the callee */
+    const struct site *own_line;
+};
+
+/* The outermost costly callee under one of the user's lines. The user's own code below a callee is
+ * not that callee's cost, unless the cause reaches hooks. */
+static struct call call_in(const struct cell *sample, struct callee_index *callees) {
+    struct call call = {0};
+    bool has_own_code_below = false;
+    FOR_EACH_FRAME (frame, sample) {
+        call.caller = call.cause && !call.caller ? frame.site : call.caller;
+        if (site_is_own(frame.site) && call.cause) {
+            call.own_line = frame.site;
+            break;
+        }
+        has_own_code_below |= site_is_own(frame.site);
+        const struct cause *cause = callee_cause(callees, frame.site->method);
+        if (cause && (!has_own_code_below || cause->reach & TRACE_REACH_HOOKS))
+            call = (struct call){cause, frame.site};
+    }
+    return call;
+}
+
+static void add_finding(struct finder *finder, const struct sample_group *group, struct call call) {
+    const struct model *model = finder->model;
+    const struct cause *cause = call.cause;
+    struct finding *finding = finding_new(finder, TRACE_CAUSE_CALL, cause->name);
+    finding->cause = cause;
+    finding->advice = cause->advice;
+    finding->is_at_most = cause->reach & TRACE_REACH_AT_MOST;
+    finding->least_percent = LEAST_PERCENT * cause->saving / 100.0;
+    g_string_printf(finding->evidence, "The time is under %s",
+                    model_label(model, call.callee->method->name));
+    if (call.caller != call.own_line && !method_is_native(frame_method(call.caller)))
+        line_describe(g_string_append(finding->evidence, ", called at "), model, call.caller);
+    g_string_append_c(finding->evidence, '.');
+    append_sentence(finding->evidence, cause->explanation);
+    claim_group(finder, finding, group, cause->saving / 100.0);
+}
+
+/* A cause that promises a gain takes it that the callee runs again and again. */
+void find_costly_callees(struct finder *finder) {
+    const struct model *model = finder->model;
+    struct callee_index callees = callee_index_of(model, is_costly);
+    g_auto(sample_groups) groups = groups_new();
+    if (callees.causes->len > 0) {
+        FOR_EACH_SAMPLE (sample, model, CPU_LENS) {
+            struct call call = call_in(sample, &callees);
+            if (call.own_line)
+                groups_add(&groups, call.own_line, call.cause, sample);
+        }
+    }
+    double least = model->contents & HAS_SAMPLED_TIME ? LEAST_NANOSECONDS : 0;
+    FOR_EACH_GROUP (group, &groups) {
+        struct call call = call_in(group->heaviest, &callees);
+        if (group->weight >= least &&
+            (call.cause->reach & TRACE_REACH_AT_MOST || !runs_only_once(finder, group->site)))
+            add_finding(finder, group, call);
+    }
+    callee_index_clear(&callees);
+}
+
+static bool words_repeats(const struct cause *cause) {
+    return cause->kind == TRACE_CAUSE_REPEAT && cause_is_curable(cause);
+}
+
+static void word_repeat(struct finder *finder, struct finding *finding,
+                        struct callee_index *callees) {
+    const struct method *method =
+        g_array_index(finding->sites, struct finding_site, 0).site->method;
+    g_auto(sample_groups) groups = groups_new();
+    FOR_EACH_SAMPLE (sample, finder->model, CPU_LENS) {
+        const struct cause *cause = NULL;
+        FOR_EACH_FRAME (frame, sample) {
+            const struct cause *here = callee_cause(callees, frame.site->method);
+            cause = here ? here : cause;
+            if (frame.site->method == method) {
+                groups_add(&groups, NULL, cause, sample);
+                break;
+            }
+        }
+    }
+    const struct sample_group *most = groups_at(&groups, 0);
+    const struct cause *cause = most ? most->tag : NULL;
+    if (!cause || cause == finding->cause ||
+        100 * most->weight < LEAST_PERCENT_OF_REPEAT * groups.weight)
+        return;
+    GString *advice = g_string_new(finding->advice);
+    append_sentence(advice, cause->advice);
+    finding->advice = arena_take(finder->arena, advice);
+    append_sentence(finding->evidence,
+                    arena_printf(finder->arena, "Most of its time goes to this: %s", cause->name));
+    append_sentence(finding->evidence, cause->explanation);
+}
+
+void word_repeated_work(struct finder *finder) {
+    enum { MOST_WORDED = 20 }; /* each takes a pass over the samples */
+    struct callee_index callees = callee_index_of(finder->model, words_repeats);
+    for (guint i = 0, worded = 0; i < finder->findings->len && worded < MOST_WORDED; i++) {
+        struct finding *finding = finder->findings->pdata[i];
+        if (finding->kind == TRACE_CAUSE_REPEAT && finding->sites->len > 0 &&
+            callees.causes->len > 0) {
+            word_repeat(finder, finding, &callees);
+            worded++;
+        }
+    }
+    callee_index_clear(&callees);
+}

@@ -1,0 +1,86 @@
+/* Threads that queue: for a lock of the program's, or for the one that the VM needs to run any. */
+#include "viewer/findings/awaited.h"
+#include "viewer/findings/sample_groups.h"
+
+enum { LEAST_LOCK_PERCENT = 10, LEAST_VM_LOCK_PERCENT = 20, MOST_THREADS_NAMED = 3 };
+
+static bool is_for_other_work(const struct cell *wait, struct callee_index *joins) {
+    FOR_EACH_FRAME (frame, wait) {
+        if (callee_cause(joins, frame.site->method))
+            return true;
+        if (site_is_own(frame.site))
+            break;
+    }
+    return false;
+}
+
+/* As "worker-1, worker-2, worker-3 and 5 more threads". */
+static char *name_threads(struct sample_groups *threads) {
+    GString *names = g_string_new(NULL);
+    guint named = 0;
+    FOR_EACH_GROUP (thread, threads)
+        if (thread->tag && named < MOST_THREADS_NAMED)
+            g_string_append_printf(names, "%s%s", named++ > 0 ? ", " : "",
+                                   (const char *)thread->tag);
+    guint rest = threads->all->len - named;
+    if (named == 0)
+        g_string_assign(names, "Threads");
+    else if (rest > 0)
+        g_string_append_printf(names, " and %u more thread%s", rest, rest == 1 ? "" : "s");
+    return g_string_free(names, FALSE);
+}
+
+static void add_threads(struct sample_groups *threads, const struct sample_group *group) {
+    for (guint i = 0; i < group->samples->len; i++)
+        groups_add(threads, NULL, sample_thread(group->samples->pdata[i]),
+                   group->samples->pdata[i]);
+}
+
+void find_contended_locks(struct finder *finder) {
+    struct callee_index joins = callee_index_of(finder->model, awaits_other_work);
+    g_auto(sample_groups) groups = groups_new();
+    FOR_EACH_SAMPLE (wait, finder->model, BUSY_LENS)
+        if (sample_tier_kind(wait) == TRACE_TIER_LOCK && line_to_blame(wait) &&
+            !is_for_other_work(wait, &joins))
+            groups_add(&groups, line_to_blame(wait), NULL, wait);
+    callee_index_clear(&joins);
+    FOR_EACH_GROUP (group, &groups) {
+        if (group->weight < LEAST_WAIT_NANOSECONDS)
+            break;
+        struct finding *finding = general_finding_new(
+            finder, TRACE_CAUSE_WAIT, "contended lock",
+            "Do the slow part outside the lock, or give separate data separate locks.");
+        g_auto(sample_groups) threads = groups_new();
+        add_threads(&threads, group);
+        g_autofree char *names = name_threads(&threads);
+        const char *detail = group_detail(group);
+        prepend_sentence(finding->evidence, "%s waited %s in all for a lock here%s%s.", names,
+                         words_for_time(count_of_real(group->weight)).text, detail ? ": " : "",
+                         detail ? detail : "");
+        finding->least_percent = LEAST_LOCK_PERCENT;
+        claim_group(finder, finding, group, 1);
+    }
+}
+
+void find_vm_lock_queue(struct finder *finder) {
+    g_auto(sample_groups) groups = groups_new();
+    FOR_EACH_SAMPLE (wait, finder->model, BUSY_LENS)
+        if (sample_tier_kind(wait) == TRACE_TIER_GIL)
+            groups_add(&groups, line_to_blame(wait), NULL, wait);
+    if (groups.weight < LEAST_WAIT_NANOSECONDS)
+        return;
+    struct finding *finding = general_finding_new(finder, TRACE_CAUSE_WAIT, "queue for the VM lock",
+                                                  "Run this work in separate processes, since only "
+                                                  "one thread of a process can run at a time.");
+    g_auto(sample_groups) threads = groups_new();
+    FOR_EACH_GROUP (group, &groups) {
+        add_threads(&threads, group);
+        claim_group(finder, finding, group, 1);
+    }
+    g_autofree char *names = name_threads(&threads);
+    prepend_sentence(finding->evidence,
+                     "%s had work to do, but waited %s in all for the VM's lock.", names,
+                     words_for_time(count_of_real(groups.weight)).text);
+    finding->where = "the VM's lock";
+    finding->least_percent = LEAST_VM_LOCK_PERCENT;
+}

@@ -1,0 +1,17 @@
+/* Samples show where time went, but not how often a line ran. Whether a line is in a loop is read
+ * from its source, by indentation and by the words that most languages share. */
+#ifndef VIEWER_FINDINGS_LOOPS_H
+#define VIEWER_FINDINGS_LOOPS_H
+
+#include "viewer/findings/finding.h"
+
+/* Whether the innermost loop around a frame's line goes through a collection or a range, and each
+ * turn makes the frame's call. A `while` loop is none such: each turn decides whether there is
+ * another. `callee` is the next frame inwards, or NULL. False if the source cannot be had. */
+bool calls_once_for_each_item(struct finder *finder, const struct site *site,
+                              const struct site *callee);
+
+/* Whether the source shows that the site is a statement at the top of a file, in no loop. */
+bool runs_only_once(struct finder *finder, const struct site *site);
+
+#endif

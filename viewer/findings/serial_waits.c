@@ -1,0 +1,68 @@
+/* A loop over a collection that waits in each turn, where the waits might overlap. Whether they are
+ * independent cannot be seen, so the advice is conditional. */
+#include "viewer/findings/awaited.h"
+#include "viewer/findings/loops.h"
+#include "viewer/findings/sample_groups.h"
+
+/* A loop that is further than this from the wait, in the user's frames, is about other work. */
+enum { LEAST_PERCENT = 25, MOST_OWN_FRAMES = 3 };
+
+static bool may_overlap(enum trace_tier_kind kind) {
+    return kind == TRACE_TIER_IO || kind == TRACE_TIER_AWAIT || kind == TRACE_TIER_CHILD ||
+           kind == TRACE_TIER_SLEEP;
+}
+
+/* A loop that sleeps by itself is keeping a pace. */
+static bool is_pause(const struct cell *wait, const struct site *callee) {
+    return sample_tier_kind(wait) == TRACE_TIER_SLEEP ||
+           (callee && g_str_has_suffix(frame_method(callee)->name, "sleep"));
+}
+
+static const struct site *loop_above(struct finder *finder, const struct cell *wait,
+                                     struct callee_index *joins) {
+    const struct site *callee = NULL;
+    int own_frames = 0;
+    FOR_EACH_FRAME (frame, wait) {
+        if (site_is_own(frame.site)) {
+            bool is_innermost = own_frames == 0;
+            if (own_frames++ == MOST_OWN_FRAMES || (callee && callee_cause(joins, callee->method)))
+                break;
+            if (calls_once_for_each_item(finder, frame.site, callee))
+                return is_innermost && is_pause(wait, callee) ? NULL : frame.site;
+        }
+        callee = frame.site;
+    }
+    return NULL;
+}
+
+void find_serial_waits(struct finder *finder) {
+    /* Reading source is slow, so a sample too light to matter is passed over. */
+    enum { LEAST_PART = 2000 };
+    const struct model *model = finder->model;
+    struct callee_index joins = callee_index_of(model, awaits_other_work);
+    g_auto(sample_groups) groups = groups_new();
+    uint64_t least = lens_weight(model, BUSY_LENS) / LEAST_PART;
+    FOR_EACH_SAMPLE (wait, model, BUSY_LENS) {
+        const struct site *loop = may_overlap(sample_tier_kind(wait)) && wait->tally.value >= least
+                                      ? loop_above(finder, wait, &joins)
+                                      : NULL;
+        if (loop)
+            groups_add(&groups, loop, NULL, wait);
+    }
+    callee_index_clear(&joins);
+    FOR_EACH_GROUP (group, &groups) {
+        if (group->weight < LEAST_WAIT_NANOSECONDS)
+            break;
+        struct finding *finding = general_finding_new(
+            finder, TRACE_CAUSE_WAIT, "waits in a loop",
+            "If the turns do not depend on one another, start them together, or ask for all in one "
+            "request.");
+        g_autoptr(GString) where = g_string_new(NULL);
+        line_describe(where, model, sample_own_site(group->heaviest));
+        prepend_sentence(finding->evidence, "This loop waits for %s in all (%s), mostly at %s.",
+                         words_for_time(count_of_real(group->weight)).text,
+                         trace_wait_name(sample_tier_kind(group->heaviest)), where->str);
+        finding->least_percent = LEAST_PERCENT;
+        claim_group(finder, finding, group, 1);
+    }
+}
