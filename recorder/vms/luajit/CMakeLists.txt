@@ -7,8 +7,8 @@ message(STATUS "LuaJIT adapter: with the headers of LuaJIT ${LUAJIT_VERSION}")
 
 # LuaJIT's own symbols come from the process that loads it. nodelete: lua_close unloads modules,
 # but the sampler and the exit handler still point into this one.
-add_library(jitstat_luajit MODULE advice.c attach.c blame.c exits.c functions.c module.c names.c recording.c
-            samples.c traces.c units.c vm.c)
+add_library(jitstat_luajit MODULE advice.c attach.c blame.c exits.c functions.c hook_flags.c module.c names.c recording.c
+            profiler.c samples.c traces.c units.c vm.c)
 target_include_directories(jitstat_luajit SYSTEM PRIVATE ${LUAJIT_INCLUDE_DIRS})
 target_link_libraries(jitstat_luajit PRIVATE jitstat jitstat_adapter_common -pthread)
 target_link_options(jitstat_luajit PRIVATE LINKER:-z,nodelete)

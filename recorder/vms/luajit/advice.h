@@ -6,7 +6,8 @@
 
 struct advice {
     jitstat_cause cause;
-    bool is_general; /* one option cures it everywhere */
+    bool is_general;    /* one option cures it everywhere */
+    bool replaces_call; /* the cure saves the C function's own time too */
 };
 
 /* Zeroed for an abort that is a normal step on the way to a good trace. */

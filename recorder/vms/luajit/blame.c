@@ -8,11 +8,11 @@
 #include "recorder/vms/luajit/vm.h"
 
 /* A program may well flush once on purpose, as after it has loaded. */
-enum { HARMLESS_FLUSHES = 1, MOST_LOOP_ENDS = 8 };
+enum { HARMLESS_FLUSHES = 1, MOST_LOOP_ENDS = 8, MOST_LINES_AFTER_CALL = 2 };
 
 struct culprit {
     struct advice advice; /* zeroed if nothing is to blame */
-    struct place place;
+    struct position position;
     const struct region *region; /* that it keeps from being compiled, or NULL */
 };
 
@@ -95,12 +95,14 @@ static const struct culprit *culprit_around(const struct function *function, uin
 }
 
 /* A trace that runs into blacklisted code fails for the reason that that code did. */
-void blame_abort(struct region *region, uint64_t path, struct place place, const char *reason) {
-    if (!region || !place.function)
+void blame_abort(struct region *region, uint64_t path, struct position position,
+                 const char *reason) {
+    if (!region || !position.function)
         return;
-    const struct culprit *inherited =
-        strcmp(reason, "blacklisted") == 0 ? culprit_around(place.function, place.line) : NULL;
-    struct culprit culprit = {advice_for_abort(reason), place, region};
+    const struct culprit *inherited = strcmp(reason, "blacklisted") == 0
+                                          ? culprit_around(position.function, position.line)
+                                          : NULL;
+    struct culprit culprit = {advice_for_abort(reason), position, region};
     if (culprit.advice.cause.index == 0)
         return;
     region->culprit = inherited ? *inherited : culprit;
@@ -116,8 +118,8 @@ void blame_success(struct region *region, uint64_t path) {
 static const struct stitch *stitch_before(const struct function *function, uint32_t line) {
     const struct stitch *found = NULL;
     for (const struct stitch *stitch = function->stitches; stitch; stitch = stitch->next)
-        if (stitch->culprit.place.line <= line && line <= stitch->last_line &&
-            (!found || stitch->culprit.place.line > found->culprit.place.line))
+        if (stitch->culprit.position.line <= line && line <= stitch->last_line &&
+            (!found || stitch->culprit.position.line > found->culprit.position.line))
             found = stitch;
     return found;
 }
@@ -125,17 +127,23 @@ static const struct stitch *stitch_before(const struct function *function, uint3
 void blame_stitch(const struct region *region, struct frame caller, const char *callee) {
     const struct stitch *known = stitch_before(caller.function, caller.line);
     struct stitch *stitch =
-        known && known->culprit.place.line == caller.line ? NULL : allocate(sizeof *stitch);
+        known && known->culprit.position.line == caller.line ? NULL : allocate(sizeof *stitch);
     if (!stitch)
         return;
     bool is_in_region =
         region && region->function == caller.function && caller.line <= region->last_line;
-    struct place place = {caller.function, caller.line,
-                          functions_line(caller.function, caller.line)};
+    struct position position = {caller.function, caller.line,
+                                functions_line(caller.function, caller.line)};
     *stitch = (struct stitch){caller.function->stitches,
                               is_in_region ? region->last_line : UINT32_MAX,
-                              {advice_for_stitch(callee), place, NULL}};
+                              {advice_for_stitch(callee), position, NULL}};
     caller.function->stitches = stitch;
+}
+
+uint32_t blame_line_of_call(struct frame frame) {
+    const struct stitch *stitch = stitch_before(frame.function, frame.line);
+    bool is_near = stitch && frame.line - stitch->culprit.position.line <= MOST_LINES_AFTER_CALL;
+    return is_near ? stitch->culprit.position.line : frame.line;
 }
 
 void blame_flush(void) {
@@ -156,15 +164,24 @@ static void count_misses(const struct culprit *culprit, jitstat_site site, uint6
     char group[256] = "";
     char detail[160] = "";
     if (!culprit->advice.is_general)
-        snprintf(group, sizeof group, "%s:%u", culprit->place.function->unit, culprit->place.line);
+        snprintf(group, sizeof group, "%s:%u", culprit->position.function->unit,
+                 culprit->position.line);
     if (!culprit->advice.is_general && culprit->region)
         describe_region(culprit->region, detail, sizeof detail);
-    jitstat_add_misses(jitstat_define_miss_as(&(jitstat_miss_info){.site = site,
-                                                                   .cause = culprit->advice.cause,
-                                                                   .detail = detail,
-                                                                   .group = group,
-                                                                   .origin = culprit->place.site}),
-                       count);
+    jitstat_add_misses(
+        jitstat_define_miss_as(&(jitstat_miss_info){.site = site,
+                                                    .cause = culprit->advice.cause,
+                                                    .detail = detail,
+                                                    .group = group,
+                                                    .origin = culprit->position.site}),
+        count);
+}
+
+void blame_call(struct frame frame, uint64_t count) {
+    const struct stitch *stitch = stitch_before(frame.function, frame.line);
+    if (stitch && stitch->culprit.advice.replaces_call &&
+        stitch->culprit.position.line == frame.line)
+        count_misses(&stitch->culprit, stitch->culprit.position.site, count);
 }
 
 static const struct culprit *culprit_of(const struct frame *frames, size_t depth) {

@@ -73,22 +73,22 @@ jitstat_site functions_line(struct function *function, uint32_t line) {
     return site;
 }
 
-struct place functions_place(lua_State *state, int index, int pc) {
-    struct place place = {.function = functions_at(state, index)};
-    if (!place.function)
-        return place;
-    if (!place.function->has_lines) {
-        place.site = functions_line(place.function, 0);
-        return place;
+struct position functions_position(lua_State *state, int index, int pc) {
+    struct position position = {.function = functions_at(state, index)};
+    if (!position.function)
+        return position;
+    if (!position.function->has_lines) {
+        position.site = functions_line(position.function, 0);
+        return position;
     }
     struct instruction instruction = vm_instruction(state, index, pc);
     uint64_t key = mix_bytes((uint64_t)pc, instruction.name, strlen(instruction.name));
-    struct place *known = map_get(&place.function->places, key).pointer;
+    struct position *known = map_get(&position.function->positions, key).pointer;
     if (known)
         return *known;
-    place.line = vm_line(state, index, pc);
-    place.site =
-        jitstat_define_site(place.function->method, (uint32_t)pc, instruction.name, place.line);
-    known = map_add(&place.function->places, key, sizeof place);
-    return known ? *known = place : place;
+    position.line = vm_line(state, index, pc);
+    position.site = jitstat_define_site(position.function->method, (uint32_t)pc, instruction.name,
+                                        position.line);
+    known = map_add(&position.function->positions, key, sizeof position);
+    return known ? *known = position : position;
 }

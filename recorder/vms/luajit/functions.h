@@ -14,7 +14,7 @@ struct function {
     bool has_lines;
     bool has_traces;        /* since the last flush */
     struct map lines;       /* sites, by line */
-    struct map places;      /* the lines and sites of bytecodes, by pc and opcode */
+    struct map positions;   /* the lines and sites of bytecodes, by pc and opcode */
     struct map starts;      /* regions, by the pc at which a trace starts */
     struct region *regions; /* for these two, see blame.h */
     struct stitch *stitches;
@@ -31,12 +31,12 @@ struct function *functions_next(const struct map_slot **slot);
 jitstat_site functions_line(struct function *function, uint32_t line);
 
 /* One bytecode, of the function at that index of the Lua stack. */
-struct place {
+struct position {
     struct function *function;
     uint32_t line;
     jitstat_site site;
 };
 
-struct place functions_place(lua_State *state, int index, int pc);
+struct position functions_position(lua_State *state, int index, int pc);
 
 #endif

@@ -9,6 +9,7 @@
 #include "recorder/vms/common/termination.h"
 #include "recorder/vms/luajit/attach.h"
 #include "recorder/vms/luajit/exits.h"
+#include "recorder/vms/luajit/profiler.h"
 #include "recorder/vms/luajit/samples.h"
 #include "recorder/vms/luajit/traces.h"
 #include "recorder/vms/luajit/vm.h"
@@ -52,7 +53,7 @@ static void watch_process(void) {
 
 static int follow(lua_State *state) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!samples_are_possible())
+    if (!profiler_exists())
         return luaL_error(state, "this is not LuaJIT 2.1 with its profiler");
     vm_open(state);
     attach_install(state);

@@ -1,62 +1,29 @@
-/* Only LuaJIT's own profiler can bring the VM to a point where its stack can be read. Its handler
- * of SIGPROF notes the VM's state and sets a flag, and the VM then calls back from the next
- * bytecode.
- *
- * But its timer would harm the program: it survives exec, and kills what runs next. It also stops
- * at a fork, and any thread's work sets it off. So that timer is stopped, and the recorder's
- * sampler calls the handler instead. */
 #include "recorder/vms/luajit/samples.h"
 
 #include <errno.h>
-#include <luajit.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/time.h>
 
 #include "recorder/vms/luajit/blame.h"
-
-/* So that LuaJIT 2.0 and Lua 5.1 can load the module. */
-#pragma weak luaJIT_profile_start
-#pragma weak luaJIT_profile_stop
+#include "recorder/vms/luajit/hook_flags.h"
+#include "recorder/vms/luajit/profiler.h"
 
 /* One more than the recorder keeps, so that it can tell a stack that was cut. */
 enum { MOST_FRAMES = 513 };
 
-enum { INTERPRETER, TRACE, C_CODE, COLLECTOR, COMPILER, TIER_COUNT };
+enum { INTERPRETER, TRACE, C_CODE, COLLECTOR, COMPILER, FINALIZERS, TIER_COUNT };
 
-static const char vm_states[TIER_COUNT + 1] = "INCGJ";
+static const char vm_states[] = "INCGJ";
 static jitstat_tier tiers[TIER_COUNT];
 
 static pthread_t lua_thread;
-static void (*luajit_handler)(int);
+static jitstat_site finalizers;
 static _Atomic uint64_t pending_time; /* of samples whose callback has not come yet */
-
-bool samples_are_possible(void) {
-    return luaJIT_profile_start != NULL;
-}
 
 jitstat_tier samples_trace_tier(void) {
     return tiers[TRACE];
-}
-
-static bool has_own_timer(void) {
-    struct itimerval timer;
-    return getitimer(ITIMER_PROF, &timer) == 0 && timerisset(&timer.it_interval);
-}
-
-bool samples_were_stopped(void) {
-    struct sigaction action;
-    return luajit_handler &&
-           (sigaction(SIGPROF, NULL, &action) != 0 || action.sa_handler != luajit_handler);
-}
-
-/* The program may stop the profiler or start its own, as -jp does. */
-static bool is_profiler_ours(void) {
-    return luajit_handler && !samples_were_stopped() && !has_own_timer();
 }
 
 static jitstat_sample_result on_signal(jitstat_sample *sample) {
@@ -64,10 +31,17 @@ static jitstat_sample_result on_signal(jitstat_sample *sample) {
         sample->tier = tiers[C_CODE];
         return JITSTAT_SAMPLE_TAKEN;
     }
-    if (!is_profiler_ours())
+    if (profiler_was_stopped())
         return JITSTAT_SAMPLE_LOST;
+    if (hook_flags() & IN_EVENT_HANDLER)
+        return JITSTAT_SAMPLE_OWN;
+    if (hook_flags() & IN_FINALIZER) {
+        sample->stack[sample->depth++] = finalizers;
+        sample->tier = tiers[FINALIZERS];
+        return JITSTAT_SAMPLE_TAKEN;
+    }
     pending_time += sample->nanoseconds;
-    luajit_handler(SIGPROF);
+    profiler_ask();
     return JITSTAT_SAMPLE_DROPPED;
 }
 
@@ -102,9 +76,15 @@ static void on_samples(void *unused, lua_State *state, int count, int vm_state) 
     int error = errno;
     ptrdiff_t tier = letter - vm_states;
     size_t depth = read_stack(state, frames, sites);
+    if (depth > 0 && tier == C_CODE) {
+        frames[0].line = blame_line_of_call(frames[0]);
+        sites[0] = functions_line(frames[0].function, frames[0].line);
+    }
     for (uint64_t left = (uint64_t)count; left > 0; time -= time / left, left--)
         jitstat_add_sample(sites, depth, tiers[tier], time / left);
-    if (depth > 0 && tier != TRACE && tier != C_CODE)
+    if (depth > 0 && tier == C_CODE)
+        blame_call(frames[0], (uint64_t)count);
+    else if (depth > 0 && tier != TRACE)
         blame_samples(frames, depth, tier == COMPILER, (uint64_t)count);
     errno = error;
 }
@@ -115,35 +95,22 @@ static void define_tiers(void) {
     tiers[C_CODE] = jitstat_define_tier("C code", JITSTAT_TIER_NATIVE);
     tiers[COLLECTOR] = jitstat_define_tier("collector", JITSTAT_TIER_GC);
     tiers[COMPILER] = jitstat_define_tier("compiler and exits", JITSTAT_TIER_COMPILER);
-}
-
-/* Mode l makes traces check the flag on every line, and mode f only on changing function. The
- * interval is so long that the timer cannot go off before it is stopped. */
-static const char *profiler_mode(void) {
-    const char *lines = getenv("JITSTAT_LUAJIT_LINES");
-    return lines && strcmp(lines, "0") == 0 ? "fi100000" : "li100000";
+    tiers[FINALIZERS] = jitstat_define_tier("finalizers", JITSTAT_TIER_NATIVE);
 }
 
 void samples_start(lua_State *state) {
     define_tiers();
-    if (has_own_timer()) {
-        fputs("jitstat: another profiler is running, so there are no samples\n", stderr);
-        return;
-    }
-    luaJIT_profile_start(state, profiler_mode(), on_samples, NULL);
-    setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
-    struct sigaction action;
-    sigaction(SIGPROF, NULL, &action);
-    luajit_handler = action.sa_handler;
-    if (luajit_handler == SIG_DFL || luajit_handler == SIG_IGN) {
-        fputs("jitstat: this LuaJIT's profiler does not use SIGPROF, so there are no samples\n",
-              stderr);
-        luaJIT_profile_stop(state);
+    finalizers = jitstat_define_line(jitstat_define_method("", 0, "(__gc finalizers)", 0), 0);
+    hook_flags_find(state);
+    const char *problem = profiler_start(state, on_samples);
+    if (problem) {
+        fprintf(stderr, "jitstat: %s\n", problem);
+        jitstat_notice(problem);
         return;
     }
     lua_thread = pthread_self();
     pending_time = 0;
-    jitstat_start_sampling(on_signal, NULL);
+    jitstat_start_sampling_as(&(jitstat_sampling_info){on_signal});
 }
 
 void samples_abandon(void) {
@@ -155,6 +122,5 @@ void samples_abandon(void) {
 
 void samples_stop(lua_State *state) {
     samples_abandon();
-    if (is_profiler_ours())
-        luaJIT_profile_stop(state);
+    profiler_stop(state);
 }

@@ -10,6 +10,7 @@
 
 #include "recorder/vms/luajit/blame.h"
 #include "recorder/vms/luajit/exits.h"
+#include "recorder/vms/luajit/profiler.h"
 #include "recorder/vms/luajit/samples.h"
 #include "recorder/vms/luajit/vm.h"
 
@@ -17,12 +18,16 @@
  * code and detail. */
 enum { WHAT = 1, TRACE, FUNCTION, PC, PARENT, EXIT, CODE = PARENT, DETAIL = EXIT };
 
+/* The exit that a stitched trace starts from. It starts at the call that ended its parent. */
+enum { AFTER_STITCH = -1 };
+
 struct trace {
-    struct place start;
+    struct position start;
     struct region *region; /* that of its root */
     uint64_t path;
     bool is_root;
     int pc;
+    const char *callee; /* at which it was stitched, or NULL */
 };
 
 static struct trace attempt;
@@ -37,7 +42,7 @@ static void keep_start_function(lua_State *state, int index) {
 
 static void on_start(lua_State *state) {
     int pc = (int)lua_tointeger(state, PC);
-    attempt = (struct trace){.start = functions_place(state, FUNCTION, pc),
+    attempt = (struct trace){.start = functions_position(state, FUNCTION, pc),
                              .is_root = lua_isnoneornil(state, PARENT),
                              .pc = pc};
     if (attempt.is_root) {
@@ -50,6 +55,9 @@ static void on_start(lua_State *state) {
     const struct trace *parent = map_get(&traces, (uint64_t)number).pointer;
     attempt.region = parent ? parent->region : NULL;
     attempt.path = mix(mix(0, (uint64_t)number), (uint64_t)exit);
+    if (exit == AFTER_STITCH && parent && parent->callee && attempt.start.function)
+        blame_stitch(parent->region, (struct frame){attempt.start.function, attempt.start.line},
+                     parent->callee);
     exits_place(number, exit, attempt.start.site);
 }
 
@@ -60,24 +68,6 @@ static void end_attempt(lua_State *state) {
     attempt = (struct trace){0};
 }
 
-/* The innermost frame that has lines, which made the call that is being recorded. */
-static struct frame calling_frame(lua_State *state) {
-    lua_Debug about;
-    for (int level = 0; lua_getstack(state, level, &about); level++)
-        if (lua_getinfo(state, "Sln", &about) && about.currentline > 0)
-            return (struct frame){functions_find(&about), (uint32_t)about.currentline};
-    return (struct frame){0};
-}
-
-static void describe_stitch(lua_State *state, char *text, size_t capacity) {
-    const char *builtin = lua_isfunction(state, FUNCTION) ? vm_builtin_name(state, FUNCTION) : NULL;
-    const char *callee = builtin ? builtin : "a C function";
-    snprintf(text, capacity, "stitched at %s", callee);
-    struct frame caller = calling_frame(state);
-    if (caller.function)
-        blame_stitch(attempt.region, caller, callee);
-}
-
 static void on_stop(lua_State *state) {
     if (!attempt.start.function)
         return;
@@ -86,8 +76,16 @@ static void on_stop(lua_State *state) {
     bool falls_back = strcmp(facts.link, "interpreter") == 0;
     char text[96];
     snprintf(text, sizeof text, "%s", falls_back ? "falls back to the interpreter" : facts.link);
-    if (strcmp(facts.link, "stitch") == 0)
-        describe_stitch(state, text, sizeof text);
+    const char *builtin = lua_isfunction(state, FUNCTION) ? vm_builtin_name(state, FUNCTION) : NULL;
+    if (strcmp(facts.link, "stitch") == 0) {
+        attempt.callee = builtin ? builtin : "a C function";
+        snprintf(text, sizeof text, "stitched at %s", attempt.callee);
+    } else if (builtin && strcmp(facts.link, "return") == 0) {
+        /* Where it cannot even stitch, the trace just ends, and no event gives the call's line. */
+        snprintf(text, sizeof text, "ends at %s", builtin);
+        blame_stitch(attempt.region, (struct frame){attempt.start.function, attempt.start.line},
+                     builtin);
+    }
     jitstat_compiled_at(attempt.start.site, samples_trace_tier(), facts.code_bytes, text);
     attempt.start.function->has_traces = true;
     if (!falls_back)
@@ -114,11 +112,12 @@ static void on_abort(lua_State *state) {
         return;
     char reason[96];
     vm_abort_reason(state, CODE, DETAIL, reason, sizeof reason);
-    struct place place = lua_isfunction(state, FUNCTION)
-                             ? functions_place(state, FUNCTION, (int)lua_tointeger(state, PC))
-                             : attempt.start;
-    jitstat_aborted(place.site, reason);
-    blame_abort(attempt.region, attempt.path, place, reason);
+    struct position position =
+        lua_isfunction(state, FUNCTION)
+            ? functions_position(state, FUNCTION, (int)lua_tointeger(state, PC))
+            : attempt.start;
+    jitstat_aborted(position.site, reason);
+    blame_abort(attempt.region, attempt.path, position, reason);
     if (attempt.is_root && is_blacklisted(state))
         jitstat_invalidated(attempt.start.function->method, attempt.start.site, "blacklisted");
     end_attempt(state);
@@ -151,9 +150,8 @@ void traces_on_event(lua_State *state) {
         on_stop(state);
     else if (strcmp(what, "abort") == 0)
         on_abort(state);
-    else if (strcmp(what, "flush") == 0 && samples_were_stopped())
-        traces_forget(); /* stopping the profiler flushes, which would not have happened otherwise
-                          */
+    else if (strcmp(what, "flush") == 0 && profiler_was_stopped())
+        traces_forget(); /* a flush that only stopping the profiler caused */
     else if (strcmp(what, "flush") == 0)
         on_flush();
 }
