@@ -434,7 +434,7 @@ JITSTAT_API uint64_t jitstat_cpu_elapsed(void);
 /* If the block is picked, `describe` is called at once to fill in the stack, and the type as the
  * detail. It needs no tier. A NULL address says that jitstat_freed will not follow, so the block
  * counts as allocated and never as live. */
-JITSTAT_API void jitstat_allocated(const void *address, size_t size, jitstat_sampler *describe,
+JITSTAT_API void jitstat_allocated(void *address, size_t size, jitstat_sampler *describe,
                                    void *context);
 
 /* On any thread, before the memory can be handed out again. An unknown address is ignored. */

@@ -159,7 +159,7 @@ JITSTAT_API void jitstat_notice(const char *sentence) {}
 JITSTAT_API void jitstat_add_trials(jitstat_miss miss, uint64_t count) {}
 JITSTAT_API bool jitstat_start_sampling_as(const jitstat_sampling_info *info) { return false; }
 JITSTAT_API void jitstat_add_sample_as(const jitstat_sample_info *info) {}
-JITSTAT_API void jitstat_allocated(const void *address, size_t size, jitstat_sampler *describe,
+JITSTAT_API void jitstat_allocated(void *address, size_t size, jitstat_sampler *describe,
         void *context) {}
 JITSTAT_API void jitstat_freed(const void *address) {}
 JITSTAT_API bool jitstat_may_probe(void) { return false; }

@@ -17,3 +17,7 @@ foreach(library jitstat jitstat_static)
   target_include_directories(plugin_${library} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(plugin_${library} PRIVATE ${library})
 endforeach()
+
+# libgcc_s is there for the real _Unwind_Find_FDE.
+add_library(unsafe_calls MODULE unsafe_calls.c)
+target_link_libraries(unsafe_calls PRIVATE ${CMAKE_DL_LIBS} -Wl,--no-as-needed gcc_s)

@@ -148,8 +148,8 @@ static jitstat_sample_result describe(jitstat_sample *taken) {
     return JITSTAT_SAMPLE_TAKEN;
 }
 
-static const void *address(uintptr_t number) {
-    return (const void *)(16 * (number + 1)); /* NOLINT(performance-no-int-to-ptr): never read */
+static void *address(uintptr_t number) {
+    return (void *)(16 * (number + 1)); /* NOLINT(performance-no-int-to-ptr): never read */
 }
 
 /* Whatever the gaps, the first 2,000 samples are 4 KiB apart, and so give each of these sites 500.
@@ -173,7 +173,7 @@ Test(measures, small_and_huge_blocks_weigh_their_bytes) {
 static void *churn(void *unused) {
     static _Atomic uintptr_t next = 1000;
     for (int i = 0; i < 20000; i++) {
-        const void *block = address(next++);
+        void *block = address(next++);
         jitstat_allocated(block, 1000, describe, &site);
         jitstat_freed(block);
     }

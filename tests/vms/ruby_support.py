@@ -1,12 +1,18 @@
 """Runs programs on the real Ruby, in each way that the adapter supports."""
 
 import collections
+import functools
 import re
 import textwrap
+
+import pytest
 
 from support import BUILD, jitview, missing, pick, run, setting, view
 
 ADAPTER = BUILD / "lib" / "jitstat" / "ruby"
+VERSIONS = ["3.3", "3.4", "4.0"]
+
+on_every_ruby = pytest.mark.parametrize("version", VERSIONS)
 
 # Each makes Ruby print its own report on stderr, for the tests to compare with.
 MODES = {"zjit": ["--zjit-stats"], "exits": ["--zjit-stats", "--zjit-trace-exits"],
@@ -31,10 +37,38 @@ DOUBLE = """
     100.times { double(2) }
 """
 
+# spend(seconds) { } runs the block again and again for that much CPU time.
+SPEND = """
+    def now = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
+    def spend(seconds)
+      stop = now + seconds
+      yield while now < stop
+    end
+    def count
+      i = x = 0
+      while i < 20_000
+        x = (x + i) & 0xffff
+        i += 1
+      end
+    end
+"""
 
-def executable():
-    found = setting("ruby")
-    return found[0] if found and ADAPTER.is_dir() else missing("Ruby 4.0")
+
+@functools.cache
+def version_of(ruby):
+    return run([ruby, "--version"]).stdout.split()[1][:3]
+
+
+def executable(version="4.0"):
+    found = [path for path in setting("ruby") if version_of(path) == version]
+    return found[0] if found and ADAPTER.is_dir() else missing(f"Ruby {version}")
+
+
+def profile(folder, option, source, *flags, version="4.0", **options):
+    """Gives the program `spend` and `count`, and writes trace.mp in `folder`."""
+    program = write(folder, textwrap.dedent(SPEND) + textwrap.dedent(source))
+    return jitview_on(folder, "--profile", *flags, "--", executable(version), "--disable-gems",
+                      option, program, **options)
 
 
 def record(mode, folder, *arguments, env=None, **options):

@@ -23,7 +23,8 @@ def test_planted_exits(tmp_path):
     assert exits(tmp_path / "trace.mp") == PLANTED_EXITS
     assert os.listdir(tmp_path) == ["trace.mp"]
     views = report("top10,findings", tmp_path / "trace.mp")
-    assert [(row["name"], row["exits"], row["fast"]) for row in views["top10"]["rows"]] == [
+    assert [(row["name"], row["exits"], row["fast"]) for row in views["top10"]["rows"]
+            if row["exits"]] == [
         ("overflow", 10_000, None), ("sum", 10_000, None), ("late_poly", 5_000, None)]
     assert [(row["cause"], row["method"]) for row in views["findings"]["rows"]] == [
         ("fixnum_mult_overflow", "overflow"), ("guard_shape_failure", "sum"),
@@ -141,7 +142,8 @@ def test_another_version_of_ruby_runs_unrecorded(tmp_path):
     result = run([executable(), "-I", ADAPTER, "-r./other", "-rjitstat", "-e", USES_JITSTAT],
                  cwd=tmp_path, env={**env, "JITSTAT_TRACE": "trace.mp"})
     assert result.stdout == "ran\n"
-    assert result.stderr == "jitstat: built for Ruby 4.0, and this is 4.1; nothing is recorded\n"
+    assert result.stderr == ("jitstat: this is Ruby 4.1, and jitstat needs 3.3, 3.4 or 4.0; "
+                             "nothing is recorded\n")
     assert not (tmp_path / "trace.mp").exists()
 
 

@@ -86,7 +86,7 @@ def test_an_older_ruby_runs_unrecorded(tmp_path):
     result = run_program(tmp_path, f"system({older!r}, '-e', {source!r}, exception: true)")
     assert result.stdout == "ran\n"
     assert result.stderr.splitlines()[:-1] == [
-        "jitstat: built for Ruby 4.0, and this is 3.1; nothing is recorded"]
+        "jitstat: this is Ruby 3.1, and jitstat needs 3.3, 3.4 or 4.0; nothing is recorded"]
 
 
 def test_boxes(tmp_path):

@@ -4,31 +4,10 @@ import os
 
 import pytest
 
-from ruby_support import ADAPTER, DOUBLE, counters, executable, jitview_on, write
+from ruby_support import ADAPTER, DOUBLE, SPEND, counters, executable, jitview_on, profile, write
 from support import TRACES, by, jitview, report, run, view
 
 JITS = {"--yjit": "YJIT", "--zjit": "ZJIT", "--disable-yjit": "interpreter"}
-
-# spend(seconds) { } runs the block again and again for that much CPU time.
-SPEND = """
-    def now = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
-    def spend(seconds)
-      stop = now + seconds
-      yield while now < stop
-    end
-    def count
-      i = x = 0
-      while i < 20_000
-        x = (x + i) & 0xffff
-        i += 1
-      end
-    end
-"""
-
-
-def profile(folder, option, source, **options):
-    return jitview_on(folder, "--profile", "--", executable(), "--disable-gems", option,
-                      write(folder, SPEND + source), **options)
 
 
 def seconds(row, column="total"):
@@ -99,7 +78,7 @@ def test_the_collectors_and_the_compilers_time_are_rubys_own(tmp_path):
     ("work(0.24)", {"RUBY_BOX": 1}),
 ], ids=["threads", "M:N", "ractors", "fork", "fibers", "throws", "compaction", "deep", "boxes"])
 def test_no_time_is_lost_and_nothing_breaks(work, env, tmp_path):
-    profile(tmp_path, "--yjit", f"    def work(time) = spend(time) {{ count }}\n{work}", env=env)
+    profile(tmp_path, "--yjit", f"def work(time) = spend(time) {{ count }}\n{work}", env=env)
     views = report("time", tmp_path / "trace.mp")
     assert views["trace"]["complete"]
     assert seconds(by("name", views["time"])["work"]) == pytest.approx(0.24, abs=0.09)

@@ -106,7 +106,7 @@ __attribute__((noinline)) static void consider(const void *address, size_t size,
     errno = error;
 }
 
-void jitstat_allocated(const void *address, size_t size, jitstat_sampler *describe, void *context) {
+void jitstat_allocated(void *address, size_t size, jitstat_sampler *describe, void *context) {
     if (__builtin_expect(size < (uint64_t)line.to_mark && size < line.mean_gap, 1))
         line.to_mark -= (int64_t)size;
     else

@@ -16,6 +16,9 @@ enum activity {
 /* `address` is anywhere in the interpreter's main function. */
 void activity_prepare(const void *address);
 
+/* Whether it is in one of the adapter's hooks. Safe in a signal handler. */
+bool activity_is_ours(const void *ucontext);
+
 /* Safe in a signal handler, if the thread's innermost frame runs bytecode. */
 enum activity activity_of(const void *ucontext, const struct context *context);
 

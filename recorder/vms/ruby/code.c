@@ -7,10 +7,16 @@
 #include "recorder/vms/ruby/internals.h"
 #include "recorder/vms/ruby/methods.h"
 
+#include <ruby/version.h>
+
+/* Without news of a death, the address of a body may come to be another's. */
+enum { HEARS_OF_DEATHS = RUBY_API_VERSION_CODE >= 30400 };
+
 struct code {
     jitstat_method method;
+    uint64_t fingerprint;
     size_t size;
-    struct place places[]; /* one for each word */
+    struct instruction *instructions; /* one for each word; NULL until one is asked for */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -42,72 +48,87 @@ static void release_method(jitstat_method method) {
     jitstat_retire(method);
 }
 
-static void decode(struct code *code, const struct iseq *iseq) {
+static struct instruction *decode(const struct iseq *iseq) {
+    size_t size = iseq->body->size;
+    struct instruction *words = allocate(size * sizeof *words);
     VALUE was_disabled = rb_gc_disable_no_rest();
     const VALUE *plain = rb_iseq_original_iseq(iseq);
     if (!RB_TEST(was_disabled))
         rb_gc_enable();
-    for (size_t index = 0; index < code->size; index += rb_vm_insn_len_info[plain[index]]) {
-        code->places[index].opcode = (uint16_t)plain[index];
+    for (size_t index = 0; words && index < size; index += rb_vm_insn_len_info[plain[index]]) {
+        words[index].opcode = (uint16_t)plain[index];
         for (uint8_t offset = 1; offset < rb_vm_insn_len_info[plain[index]]; offset++)
-            code->places[index + offset].offset = offset;
+            words[index + offset].offset = offset;
     }
+    return words;
 }
 
 static struct code *code_if_known(const struct iseq *iseq) {
     return map_get(&codes, (uintptr_t)iseq->body).pointer;
 }
 
+static void forget(const struct iseq *iseq) {
+    struct code *code = code_if_known(iseq);
+    if (!code)
+        return;
+    map_remove(&codes, (uintptr_t)iseq->body);
+    release_method(code->method);
+    for (size_t index = 0; code->instructions && index < code->size; index++)
+        free(code->instructions[index].notes);
+    free(code->instructions);
+    free(code);
+}
+
+static uint64_t fingerprint_of(const struct iseq *iseq) {
+    if (HEARS_OF_DEATHS)
+        return 0;
+    jitstat_method_info info = methods_describe(iseq);
+    uint64_t key = mix(mix(mix(0, (uintptr_t)iseq->body->code), iseq->body->size), info.line);
+    return mix_bytes(mix_bytes(key, info.name, strlen(info.name)), info.unit, strlen(info.unit));
+}
+
 static struct code *code_of(const struct iseq *iseq) {
     struct code *code = code_if_known(iseq);
-    if (code)
+    uint64_t fingerprint = fingerprint_of(iseq);
+    if (code && code->fingerprint == fingerprint)
         return code;
-    size_t size = iseq->body->size;
-    code = map_add(&codes, (uintptr_t)iseq->body, sizeof *code + size * sizeof *code->places);
+    forget(iseq);
+    code = map_add(&codes, (uintptr_t)iseq->body, sizeof *code);
     if (code) {
-        code->size = size;
+        *code = (struct code){.fingerprint = fingerprint, .size = iseq->body->size};
         define_method(code, iseq);
-        decode(code, iseq);
     }
     return code;
 }
 
-const char *code_bytecode(const struct place *place) {
-    return rb_vm_insn_name_base + rb_vm_insn_name_offset[place->opcode];
+jitstat_method code_method(const struct iseq *iseq) {
+    const struct code *code = code_of(iseq);
+    return code ? code->method : (jitstat_method){0};
 }
 
-struct place *code_place(const struct iseq *iseq, const VALUE *word) {
+const char *code_bytecode(const struct instruction *instruction) {
+    return rb_vm_insn_name_base + rb_vm_insn_name_offset[instruction->opcode];
+}
+
+struct instruction *code_instruction(const struct iseq *iseq, const VALUE *word) {
     struct code *code = iseq_holds(iseq, word) ? code_of(iseq) : NULL;
-    if (!code)
+    if (!code || (!code->instructions && !(code->instructions = decode(iseq))))
         return NULL;
-    struct place *place = &code->places[word - iseq->body->code];
-    place -= place->offset;
-    if (place->site.index == 0) {
-        size_t index = (size_t)(place - code->places);
-        place->site = jitstat_define_site(code->method, (uint32_t)index, code_bytecode(place),
-                                          methods_line_at(iseq, word));
-    }
-    return place;
+    struct instruction *found = &code->instructions[word - iseq->body->code];
+    found -= found->offset;
+    if (found->site.index == 0)
+        found->site = jitstat_define_site(code->method, (uint32_t)(found - code->instructions),
+                                          code_bytecode(found), methods_line_at(iseq, word));
+    return found;
 }
 
-static void release(struct code *code) {
-    release_method(code->method);
-    for (size_t index = 0; index < code->size; index++)
-        free(code->places[index].notes);
-    free(code);
-}
-
-static void forget(const struct iseq *iseq) {
+static void on_death(const struct iseq *iseq) {
     code_lock();
-    struct code *code = code_if_known(iseq);
-    if (code) {
-        map_remove(&codes, (uintptr_t)iseq->body);
-        release(code);
-    }
+    forget(iseq);
     code_unlock();
 }
 
 void code_start(struct hooks *hooks) {
     pthread_atfork(code_lock, code_unlock, code_unlock);
-    hooks->iseq_dying = forget;
+    hooks->iseq_dying = HEARS_OF_DEATHS ? on_death : NULL;
 }

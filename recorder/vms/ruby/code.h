@@ -1,6 +1,6 @@
 /* The methods and sites of Ruby's bytecode, remembered for as long as that bytecode lives. Only a
- * preloaded loader hears of its death, so ask for no place without one. Hold the lock while asking
- * for a place and using it. */
+ * preloaded loader hears of its death, so ask for none without one. Hold the lock while asking for
+ * an instruction and using it. */
 #ifndef RUBY_CODE_H
 #define RUBY_CODE_H
 
@@ -9,10 +9,10 @@
 #include "recorder/vms/ruby/loader.h"
 
 /* What is known of one instruction. Those who count there keep their own state in `notes`. */
-struct place {
+struct instruction {
     jitstat_site site;
     uint16_t opcode;
-    uint8_t offset; /* of this word within its instruction; only the first word's place is used */
+    uint8_t offset; /* of this word within its instruction; only the first word's entry is used */
     void *notes;    /* released with free() */
 };
 
@@ -23,8 +23,9 @@ void code_unlock(void);
 
 /* The instruction that has this word as its opcode or an operand, or NULL. It needs Ruby's lock,
  * but allocates no Ruby object. */
-struct place *code_place(const struct iseq *iseq, const VALUE *word);
+struct instruction *code_instruction(const struct iseq *iseq, const VALUE *word);
 
-const char *code_bytecode(const struct place *place);
+jitstat_method code_method(const struct iseq *iseq);
+const char *code_bytecode(const struct instruction *instruction);
 
 #endif

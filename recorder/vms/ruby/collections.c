@@ -37,7 +37,7 @@ static struct {
 } cycle;
 
 bool collections_are_followed(void) {
-    return strcmp(rb_gc_active_gc_name(), "default") == 0;
+    return !rb_gc_active_gc_name || strcmp(rb_gc_active_gc_name(), "default") == 0;
 }
 
 const char *collections_shortfall(void) {
@@ -66,7 +66,6 @@ void collections_release(void) {
 }
 
 static void wait_for_holders(void) {
-    may_move_objects = true;
     while (holders > 0)
         sched_yield();
 }
@@ -100,7 +99,7 @@ static void note_kind(void) {
         jitstat_set_text(cycle.span, "major_by", latest_info(major_cause_symbol));
 }
 
-static void close_cycle(void) {
+void collections_close_cycle(void) {
     if (cycle.span.id == 0)
         return;
     jitstat_set_number(cycle.span, "heap_bytes", figure(PAGES) * (int64_t)page_bytes);
@@ -136,7 +135,7 @@ static void end_slice(void) {
     is_in_slice = false;
     note_kind();
     if (stage == AT_REST)
-        close_cycle();
+        collections_close_cycle();
 }
 
 static void enter_stage(enum stage next) {
@@ -162,12 +161,15 @@ static void begin_cycle(void) {
  * which Ruby announces straight after entering. */
 static void on_event(rb_event_flag_t event, VALUE data, VALUE self, ID method, VALUE klass) {
     (void)data, (void)self, (void)method, (void)klass;
-    if (event == RUBY_INTERNAL_EVENT_GC_ENTER && stage != AT_REST) {
-        begin_slice(stage == MARKING ? "continue marking" : "continue sweeping");
+    if (event == RUBY_INTERNAL_EVENT_GC_ENTER) {
+        wait_for_holders();
+        if (stage != AT_REST)
+            begin_slice(stage == MARKING ? "continue marking" : "continue sweeping");
     } else if (event == RUBY_INTERNAL_EVENT_GC_START) {
         begin_cycle();
     } else if (event == RUBY_INTERNAL_EVENT_GC_END_MARK) {
-        if (gain(MAJORS) > 0)
+        may_move_objects = gain(MAJORS) > 0;
+        if (may_move_objects)
             wait_for_holders();
         enter_stage(SWEEPING);
     } else if (event == RUBY_INTERNAL_EVENT_GC_END_SWEEP) {
@@ -216,5 +218,5 @@ void collections_start(void) {
 
 void collections_stop(void) {
     rb_remove_event_hook(on_event);
-    close_cycle();
+    collections_close_cycle();
 }

@@ -1,11 +1,11 @@
 #include "recorder/vms/ruby/frames.h"
 
-static jitstat_site site_of(const struct place *place) {
-    return place ? place->site : (jitstat_site){0};
+static jitstat_site site_of(const struct instruction *instruction) {
+    return instruction ? instruction->site : (jitstat_site){0};
 }
 
-struct place *frames_place_at(const VALUE *pc) {
-    return code_place(current_thread()->context->frame->iseq, pc);
+struct instruction *frames_instruction_at(const VALUE *pc) {
+    return code_instruction(current_thread()->context->frame->iseq, pc);
 }
 
 void frames_save_pc(const VALUE *pc) {
@@ -16,13 +16,12 @@ void frames_save_pc(const VALUE *pc) {
 
 static size_t walk_from(size_t skipped, jitstat_site *sites, size_t capacity) {
     const struct context *context = current_thread()->context;
-    const struct frame *root = end_of_frames(context) - 1; /* a placeholder, which runs no code */
     size_t count = 0;
     code_lock();
-    for (const struct frame *frame = context->frame + skipped; frame < root && count < capacity;
-         frame++)
+    for (const struct frame *frame = context->frame + skipped;
+         frame < root_frame(context) && count < capacity; frame++)
         if (frame->pc && frame_runs_bytecode(frame))
-            sites[count++] = site_of(code_place(frame->iseq, frame->pc - 1));
+            sites[count++] = site_of(code_instruction(frame->iseq, frame->pc - 1));
     code_unlock();
     return count;
 }

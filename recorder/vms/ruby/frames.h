@@ -7,7 +7,7 @@
 
 /* The instruction at `pc` in the running method, or NULL if it is not there. Hold the code's lock.
  */
-struct place *frames_place_at(const VALUE *pc);
+struct instruction *frames_instruction_at(const VALUE *pc);
 
 /* The calls that led to the running method. It takes the code's lock. */
 jitstat_stack_walker frames_walk_callers;

@@ -7,6 +7,7 @@
 #include "recorder/vms/ruby/advice.h"
 #include "recorder/vms/ruby/exits.h"
 #include "recorder/vms/ruby/frames.h"
+#include "recorder/vms/ruby/internals.h"
 #include "recorder/vms/ruby/polling.h"
 #include "recorder/vms/ruby/suspects.h"
 #include "recorder/vms/ruby/yjit_counters.h"
@@ -15,11 +16,12 @@ enum { MOST_KINDS = 16 };
 
 static struct yjit_counter invalidations[MOST_KINDS];
 static size_t kind_count;
+static uint64_t compiles_recorded;
 
 /* What YJIT counts when it compiles nothing. */
-enum { STACK_TOO_LARGE, TOO_LONG, HARMLESS, OUT_OF_MEMORY, REFUSAL_COUNT };
+enum { STACK_TOO_LARGE, TOO_LONG, OUT_OF_MEMORY, REFUSAL_COUNT };
 static const char *const refusal_keys[] = {"iseq_stack_too_large", "iseq_too_long",
-                                           "exceptional_entry_escaped_env", "compilation_failure"};
+                                           "compilation_failure"};
 static struct yjit_counter refusals[REFUSAL_COUNT];
 
 bool history_add_key(const char *key) {
@@ -63,7 +65,7 @@ static void on_assumption_broken(void) {
 static void record_refusal(const struct iseq *iseq, const char *reason) {
     int error = errno;
     code_lock();
-    const struct place *start = code_place(iseq, iseq->body->code);
+    const struct instruction *start = code_instruction(iseq, iseq->body->code);
     jitstat_site site = start ? start->site : (jitstat_site){0};
     code_unlock();
     advice_define(REFUSAL, reason, reason);
@@ -75,8 +77,7 @@ static void record_refusal(const struct iseq *iseq, const char *reason) {
 /* Memory stays full, and later refusals may come too early to be counted. With no count at all, the
  * method starts with a bytecode that YJIT has no code for. */
 static void on_yjit_refused(const struct iseq *iseq) {
-    if (!exits_have_sites() || !refusals[OUT_OF_MEMORY].address ||
-        yjit_counter_gain(&refusals[HARMLESS]) > 0)
+    if (!exits_have_sites() || !refusals[OUT_OF_MEMORY].address)
         return;
     bool is_too_large =
         yjit_counter_gain(&refusals[STACK_TOO_LARGE]) + yjit_counter_gain(&refusals[TOO_LONG]) > 0;
@@ -91,7 +92,32 @@ static void on_zjit_refused(const struct iseq *iseq) {
         record_refusal(iseq, "failed to compile");
 }
 
+static void record_compile(jitstat_method method) {
+    jitstat_compiled(method,
+                     jitstat_define_tier(is_yjit_on() ? "YJIT" : "ZJIT", JITSTAT_TIER_COMPILED), 0);
+    compiles_recorded++;
+}
+
+static void on_compiled(const struct iseq *iseq) {
+    if (!exits_have_sites())
+        return;
+    int error = errno;
+    code_lock();
+    jitstat_method method = code_method(iseq);
+    code_unlock();
+    record_compile(method);
+    errno = error;
+}
+
+void history_settle_compiles(uint64_t count, bool is_recorded) {
+    if (!is_recorded)
+        compiles_recorded = count;
+    while (compiles_recorded < count)
+        record_compile(jitstat_define_method("", 0, "(methods that are not named)", 0));
+}
+
 void history_prepare(struct hooks *hooks) {
+    hooks->compiled = on_compiled;
     hooks->yjit_assumption_broken = on_assumption_broken;
     hooks->yjit_refused = on_yjit_refused;
     hooks->zjit_refused = on_zjit_refused;

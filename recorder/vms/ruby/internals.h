@@ -32,12 +32,15 @@ static inline bool is_zjit_on(void) {
 /* Adds 1 to one of YJIT's counters. It aborts on a name that is not a counter's. */
 __attribute__((weak)) void rb_yjit_incr_counter(const char *name);
 
-/* Runs `function` with every other Ractor stopped. */
-VALUE rb_vm_lock_with_barrier(VALUE (*function)(void *), void *argument);
+/* Runs `function` with every other Ractor stopped. NULL before Ruby 4.0. */
+__attribute__((weak)) VALUE rb_vm_lock_with_barrier(VALUE (*function)(void *), void *argument);
 
 /* rb_gc_disable without finishing the collection that is under way. */
 VALUE rb_gc_disable_no_rest(void);
-const char *rb_gc_active_gc_name(void);
+size_t rb_gc_obj_slot_size(VALUE object);
+
+/* NULL in Ruby 3.3, which has only one collector. */
+__attribute__((weak)) const char *rb_gc_active_gc_name(void);
 
 struct iseq;
 const struct iseq *rb_iseqw_to_iseq(VALUE wrapper);

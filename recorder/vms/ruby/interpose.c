@@ -107,10 +107,13 @@ INTERPOSE(rb_yjit_count_side_exit_op) {
     return result;
 }
 
+/* `third` asks for a way back into the method after an exception. */
 INTERPOSE(rb_yjit_iseq_gen_entry_point) {
     void *entry = ORIGINAL(rb_yjit_iseq_gen_entry_point);
-    if (!entry && hooks.yjit_refused)
+    if (!entry && !as_bool(third) && hooks.yjit_refused)
         hooks.yjit_refused(first);
+    if (entry && !as_bool(third) && hooks.compiled)
+        hooks.compiled(first);
     return entry;
 }
 
@@ -119,6 +122,8 @@ INTERPOSE(rb_zjit_iseq_gen_entry_point) {
     void *entry = ORIGINAL(rb_zjit_iseq_gen_entry_point);
     if (!entry && !as_bool(second) && hooks.zjit_refused)
         hooks.zjit_refused(first);
+    if (entry && hooks.compiled)
+        hooks.compiled(first);
     return entry;
 }
 

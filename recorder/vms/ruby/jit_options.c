@@ -1,15 +1,7 @@
 #include "recorder/vms/ruby/jit_options.h"
 
-#include <dlfcn.h>
-
 #include "recorder/vms/ruby/internals.h"
-
-#include <ruby/version.h>
-
-bool jit_options_suit_this_ruby(void) {
-    const int *version = dlsym(RTLD_DEFAULT, "ruby_api_version");
-    return version && version[0] == RUBY_API_VERSION_MAJOR && version[1] == RUBY_API_VERSION_MINOR;
-}
+#include "recorder/vms/ruby/version.h"
 
 static bool is_set_to(const char *variable, const char *value) {
     const char *text = getenv(variable);
@@ -17,8 +9,7 @@ static bool is_set_to(const char *variable, const char *value) {
 }
 
 static bool is_recording(void) {
-    return getenv("JITSTAT_TRACE") && !is_set_to("JITSTAT_TRACE", "") &&
-           jit_options_suit_this_ruby();
+    return getenv("JITSTAT_TRACE") && !is_set_to("JITSTAT_TRACE", "") && version_adapter();
 }
 
 static bool wants_statistics(void) {

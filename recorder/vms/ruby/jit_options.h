@@ -5,9 +5,6 @@
 
 #include "recorder/vms/ruby/loader.h"
 
-/* Whether this is the version of Ruby that the adapter was built for. */
-bool jit_options_suit_this_ruby(void);
-
 /* A preloaded loader calls these just before Ruby sets up each JIT, whether it is on or not. */
 void jit_options_before_yjit(struct hooks *hooks, bool is_on);
 void jit_options_before_zjit(struct hooks *hooks, bool is_on);

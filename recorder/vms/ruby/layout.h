@@ -1,5 +1,5 @@
-/* The leading fields of Ruby 4.0's private structs. Rely on them only if self_test_fault is NULL.
- */
+/* The leading fields of private structs, which are the same from Ruby 3.3 to 4.0. Rely on them only
+ * if self_test_fault is NULL. */
 #ifndef RUBY_LAYOUT_H
 #define RUBY_LAYOUT_H
 
@@ -55,7 +55,10 @@ struct method_entry {
 /* The operand of an instruction that calls a method. */
 struct call_data {
     const void *info;
-    const void *cache; /* a different one for each class of receiver */
+    const struct call_cache {
+        VALUE flags;
+        VALUE class; /* of the receiver; not a pointer if the cache is empty */
+    } * cache;
 };
 
 enum {
@@ -69,7 +72,7 @@ enum {
 };
 
 /* An ID is an operator's own number, or else a serial number above four bits of kind. */
-enum { LAST_OPERATOR_ID = 0xab };
+enum { LAST_OPERATOR_ID = 0xff };
 
 static inline const struct thread *current_thread(void) {
     return RTYPEDDATA_GET_DATA(rb_thread_current());
@@ -77,6 +80,11 @@ static inline const struct thread *current_thread(void) {
 
 static inline const struct frame *end_of_frames(const struct context *context) {
     return (const struct frame *)(context->stack + context->stack_size);
+}
+
+/* The outermost frame is a placeholder, which runs no code. */
+static inline const struct frame *root_frame(const struct context *context) {
+    return end_of_frames(context) - 1;
 }
 
 static inline bool iseq_holds(const struct iseq *iseq, const VALUE *word) {

@@ -8,7 +8,6 @@
 #include "recorder/vms/ruby/overrides.h"
 #include "recorder/vms/ruby/polling.h"
 #include "recorder/vms/ruby/recording.h"
-#include "recorder/vms/ruby/samples.h"
 #include "recorder/vms/ruby/spawns.h"
 #include "recorder/vms/ruby/stats.h"
 
@@ -28,8 +27,6 @@ static void start_child(void) {
     collections_disown_cycle();
     if (polling_is_on())
         stats_skip();
-    polling_restart_in_child();
-    samples_restart_in_child();
 }
 
 /* The functions below override methods of Ruby. */
@@ -64,7 +61,7 @@ static VALUE go_on(VALUE process) {
 /* The process ends without notice inside exec, exit! and Process.daemon, unless they fail. */
 static VALUE around_end(int count, VALUE *arguments, VALUE self) {
     (void)self;
-    polling_serve();
+    recording_settle();
     jitstat_before_exec();
     return rb_ensure(make_call, (VALUE)(&(struct call){count, arguments}), go_on,
                      RB_INT2NUM(getpid()));

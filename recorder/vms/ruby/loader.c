@@ -6,8 +6,7 @@
 
 #include "recorder/vms/ruby/interpose.h"
 #include "recorder/vms/ruby/jit_options.h"
-
-#include <ruby/version.h>
+#include "recorder/vms/ruby/version.h"
 
 #pragma weak rb_eval_string
 #pragma weak rb_string_value_cstr
@@ -21,7 +20,11 @@ static void *function_of(const char *library, const char *name) {
 }
 
 EXPORTED void jitstat_ruby_open_adapter(void) {
-    adapter_entry *start = function_of("$ORIGIN/jitstat_adapter.so", "jitstat_ruby_start");
+    if (!version_adapter()) {
+        version_warn();
+        return;
+    }
+    adapter_entry *start = function_of(version_adapter(), "jitstat_ruby_start");
     if (!start)
         return;
     jit_options_finish(&hooks);
@@ -31,10 +34,8 @@ EXPORTED void jitstat_ruby_open_adapter(void) {
 /* This may be a copy of the library. The original has the adapter beside it, and holds the hooks.
  */
 EXPORTED void Init_jitstat(void) {
-    if (!jit_options_suit_this_ruby()) {
-        const int *version = dlsym(RTLD_DEFAULT, "ruby_api_version");
-        fprintf(stderr, "jitstat: built for Ruby %d.%d, and this is %d.%d; nothing is recorded\n",
-                RUBY_API_VERSION_MAJOR, RUBY_API_VERSION_MINOR, version[0], version[1]);
+    if (!version_is_supported()) {
+        version_warn();
         return;
     }
     VALUE original = rb_eval_string("Thread.current[:jitstat_library]");

@@ -26,10 +26,14 @@ struct hooks {
     /* YJIT has just been told of a change to something that compiled code may rely on. */
     void (*yjit_assumption_broken)(void);
 
+    /* The JIT has compiled a method that the interpreter calls. */
+    void (*compiled)(const struct iseq *iseq);
+
     /* The JIT was asked to compile a method that the interpreter calls, and produced nothing. */
     void (*yjit_refused)(const struct iseq *iseq);
     void (*zjit_refused)(const struct iseq *iseq);
 
+    /* Ruby 3.3 does not say which bytecode dies. */
     void (*iseq_dying)(const struct iseq *iseq);
 };
 

@@ -62,9 +62,8 @@ uint32_t methods_line_at(const struct iseq *iseq, const VALUE *word) {
                : 0;
 }
 
-uint32_t methods_line_of(const struct frame *frame) {
-    return methods_line_at(frame->iseq,
-                           frame->pc == frame->iseq->body->code ? frame->pc : frame->pc - 1);
+uint32_t methods_line_before(const struct iseq *iseq, const VALUE *pc) {
+    return methods_line_at(iseq, pc == iseq->body->code ? pc : pc - 1);
 }
 
 uint32_t methods_only_line(const struct iseq *iseq) {
@@ -76,8 +75,8 @@ uint32_t methods_only_line(const struct iseq *iseq) {
 void methods_prepare_c_names(void) {
     const char *boxes = getenv("RUBY_BOX");
     has_boxes = boxes && strcmp(boxes, "1") == 0;
-    for (ID serial = 1, last_found = 0; serial < last_found + LONGEST_GAP; serial++) {
-        const char *name = rb_id2name(serial > LAST_OPERATOR_ID ? serial << KIND_BITS : serial);
+    for (ID serial = 1 << KIND_BITS, last_found = 0; serial < last_found + LONGEST_GAP; serial++) {
+        const char *name = rb_id2name(serial << KIND_BITS);
         char *copy = name ? strdup(name) : NULL;
         if (copy && map_put_pointer(&first_names, serial, copy))
             last_found = serial;
@@ -97,25 +96,29 @@ static const char *name_of(ID id) {
     return name || has_ractors ? name : rb_id2name(id);
 }
 
-static void append(char *name, size_t capacity, const char *text) {
+static void append(char *name, const char *text) {
     size_t used = strlen(name);
-    size_t size = strnlen(text, capacity - 1 - used);
+    size_t size = strnlen(text, C_NAME_BYTES - 1 - used);
     memcpy(name + used, text, size);
     name[used + size] = '\0';
 }
 
 /* With boxes, asking for the name of a class is not safe here. */
-void methods_name_c_method(const struct method_entry *entry, char *name, size_t capacity) {
+const char *methods_name_of_module(VALUE module) {
+    bool is_module = RB_TYPE_P(module, RUBY_T_CLASS) || RB_TYPE_P(module, RUBY_T_MODULE);
+    return is_module && !has_boxes ? text_of(rb_mod_name(module)) : NULL;
+}
+
+void methods_name_c_method(const struct method_entry *entry, char name[C_NAME_BYTES]) {
     VALUE owner = entry->owner;
     bool is_singleton = RB_TYPE_P(owner, RUBY_T_CLASS) && RB_FL_TEST_RAW(owner, RUBY_FL_SINGLETON);
-    owner = is_singleton ? rb_class_attached_object(owner) : owner;
-    bool is_module = RB_TYPE_P(owner, RUBY_T_CLASS) || RB_TYPE_P(owner, RUBY_T_MODULE);
-    const char *prefix = is_module && !has_boxes ? text_of(rb_mod_name(owner)) : NULL;
+    const char *prefix =
+        methods_name_of_module(is_singleton ? rb_class_attached_object(owner) : owner);
     name[0] = '\0';
     if (prefix) {
-        append(name, capacity, prefix);
-        append(name, capacity, is_singleton ? "." : "#");
+        append(name, prefix);
+        append(name, is_singleton ? "." : "#");
     }
     const char *own = name_of(entry->name);
-    append(name, capacity, own ? own : "(unknown)");
+    append(name, own ? own : "(unknown)");
 }

@@ -1,14 +1,19 @@
-#include "recorder/vms/ruby/module.h"
-
+/* The adapter's entry, and the Jitstat module: the program's own marks and phases, and starting
+ * and stopping. */
 #include <errno.h>
 #include <pthread.h>
 #include <ruby.h>
 
 #include "jitstat.h"
+#include "recorder/vms/ruby/default_jit.h"
+#include "recorder/vms/ruby/lifecycle.h"
 #include "recorder/vms/ruby/polling.h"
 #include "recorder/vms/ruby/recording.h"
-#include "recorder/vms/ruby/stats.h"
+#include "recorder/vms/ruby/spawns.h"
 #include "recorder/vms/ruby/suspects.h"
+#include "recorder/vms/ruby/zjit_exits.h"
+
+static struct hooks *offered;
 
 struct open_phase {
     jitstat_phase phase;
@@ -24,10 +29,8 @@ static const char *text_of(volatile VALUE *name) {
 static VALUE mark(VALUE self, VALUE name) {
     (void)self;
     text_of(&name);
-    if (polling_is_on()) {
-        stats_record();
-        suspects_record();
-    }
+    polling_serve();
+    suspects_record();
     jitstat_mark(text_of(&name));
     return Qnil;
 }
@@ -73,13 +76,27 @@ static VALUE phase(VALUE self, VALUE name) {
     return rb_ensure(run_block, Qnil, end_phase, (VALUE)&open);
 }
 
+/* A program that never records is left as it is. */
+static void begin(bool is_first, struct mode mode) {
+    static bool is_prepared;
+    if (!is_prepared) {
+        is_prepared = true;
+        recording_prepare(offered);
+        lifecycle_start();
+        spawns_follow();
+        if (offered->wants_zjit)
+            default_jit_enable();
+    }
+    recording_begin(is_first, mode);
+}
+
 static VALUE start(VALUE self, VALUE path) {
     (void)self;
     path = rb_get_path(path);
     int error = jitstat_start(rb_string_value_cstr(&path));
     if (error != 0)
         rb_syserr_fail_str(error, path);
-    recording_begin(false, true);
+    begin(false, (struct mode){true, mode_from_environment().has_allocations});
     return Qtrue;
 }
 
@@ -90,10 +107,15 @@ static VALUE stop(VALUE self) {
     return Qnil;
 }
 
-void module_define(void) {
+void jitstat_ruby_start(struct hooks *hooks) {
+    rb_ext_ractor_safe(true);
+    offered = hooks;
     VALUE module = rb_define_module("Jitstat");
     rb_define_singleton_method(module, "mark", mark, 1);
     rb_define_singleton_method(module, "phase", phase, 1);
     rb_define_singleton_method(module, "start", start, 1);
     rb_define_singleton_method(module, "stop", stop, 0);
+    zjit_exits_take_over(hooks);
+    if (jitstat_enabled())
+        begin(true, mode_from_environment());
 }

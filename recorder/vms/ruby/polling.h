@@ -1,14 +1,14 @@
 /* Decides when the JIT's statistics are read. Only a thread that holds Ruby's lock can read them,
- * so a native thread keeps the time and asks. */
+ * so a chore keeps the time and asks. */
 #ifndef RUBY_POLLING_H
 #define RUBY_POLLING_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-void polling_prepare(void);
-void polling_start(void);
-void polling_restart_in_child(void);
+/* An interrupt makes compiled code exit, and a long loop then stays in the interpreter. So a read
+ * that is due waits this many rests for an exit that happens anyway, and only then interrupts. */
+void polling_start(void (*read_statistics)(void), unsigned patience);
 
 /* After this, Ruby is not interrupted again, and the calls below read nothing. */
 void polling_stop(void);

@@ -1,5 +1,7 @@
 #include "recorder/vms/ruby/stats.h"
 
+#include <unistd.h>
+
 #include "recorder/vms/common/map.h"
 #include "recorder/vms/ruby/advice.h"
 #include "recorder/vms/ruby/collections.h"
@@ -17,18 +19,22 @@ struct statistic {
     uint64_t seen;
     jitstat_counter counter;
     jitstat_gauge gauge;
-    bool needs_advice;     /* once it moves; not if the same things are recorded by site */
+    bool needs_advice; /* once it moves; not if the same things are recorded by site */
+    bool counts_compiles;
     struct reason *reason; /* for one of ZJIT's exit counters */
 };
 
 static struct map statistics; /* by the key's ID */
 static enum jit running_jit;
 static bool has_all_counters;
+static pid_t reader; /* the process that last read them */
 
 static const char *missing_counters(void) {
     if (running_jit == NO_JIT)
-        return " No JIT is on, so there are no counters or exits: run with --zjit-stats-quiet or "
-               "--yjit-stats=quiet.";
+        return rb_zjit_stats ? " No JIT is on, so there are no counters or exits: run with "
+                               "--zjit-stats-quiet or --yjit-stats=quiet."
+                             : " No JIT is on, so there are no counters or exits: run with "
+                               "--yjit-stats=quiet.";
     if (has_all_counters)
         return "";
     return running_jit == ZJIT ? " Most counters and the exits' reasons need --zjit-stats-quiet."
@@ -65,6 +71,7 @@ static struct statistic *statistic_of(ID key) {
         define(statistic, key, false);
         stat_define_ratios(running_jit, rb_id2name(key));
         const char *text = rb_id2name(key);
+        statistic->counts_compiles = strcmp(text, "compiled_iseq_count") == 0;
         statistic->reason = running_jit == ZJIT ? reasons_add(key) : NULL;
         statistic->needs_advice = running_jit == ZJIT
                                       ? !statistic->reason
@@ -99,6 +106,8 @@ static int read_entry(VALUE symbol, VALUE number, VALUE is_recorded) {
         record(statistic, key, value);
     if (statistic->reason)
         reasons_settle(statistic->reason, value, RB_TEST(is_recorded));
+    if (statistic->counts_compiles)
+        history_settle_compiles(value, RB_TEST(is_recorded));
     statistic->seen = value;
     return ST_CONTINUE;
 }
@@ -126,13 +135,25 @@ static VALUE read_all(void *is_recorded) {
     return Qnil;
 }
 
-/* Another Ractor must not compile, or read too, while the JIT lists its counters. */
+/* Another Ractor must not compile, or read too, while ZJIT lists its counters. */
+static void read_alone(bool is_recorded) {
+    if (rb_vm_lock_with_barrier)
+        rb_vm_lock_with_barrier(read_all, &is_recorded);
+    else
+        read_all(&is_recorded);
+}
+
+/* A poll may come in a forked child before anything has told it to skip its parent's counts. */
 void stats_record(void) {
-    rb_vm_lock_with_barrier(read_all, &(bool){true});
+    if (reader != 0 && reader != getpid())
+        stats_skip();
+    reader = getpid();
+    read_alone(true);
 }
 
 void stats_skip(void) {
-    rb_vm_lock_with_barrier(read_all, &(bool){false});
+    reader = getpid();
+    read_alone(false);
     yjit_sites_skip();
     history_skip();
 }

@@ -15,6 +15,7 @@
 enum suspicion {
     NONE,
     MANY_CLASSES,
+    SINGLETON_CLASSES,
     VARIABLE_SEARCH,
     OVERFLOW,
     LEFT_COMPILED_CODE,
@@ -29,6 +30,7 @@ static struct {
     jitstat_cause cause;
 } causes[SUSPICIONS] = {
     [MANY_CLASSES] = {.name = "call on many classes", TIME_IN_HELPER},
+    [SINGLETON_CLASSES] = {.name = "call on singleton classes", TIME_IN_HELPER},
     [VARIABLE_SEARCH] = {.name = "search for an instance variable", TIME_IN_HELPER},
     [OVERFLOW] = {.name = "integer overflow", TIME_IN_CALLEE},
     [LEFT_COMPILED_CODE] = {.name = "left compiled code", TIME_IN_INTERPRETER},
@@ -40,7 +42,9 @@ enum {
     SLOT_BITS = 16,
     WARM_UP_SAMPLES = 8,
     ENOUGH_CHANGES = 2,
-    MOST_CALLS = 1 << 14
+    MOST_CALLS = 1 << 14,
+    CHORE_NS = 100 * 1000 * 1000,
+    CHORES_OF_A_BOOT = 600
 };
 
 static struct suspect {
@@ -69,15 +73,22 @@ void suspects_excuse(const struct iseq *iseq) {
     is_excused[slot_of(iseq)] = true;
 }
 
+static enum suspicion suspicion_of_call(const struct call_data *call) {
+    if (!call || yjit_sites_count_reasons())
+        return NONE;
+    VALUE class = call->cache ? call->cache->class : Qnil;
+    bool is_singleton = RB_TYPE_P(class, RUBY_T_CLASS) && RB_FL_TEST_RAW(class, RUBY_FL_SINGLETON);
+    VALUE owner = is_singleton ? rb_class_attached_object(class) : Qnil;
+    return RB_TYPE_P(owner, RUBY_T_OBJECT) ? SINGLETON_CLASSES : MANY_CLASSES;
+}
+
 /* Compiled code stores its pc at an instance variable only in order to search for it. */
 static enum suspicion suspicion_of(const struct frame *frame, enum activity activity) {
     if (activity == HELPING_COMPILED_CODE &&
         bytecodes_use_instance_variable(frame->iseq, frame->pc))
         return VARIABLE_SEARCH;
     if (activity == HELPING_COMPILED_CODE)
-        return bytecodes_call_before(frame->iseq, frame->pc) && !yjit_sites_count_reasons()
-                   ? MANY_CLASSES
-                   : NONE;
+        return suspicion_of_call(bytecodes_call_before(frame->iseq, frame->pc));
     if (activity != INTERPRETING || is_excused[slot_of(frame->iseq)])
         return NONE;
     if (!is_yjit_on() && !is_zjit_on())
@@ -101,7 +112,7 @@ static void note(enum suspicion suspicion, const struct frame *frame) {
         suspect->suspicion = suspicion;
         suspect->method = method;
         suspect->slot = slot_of(frame->iseq);
-        suspect->line = methods_line_of(frame);
+        suspect->line = methods_line_before(frame->iseq, frame->pc);
         suspect->call = bytecodes_call_before(frame->iseq, frame->pc);
         suspect->cache = suspect->call ? suspect->call->cache : NULL;
         queued += copy_text(suspect->unit, sizeof suspect->unit, method.unit) &&
@@ -159,10 +170,15 @@ static uint64_t misses_of_loop(const struct suspect *suspect) {
     return ++samples_in_loops[suspect->slot] == WARM_UP_SAMPLES ? WARM_UP_SAMPLES : 0;
 }
 
+/* A program may turn its JIT on once it has booted, as Rails does. So the misses that blame the
+ * lack of one are held here, by their index, until the run ends or is past any boot. */
+static struct map held_misses;
+
 static void record(struct suspect *suspect) {
-    uint64_t misses = suspect->suspicion == MANY_CLASSES ? misses_of_call(suspect)
-                      : suspect->suspicion == COLD_LOOP  ? misses_of_loop(suspect)
-                                                         : 1;
+    bool is_call = suspect->suspicion == MANY_CLASSES || suspect->suspicion == SINGLETON_CLASSES;
+    uint64_t misses = is_call                           ? misses_of_call(suspect)
+                      : suspect->suspicion == COLD_LOOP ? misses_of_loop(suspect)
+                                                        : 1;
     if (misses == 0)
         return;
     const char *name = causes[suspect->suspicion].name;
@@ -173,19 +189,58 @@ static void record(struct suspect *suspect) {
     suspect->method.name = suspect->name;
     jitstat_site site =
         jitstat_define_line(jitstat_define_method_as(&suspect->method), suspect->line);
-    jitstat_add_misses(jitstat_define_miss(site, *cause, NULL), misses);
+    jitstat_miss miss = jitstat_define_miss(site, *cause, NULL);
+    if (suspect->suspicion == NO_JIT)
+        map_put_number(&held_misses, miss.index, map_get(&held_misses, miss.index).number + misses);
+    else
+        jitstat_add_misses(miss, misses);
 }
 
-void suspects_record(void) {
+static void empty_queue(bool is_settled) {
     while (atomic_flag_test_and_set(&is_queue_busy))
         sched_yield();
     for (size_t i = 0; i < queued; i++)
         record(&queue[i]);
     queued = 0;
+    if (is_settled && !is_yjit_on() && !is_zjit_on())
+        for (const struct map_slot *held = NULL; (held = map_next(&held_misses, held));)
+            jitstat_add_misses((jitstat_miss){(uint32_t)held->key}, held->value.number);
+    if (is_settled)
+        map_clear(&held_misses, NULL);
     atomic_flag_clear(&is_queue_busy);
 }
 
-void suspects_disown(void) {
+void suspects_record(void) {
+    empty_queue(false);
+}
+
+void suspects_settle(void) {
+    empty_queue(true);
+}
+
+static uint64_t record_now_and_then(void *unused) {
+    (void)unused;
+    static unsigned calls;
+    empty_queue(++calls > CHORES_OF_A_BOOT);
+    return CHORE_NS;
+}
+
+/* The parent may have been changing the map as it forked, so the child leaves that one alone. */
+static void start_afresh_in_child(void) {
     queued = 0;
+    held_misses = (struct map){0};
     atomic_flag_clear(&is_queue_busy);
+}
+
+void suspects_start(void) {
+    static bool is_prepared;
+    if (!is_prepared)
+        pthread_atfork(NULL, NULL, start_afresh_in_child);
+    is_prepared = true;
+    jitstat_start_chore(record_now_and_then, NULL);
+}
+
+void suspects_stop(void) {
+    jitstat_stop_chore(record_now_and_then);
+    suspects_settle();
 }

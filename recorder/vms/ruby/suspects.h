@@ -12,10 +12,12 @@ void suspects_examine_c_method(const struct frame *frame, const struct method_en
 /* Says that this bytecode's time in the interpreter is explained by an exit or a refusal. */
 void suspects_excuse(const struct iseq *iseq);
 
-/* Counts what was noted as misses. Any thread may call it. */
-void suspects_record(void);
+/* Between these, what is noted is counted as misses now and then. */
+void suspects_start(void);
+void suspects_stop(void);
 
-/* Drops what was noted, in a forked child. */
-void suspects_disown(void);
+/* Counts it now. The second also counts what is held back in case a JIT is yet turned on. */
+void suspects_record(void);
+void suspects_settle(void);
 
 #endif

@@ -102,21 +102,21 @@ static struct yjit_counter *reason_for_fallback(const char *stub) {
     return &fallback_reasons.none;
 }
 
-static struct notes *notes_at(struct place *place) {
-    if (place && !place->notes)
-        place->notes = allocate(sizeof(struct notes));
-    return place ? place->notes : NULL;
+static struct notes *notes_at(struct instruction *instruction) {
+    if (instruction && !instruction->notes)
+        instruction->notes = allocate(sizeof(struct notes));
+    return instruction ? instruction->notes : NULL;
 }
 
 static jitstat_exit exit_at(const VALUE *pc) {
-    struct place *place = frames_place_at(pc);
-    struct notes *notes = notes_at(place);
+    struct instruction *instruction = frames_instruction_at(pc);
+    struct notes *notes = notes_at(instruction);
     if (!notes)
         return (jitstat_exit){0};
     struct yjit_counter *reason = reason_for_exit(notes->exit_reason);
     if (reason != notes->exit_reason) {
         notes->exit_reason = reason;
-        notes->exit = jitstat_define_exit(place->site, reason->name);
+        notes->exit = jitstat_define_exit(instruction->site, reason->name);
         if (reason->cause.index == 0)
             reason->cause = advice_define(EXIT, reason->name, reason->name);
     }
@@ -124,8 +124,8 @@ static jitstat_exit exit_at(const VALUE *pc) {
 }
 
 static jitstat_miss fallback_at(const void *stub, const VALUE *pc) {
-    struct place *place = frames_place_at(pc);
-    struct notes *notes = notes_at(place);
+    struct instruction *instruction = frames_instruction_at(pc);
+    struct notes *notes = notes_at(instruction);
     if (!notes)
         return (jitstat_miss){0};
     for (size_t i = 0; i < MOST_STUBS; i++)
@@ -136,7 +136,8 @@ static jitstat_miss fallback_at(const void *stub, const VALUE *pc) {
         reason->cause = advice_define(FALLBACK, reason->name, reason->name);
     size_t oldest = notes->stubs_seen++ % MOST_STUBS;
     notes->fallbacks[oldest].stub = stub;
-    return notes->fallbacks[oldest].miss = jitstat_define_miss(place->site, reason->cause, NULL);
+    return notes->fallbacks[oldest].miss =
+               jitstat_define_miss(instruction->site, reason->cause, NULL);
 }
 
 static void on_exit_taken(const uintptr_t *pc) {

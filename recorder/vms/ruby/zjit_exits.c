@@ -36,12 +36,12 @@ static void define_exit(struct stub *stub, jitstat_site site, const char *byteco
 /* A doubt means that exits have bypassed the hook. Polling settles those, and this one too. */
 static void identify(struct stub *stub, const VALUE *pc) {
     code_lock();
-    const struct place *found = frames_place_at(pc);
-    struct place place = found ? *found : (struct place){0};
+    const struct instruction *found = frames_instruction_at(pc);
+    struct instruction instruction = found ? *found : (struct instruction){0};
     code_unlock();
-    stub->reason = place.site.index ? reasons_find_current() : NULL;
+    stub->reason = instruction.site.index ? reasons_find_current() : NULL;
     if (stub->reason) {
-        define_exit(stub, place.site, code_bytecode(&place));
+        define_exit(stub, instruction.site, code_bytecode(&instruction));
     } else {
         stub->doubts++;
         polling_serve_in_compiled_code(pc);
