@@ -22,6 +22,7 @@ enum trace_topic {
     TRACE_TOPIC_ALLOCATED,
     TRACE_TOPIC_LIVE,
     TRACE_TOPIC_PEAK,
+    TRACE_TOPIC_SIZES,
     TRACE_TOPICS
 };
 
@@ -70,7 +71,11 @@ enum trace_topic {
     X(LIVE,             BALANCE, true, ANY_SITE, TIER,   STACK,  LIVE,       0,   NULL)            \
     X(RECORDER_TIME,    SUM,    true,  NONE,     NONE,   NONE,   LOSSES,     0,   NULL)            \
     X(TRIALS,           SUM,    true,  SITE,     CAUSE,  SITE,   CAUSES,     0,   NULL)            \
-    X(PEAK_MEMORY,      MAX,    false, NONE,     NONE,   NONE,   PEAK,       0,   NULL)
+    X(PEAK_MEMORY,      MAX,    false, NONE,     NONE,   NONE,   PEAK,       0,   NULL)            \
+    X(ASLEEP,           SUM,    false, NONE,     NONE,   NONE,   PEAK,       0,   NULL)            \
+    X(SIZED_TIME,       SUM,    true,  ANY_SITE, NONE,   STACK,  SIZES,      0,   NULL)            \
+    X(SIZED_SAMPLES,    SUM,    true,  ANY_SITE, NONE,   STACK,  SIZES,      0,   NULL)            \
+    X(SIZED_CALLS,      SUM,    true,  METHOD,   NONE,   NONE,   SIZES,      0,   NULL)
 /* clang-format on */
 
 #define TRACE_CELL_ENUMERATOR(kind, ...) TRACE_CELL_##kind,

@@ -62,7 +62,8 @@ enum trace_unit { TRACE_UNIT_COUNT, TRACE_UNIT_BYTES, TRACE_UNIT_NANOSECONDS };
 enum trace_cell_flag { TRACE_SAMPLED = 1, TRACE_OTHER = 2 };
 enum trace_type_flag { TRACE_TYPE_OBJECT = 1, TRACE_TYPE_READ_WRITE = 2 };
 
-enum trace_source_flag { TRACE_LIBRARY = 1 };
+enum trace_header_flag { TRACE_ACCOUNT = 1 }; /* it is no process, but tells of a whole run */
+enum trace_source_flag { TRACE_LIBRARY = 1, TRACE_STANDARD = 2 };
 enum trace_code_change { TRACE_COMPILED, TRACE_INVALIDATED, TRACE_ABORTED, TRACE_CODE_CHANGES };
 
 /* What a thread was doing: one of five kinds of running, or one of eight kinds of wait. */
@@ -209,6 +210,7 @@ struct trace_header {
     uint64_t pid;
     uint64_t start_unix_ns;
     struct trace_texts command;
+    uint32_t flags;
 };
 
 struct trace_method {

@@ -15,8 +15,9 @@
 #define GROWN(name, required, ...) {name, required, COUNT(__VA_ARGS__), {__VA_ARGS__}}
 
 const struct trace_schema trace_event_schemas[TRACE_KINDS] = {
-    [TRACE_HEADER] = FIELDS("header", DATA(U32, header.major), DATA(U32, header.minor),
-        DATA(U64, header.pid), DATA(TIME, header.start_unix_ns), DATA(TEXTS, header.command)),
+    [TRACE_HEADER] = GROWN("header", 5, DATA(U32, header.major), DATA(U32, header.minor),
+        DATA(U64, header.pid), DATA(TIME, header.start_unix_ns), DATA(TEXTS, header.command),
+        DATA(U32, header.flags)),
     [TRACE_METHOD] = GROWN("method", 5, DATA(U32, ref), KEY(TEXT, method.unit),
         KEY(OPTIONAL, method.id), KEY(TEXT, method.name), KEY(U32, method.line),
         DATA(TEXT, method.label)),

@@ -1,6 +1,7 @@
 #include "viewer/cli/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "viewer/base/error.h"
@@ -124,4 +125,42 @@ bool output_close(FILE *out, const char *path, GError **error) {
 void output_abandon(FILE *out) {
     if (out != stdout)
         fclose(out);
+}
+
+FILE *recording_open(const char *path, GError **error) {
+    FILE *trace = NULL;
+    if (strcmp(path, "-") == 0)
+        (void)FAIL(error, "cannot write the trace to standard output, which is the command's");
+    else if (!destination_check(path))
+        (void)FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
+    else if ((trace = output_open(path, NULL, error)))
+        fcntl(fileno(trace), F_SETFD, FD_CLOEXEC);
+    return trace;
+}
+
+/* Tries folders that are likely to be on different disks. Returns the path, or NULL. */
+static char *keep_elsewhere(FILE *trace, uint64_t size) {
+    const char *folders[] = {g_get_tmp_dir(), "/var/tmp", "/dev/shm"};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = g_build_filename(folders[i], "jitview-XXXXXX.mp", NULL);
+        int descriptor = g_mkstemp(path);
+        if (descriptor < 0)
+            continue;
+        close(descriptor);
+        if (destination_write(path, trace, size))
+            return g_steal_pointer(&path);
+        unlink(path);
+    }
+    return NULL;
+}
+
+bool recording_close(FILE *trace, const char *path, GError **error) {
+    bool is_whole = fflush(trace) == 0 && !ferror(trace);
+    uint64_t size = (uint64_t)ftello(trace);
+    bool written = is_whole && destination_write(path, trace, size);
+    const char *cause = is_whole ? g_strerror(errno) : "there is no room for a temporary file";
+    g_autofree char *kept = is_whole && !written ? keep_elsewhere(trace, size) : NULL;
+    fclose(trace);
+    return written || FAIL(error, "cannot write %s: %s%s%s", path, cause,
+                           kept ? "; the recording is kept in " : "", kept ? kept : "");
 }

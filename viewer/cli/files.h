@@ -28,4 +28,9 @@ FILE *output_open(const char *path, const GPtrArray *inputs, GError **error);
 bool output_close(FILE *out, const char *path, GError **error);
 void output_abandon(FILE *out);
 
+/* The same for a recording, which cannot be made again at will. Opening finds out at once if `path`
+ * cannot be written. If closing fails, the trace is kept elsewhere, and the error says where. */
+FILE *recording_open(const char *path, GError **error);
+bool recording_close(FILE *trace, const char *path, GError **error);
+
 #endif

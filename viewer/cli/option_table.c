@@ -84,6 +84,12 @@ static bool read_percent(const struct option_row *row, char *text, GError **erro
     return true;
 }
 
+static bool read_vm(const struct option_row *row, char *text, GError **error) {
+    g_autofree char *names = vm_names();
+    *(const struct vm **)row->target = vm_for(text);
+    return vm_for(text) || FAIL(error, "--vm %s: the VMs are %s", text, names);
+}
+
 static bool add_request(GArray *requests, const char *name, GError **error) {
     struct request request;
     for (guint i = 0; i < requests->len; i++)
@@ -207,7 +213,7 @@ const struct option_row option_rows[] = {
     {"allocations", NULL, FOR(PROFILE) | FOR(ATTACH), read_flag, AT(allocations), "Also sample who allocates, and what stays alive"},
     {"attach", "PID", FOR(ATTACH), read_positive, AT(attach), "Profile a process that is running", COMMAND_ATTACH},
     {"duration", "TIME", FOR(ATTACH), read_period, AT(duration), "Stop --attach after this long, not at Ctrl-C"},
-    {"vm", "VM", RECORDERS, read_text, AT(vm), "The VM that the command starts", .list_choices = vm_names},
+    {"vm", "VM", RECORDERS, read_vm, AT(vm), "The VM that the command starts", .list_choices = vm_names},
     {"import", "LOGTYPE", FOR(IMPORT), read_text, AT(import), "Turn a VM's own logs into a trace", COMMAND_IMPORT, .list_choices = importer_names},
     {"report", "FILE", FOR(PAGE), read_text, AT(page), "Write one web page, to share", COMMAND_PAGE},
     {"export", "FORMAT", FOR(EXPORT), read_choice, AT(export), "Write for another tool", COMMAND_EXPORT, .choices = "chrome, folded, pprof"},

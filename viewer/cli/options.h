@@ -34,7 +34,7 @@ struct options {
     unsigned export; /* its position among the choices of --export, and likewise for --stacks */
     unsigned stacks;
     char *page; /* the file that --report writes */
-    char *vm;
+    const struct vm *vm;
     bool profile;
     bool allocations;
     uint32_t attach;   /* a process id, or 0 */

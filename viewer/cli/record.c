@@ -1,22 +1,12 @@
 /* --record, --profile and --attach. */
 #include "viewer/record/record.h"
 
-#include <errno.h>
-#include <fcntl.h>
-
 #include "viewer/base/error.h"
 #include "viewer/cli/commands.h"
 #include "viewer/cli/files.h"
-#include "viewer/import/destination.h"
 #include "viewer/record/child.h"
+#include "viewer/vms/detection.h"
 #include "viewer/vms/vms.h"
-
-/* Found out before the command runs, which may take long. */
-static bool can_write(const char *path, GError **error) {
-    if (strcmp(path, "-") == 0)
-        return FAIL(error, "cannot write the trace to standard output, which is the command's");
-    return destination_check(path) || FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
-}
 
 static void say_how_to_open(const char *path, const struct recording *recorded) {
     bool is_plain = g_regex_match_simple("^[\\w./+-]+$", path, G_REGEX_RAW, 0);
@@ -35,22 +25,15 @@ static void sum_up(const struct options *options, const char *path,
     say_how_to_open(path, recording);
 }
 
-static bool take_named_vm(const struct options *options, struct recording *recording,
-                          GError **error) {
-    g_autofree char *names = vm_names();
-    recording->vm = vm_for(options->vm);
-    return recording->vm || FAIL(error, "--vm %s: the VMs are %s", options->vm, names);
-}
-
 static bool run_command(const struct options *options, struct recording *recording,
                         GError **error) {
-    const struct vm *own = vm_for(options->operands[0]);
-    if (!recording->vm)
-        recording->vm = own;
-    struct launch launch = {.is_vm_itself = recording->vm == own,
-                            .is_profile = options->profile,
-                            .wants_allocations = options->allocations};
-    return record_command(recording, options->operands, launch, error);
+    struct launch launch = launch_new(options->operands);
+    launch.is_profile = options->profile;
+    launch.wants_allocations = options->allocations;
+    recording->vm = detect_vm(&launch, options->vm);
+    bool ran = record_command(recording, &launch, error);
+    launch_clear(&launch);
+    return ran;
 }
 
 static bool attach(const struct options *options, struct recording *recording, GError **error) {
@@ -76,18 +59,16 @@ int command_record(const struct options *options, GError **error) {
     const char *path = options->output ? options->output : default_trace();
     if (options->attach ? *options->operands != NULL : !*options->operands)
         return wrong_usage(options, error);
-    FILE *trace = can_write(path, error) ? output_open(path, NULL, error) : NULL;
+    FILE *trace = recording_open(path, error);
     if (!trace)
         return STATUS_ERROR;
-    fcntl(fileno(trace), F_SETFD, FD_CLOEXEC);
-    struct recording recorded = {.trace = trace, .path = path, .status = STATUS_ERROR};
-    bool ran = (!options->vm || take_named_vm(options, &recorded, error)) &&
-               (options->attach ? attach : run_command)(options, &recorded, error);
+    struct recording recorded = {options->vm, trace, path, .status = STATUS_ERROR};
+    bool ran = (options->attach ? attach : run_command)(options, &recorded, error);
     if (ran && recorded.processes == 0)
         complain("nothing was recorded, so %s was not written: %s", path, recorded.problem);
     if (!ran || recorded.processes == 0)
         output_abandon(trace);
-    else if (output_close(trace, path, error))
+    else if (recording_close(trace, path, error))
         sum_up(options, path, &recorded);
     /* Success without a new trace would let an old one pass for this run's. */
     if (recorded.status == STATUS_DONE && (*error || recorded.processes == 0))

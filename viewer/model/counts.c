@@ -154,7 +154,7 @@ static void take_counts(struct counting *counting, const struct trace_counts *co
         if (model->observer && model->observer->cell)
             model->observer->cell(model->observer->context, process, cell, time, count->value);
     }
-    if (counts->size > 0)
+    if (counts->size > 0 && !process->is_account)
         pair_with_cpu(counting, time, in_window, has_cpu);
     for (int role = TALLY_FAST; in_window && role <= TALLY_SLOW; role++)
         record(model, &model->all_hits[role], time, hits[role]);

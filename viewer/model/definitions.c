@@ -152,7 +152,8 @@ static struct cell_key key_of(struct definitions *definitions, const struct trac
 static bool is_counted(struct cell_key *key) {
     if (key->site ? !key->site->is_hidden : !key->method || !key->method->is_hidden)
         return true;
-    if (!kind_is_sampled(key->kind))
+    if (!kind_is_sampled(key->kind) && key->kind != TRACE_CELL_SIZED_TIME &&
+        key->kind != TRACE_CELL_SIZED_SAMPLES)
         return false;
     const struct stack *callers = key->subject.stack;
     key->flags |= CELL_INHERITED;

@@ -112,6 +112,9 @@ bool intake_event(struct intake *intake, const struct trace_event *event, uint64
     struct model *model = intake->definitions->model;
     struct process *process = intake->definitions->process;
     process->complete = event->kind == TRACE_END;
+    if (process->is_account &&
+        (event->kind == TRACE_MARK || event->kind == TRACE_SPANS || event->kind == TRACE_CODE))
+        return true;
     if (event->kind == TRACE_MARK)
         take_mark(model, process, &event->mark);
     else if (event->kind == TRACE_DESCRIPTION)

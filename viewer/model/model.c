@@ -41,6 +41,7 @@ struct model *model_new(unsigned needs, struct window window, const struct obser
     model->units = units_new();
     model->labels = g_hash_table_new(NULL, NULL);
     model->processes = g_ptr_array_new_with_free_func(clear_process);
+    model->accounts = g_ptr_array_new_with_free_func(clear_process);
     model->marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
     model->notices = g_ptr_array_new();
     model->label_sets = g_hash_table_new(NULL, NULL);
@@ -80,6 +81,7 @@ void model_free(struct model *model) {
         g_ptr_array_unref(arrays[i]);
     for (int kind = 0; kind < TRACE_CELL_KINDS; kind++)
         g_ptr_array_unref(model->cells[kind]);
+    g_ptr_array_unref(model->accounts);
     g_array_unref(model->marks);
     g_byte_array_unref(model->is_recent);
     g_array_unref(model->longest);

@@ -37,6 +37,7 @@ enum model_content {
     HAS_ALLOCATED = 1 << TRACE_TOPIC_ALLOCATED,
     HAS_LIVE = 1 << TRACE_TOPIC_LIVE,
     HAS_PEAK = 1 << TRACE_TOPIC_PEAK,
+    HAS_SIZES = 1 << TRACE_TOPIC_SIZES,
     HAS_METHODS = 1 << TRACE_TOPICS,
     HAS_HITS = HAS_METHODS << 1,
     HAS_RATIOS = HAS_METHODS << 2,
@@ -84,6 +85,7 @@ struct model {
     uint64_t origin; /* Unix time of the earliest start, or 0 */
     uint64_t end;
     GPtrArray *processes;
+    GPtrArray *accounts; /* of struct process too */
     GArray *marks;
     GPtrArray *notices;
     bool is_narrowed; /* to the samples of some phases or threads */

@@ -205,23 +205,24 @@ static void start_process(struct replay *replay, const struct trace_header *head
         g_string_append_len(g_string_append(command, i > 0 ? " " : ""),
                             header->command.items[i].data, (gssize)header->command.items[i].size);
     note_start(replay, header->start_unix_ns);
-    if (model->processes->len == 0)
+    if (model->processes->len + model->accounts->len == 0)
         model->origin = replay->earliest;
     struct process *process = arena_allocate(&model->arena, sizeof *process);
     *process = (struct process){
         .source = current_source(replay),
         .index = model->processes->len,
         .pid = header->pid,
+        .is_account = header->flags & TRACE_ACCOUNT,
         .is_of_1_0 = header->minor == 0,
         .first_flush = model->is_recent->len,
         .command = model_intern(model, (struct trace_text){command->str, command->len}),
         .start = header->start_unix_ns > model->origin ? header->start_unix_ns - model->origin : 0};
     process->end = process->start;
     model->has_account |= header->minor >= 2;
-    process->window = windows && process->index < windows->len
+    process->window = windows && !process->is_account && process->index < windows->len
                           ? g_array_index(windows, struct window, process->index)
                           : model->window;
-    g_ptr_array_add(model->processes, process);
+    g_ptr_array_add(process->is_account ? model->accounts : model->processes, process);
     definitions_start_process(&replay->definitions, process);
     intake_init(&replay->intake, &replay->definitions, reads_spans(replay));
     replay->process = process;

@@ -142,7 +142,8 @@ struct process {
     uint64_t start;
     uint64_t end;
     bool complete;
-    bool is_of_1_0; /* of the format, which has no indexes and gives a method only one ref */
+    bool is_account; /* it tells of a whole run, and is not among the model's processes */
+    bool is_of_1_0;  /* of the format, which has no indexes and gives a method only one ref */
     uint32_t first_flush;
     struct window window;
     GPtrArray *phases; /* by ref */

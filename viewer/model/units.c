@@ -57,6 +57,7 @@ struct unit *unit_define(struct model *model, const struct unit_rules *rules,
 
 void unit_add_source(struct model *model, struct unit *unit, const struct trace_source *source) {
     unit->is_library |= (source->flags & TRACE_LIBRARY) != 0;
+    unit->is_standard |= (source->flags & TRACE_STANDARD) != 0;
     if (source->digest.known) {
         unit->has_versions |= unit->digest.known && unit->digest.value != source->digest.value;
         unit->digest = source->digest;

@@ -154,7 +154,7 @@ static bool read_all(const struct source *source, struct trace_reader *reader,
         if (rule)
             return breaks(source, trace_reader_event_offset(reader),
                           trace_event_schemas[event.kind].name, rule, error);
-        result->processes += event.kind == TRACE_HEADER;
+        result->processes += event.kind == TRACE_HEADER && !(event.header.flags & TRACE_ACCOUNT);
         result->incomplete += event.kind == TRACE_HEADER && !has_ended;
         has_ended = event.kind == TRACE_END;
     }

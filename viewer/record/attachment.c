@@ -4,7 +4,7 @@
 
 #include "viewer/base/error.h"
 #include "viewer/base/quantity.h"
-#include "viewer/record/child.h"
+#include "viewer/record/signals.h"
 
 enum { POLL_MICROSECONDS = 20 * 1000 };
 

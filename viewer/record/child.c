@@ -3,134 +3,106 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
-#include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "viewer/base/error.h"
+#include "viewer/record/diversion.h"
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
 
-static volatile sig_atomic_t child;
-static volatile sig_atomic_t interrupted;
-static volatile sig_atomic_t received;
-static bool child_was_interrupted;
+static bool was_interrupted;
 
-/* The terminal sends its signals to the child too. Any other sender meant the two of us. */
-static void pass_on(int signal_number, siginfo_t *info, void *context) {
-    (void)context;
-    int cause = errno;
-    if (signal_number == SIGINT)
-        interrupted = true;
-    received++;
-    if (child > 0 && info->si_code != SI_KERNEL && info->si_pid != getpid())
-        kill(child, signal_number);
-    errno = cause;
+/* Returns only on failure, with the cause. */
+static int become(char **words, const struct launch *launch, const struct diverter *diverter) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (launch->streams[stream] > STDERR_FILENO)
+            dup2(launch->streams[stream], stream);
+    if (diverter)
+        dup2(diverter_inlet(diverter), STDERR_FILENO);
+    execvpe(words[0], words, launch->environment);
+    return errno;
 }
 
-/* Handlers, unlike SIG_IGN, are not inherited by the command. */
-void signals_outlive(void) {
-    static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
-    struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
-    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
-        struct sigaction old;
-        if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-            sigaction(signals[i], &action, NULL);
+bool child_start(struct child *child, const struct launch *launch, GError **error) {
+    g_autofree char **words = launch_words(launch);
+    *child = (struct child){.diverter = diverter_new(launch), .status = STATUS_CANNOT_RUN};
+    int failure[2] = {-1, -1}; /* closes at exec, or brings its errno */
+    child->started = g_get_monotonic_time();
+    child->pid = pipe2(failure, O_CLOEXEC) == 0 ? signals_fork() : -1;
+    int cause = child->pid < 0 ? errno : 0;
+    if (child->pid == 0) {
+        cause = become(words, launch, child->diverter);
+        _exit(write(failure[1], &cause, sizeof cause) > 0 ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
     }
-    signal(SIGCHLD, SIG_DFL);
+    close(failure[1]);
+    if (child->diverter)
+        diverter_start(child->diverter);
+    if (read(failure[0], &cause, sizeof cause) > 0)
+        child_wait(child, NULL);
+    close(failure[0]);
+    if (cause == 0)
+        return true;
+    g_clear_pointer(&child->diverter, diverter_free);
+    child->status = cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+    return FAIL(error, "cannot run %s: %s", words[0], g_strerror(cause));
 }
 
-int signals_received(void) {
-    return received;
+static uint64_t nanoseconds_of(struct timeval time) {
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
 }
 
-static bool may_be_diverted(const struct diversion *diversion, const GString *line) {
-    for (const char *const *start = diversion->starts; *start; start++)
-        if (strncmp(line->str, *start, MIN(line->len, strlen(*start))) == 0)
-            return true;
-    return false;
-}
-
-/* Holds back only what may be such a line, so that a prompt with no newline still appears. */
-static void sort_bytes(const struct diversion *diversion, const char *bytes, size_t size,
-                       GString *held, FILE *diverted) {
-    g_autoptr(GString) passed = g_string_new(NULL);
-    for (size_t i = 0; i < size; i++) {
-        g_string_append_c(held, bytes[i]);
-        if (!may_be_diverted(diversion, held))
-            g_string_append_len(passed, held->str, (gssize)held->len);
-        else if (bytes[i] != '\n')
-            continue;
-        else if (strstr(held->str, diversion->contains))
-            fputs(held->str, diverted);
-        else
-            g_string_append(passed, held->str);
-        g_string_truncate(held, 0);
+/* Takes one child of jitview that has ended or stopped, and returns as waitpid does. */
+static pid_t reap(struct child *child, int *outcome) {
+    struct rusage used;
+    pid_t pid = wait4(-1, outcome, WNOHANG | WUNTRACED, &used);
+    if (pid > 0 && !WIFSTOPPED(*outcome)) {
+        child->usage.cpu += nanoseconds_of(used.ru_utime) + nanoseconds_of(used.ru_stime);
+        child->usage.peak = MAX(child->usage.peak, (uint64_t)used.ru_maxrss * 1024);
     }
-    fwrite(passed->str, 1, passed->len, stderr);
+    return pid;
 }
 
-/* Ends with the child, even if something that it started still holds the pipe. */
-static void sort_stderr(const struct diversion *diversion, int pipe, FILE *diverted) {
-    g_autoptr(GString) held = g_string_new(NULL);
-    char bytes[16 * 1024];
-    for (siginfo_t ended = {0};;) {
-        if (poll(&(struct pollfd){pipe, POLLIN, 0}, 1, ended.si_pid ? 0 : 200) > 0) {
-            ssize_t size = read(pipe, bytes, sizeof bytes);
-            if (size <= 0)
-                break;
-            sort_bytes(diversion, bytes, (size_t)size, held, diverted);
-        } else if (ended.si_pid ||
-                   waitid(P_PID, (id_t)child, &ended, WEXITED | WNOHANG | WNOWAIT)) {
-            break;
+static bool has_ended(struct child *child) {
+    int outcome = 0;
+    pid_t pid = 0;
+    while ((pid = reap(child, &outcome)) > 0 && (pid != child->pid || WIFSTOPPED(outcome))) {
+        if (pid == child->pid) {
+            signals_pass_on(child->pid);
+            signals_share_stop();
         }
     }
-    fputs(held->str, stderr);
-}
-
-static FILE *open_diversion(const struct launch *launch) {
-    if (!launch->diversion)
-        return NULL;
-    g_autofree char *path = g_build_filename(launch->folder, launch->diversion->file, NULL);
-    return fopen(path, "we");
-}
-
-bool child_run(const struct launch *launch, int *status, GError **error) {
-    FILE *diverted = open_diversion(launch);
-    char **command = (char **)launch->command->pdata;
-    int ends[2] = {-1, -1};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (diverted && pipe2(ends, O_CLOEXEC) == 0)
-        posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-    signals_outlive();
-    pid_t pid = 0;
-    int cause = posix_spawnp(&pid, command[0], &actions, NULL, command, launch->environment);
-    child = pid;
-    posix_spawn_file_actions_destroy(&actions);
-    if (ends[0] >= 0) {
-        close(ends[1]);
-        if (cause == 0)
-            sort_stderr(launch->diversion, ends[0], diverted);
-        close(ends[0]);
-    }
-    g_clear_pointer(&diverted, fclose);
-    *status = cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
-    if (cause != 0)
-        return FAIL(error, "cannot run %s: %s", command[0], g_strerror(cause));
-    int outcome = 0;
-    for (pid_t ended = 0; ended != pid && ended >= 0;) /* orphans are our children too */
-        ended = waitpid(-1, &outcome, 0);
-    child = 0;
-    child_was_interrupted = WIFSIGNALED(outcome) && WTERMSIG(outcome) == SIGINT;
-    *status = WIFSIGNALED(outcome) ? STATUS_SIGNALLED + WTERMSIG(outcome) : WEXITSTATUS(outcome);
+    if (pid == 0)
+        return false;
+    child->elapsed = (uint64_t)(g_get_monotonic_time() - child->started) * 1000;
+    was_interrupted = WIFSIGNALED(outcome) && WTERMSIG(outcome) == SIGINT;
+    child->status =
+        WIFSIGNALED(outcome) ? STATUS_SIGNALLED + WTERMSIG(outcome) : WEXITSTATUS(outcome);
     return true;
 }
 
+void child_wait(struct child *child, struct meter *meter) {
+    struct pollfd waits[] = {{signals_descriptor(), POLLIN, 0},
+                             {child->diverter ? diverter_outlet(child->diverter) : -1, POLLIN, 0}};
+    do {
+        if (poll(waits, G_N_ELEMENTS(waits), meter ? meter_tick(meter) : -1) > 0 &&
+            waits[1].revents && !diverter_pump(child->diverter))
+            waits[1].fd = -1;
+        signals_pass_on(child->pid);
+    } while (!has_ended(child));
+    signals_release();
+    g_clear_pointer(&child->diverter, diverter_free);
+}
+
+bool child_reap_orphans(struct child *child) {
+    pid_t pid = 0;
+    for (int outcome = 0; (pid = reap(child, &outcome)) > 0;)
+        continue;
+    return pid == 0;
+}
+
 void child_share_interruption(void) {
-    if (interrupted && child_was_interrupted) {
-        signal(SIGINT, SIG_DFL);
-        raise(SIGINT);
-    }
+    if (was_interrupted)
+        signals_share_interruption();
 }

@@ -1,19 +1,26 @@
 #include "viewer/record/harvest.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "format/reader.h"
+#include "viewer/base/error.h"
 #include "viewer/base/order.h"
 #include "viewer/import/destination.h"
 #include "viewer/import/import.h"
+#include "viewer/record/meter.h"
+
+#define DROP_SUFFIX ".traces"
 
 /* One process's trace, up to its last whole event. */
 struct part {
     const char *path;
     uint64_t start;
     uint64_t size;
+    uint64_t cpu;
+    uint64_t named_cpu; /* in samples, and in time that is said to be lost or the recorder's */
 };
 
 /* The order in which processes began, for those whose logs give no start time. */
@@ -72,14 +79,55 @@ void harvest_import_each(struct harvest *harvest, const struct importer *importe
         harvest_import(harvest, importer, (const char *[]){logs->pdata[i], NULL});
 }
 
+char *harvest_make_drop(const char *folder, GError **error) {
+    g_autofree char *secret = g_uuid_string_random();
+    g_autofree char *drop = g_strconcat(folder, "/", secret, DROP_SUFFIX, NULL);
+    if (mkdir(drop, 0700) != 0 ||
+        (geteuid() == 0 && (chmod(drop, 01733) != 0 || chmod(folder, 0711) != 0))) {
+        (void)FAIL(error, "cannot make %s: %s", drop, g_strerror(errno));
+        return NULL;
+    }
+    return g_steal_pointer(&drop);
+}
+
+/* Another user may have put a link or a pipe in the drop. */
+static FILE *open_part(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK |
+                                    (strstr(path, DROP_SUFFIX "/") ? O_NOFOLLOW : 0));
+    return descriptor < 0 ? NULL : fdopen(descriptor, "rb");
+}
+
+/* `kinds` holds the kind of each cell so far, by its ref. */
+static void add_up_cpu(struct part *part, GByteArray *kinds, const struct trace_event *event) {
+    if (event->kind == TRACE_CELL) {
+        guint known = kinds->len;
+        g_byte_array_set_size(kinds, event->ref + 1);
+        memset(kinds->data + known, TRACE_CELL_KINDS, event->ref + 1 - known);
+        kinds->data[event->ref] = (guint8)MIN(event->cell.kind, TRACE_CELL_KINDS);
+    }
+    for (size_t i = 0; event->kind == TRACE_COUNTS && i < event->counts.size; i++) {
+        struct trace_count count = event->counts.items[i];
+        guint8 kind = count.cell < kinds->len ? kinds->data[count.cell] : TRACE_CELL_KINDS;
+        if (kind == TRACE_CELL_CPU_TIME)
+            part->cpu += count.value;
+        if (kind == TRACE_CELL_TIME || kind == TRACE_CELL_LOST_TIME ||
+            kind == TRACE_CELL_RECORDER_TIME)
+            part->named_cpu += count.value;
+    }
+    if (event->kind == TRACE_HEADER)
+        g_byte_array_set_size(kinds, 0);
+}
+
 static struct part measure(const char *path) {
     struct part part = {.path = path};
-    FILE *file = fopen(path, "rbe");
+    FILE *file = open_part(path);
     struct trace_reader *reader = file ? trace_reader_new(fileno(file)) : NULL;
+    g_autoptr(GByteArray) kinds = g_byte_array_new();
     for (struct trace_event event; reader && trace_read(reader, &event) == TRACE_OK;) {
         if (part.size == 0)
             part.start = event.header.start_unix_ns;
         part.size = trace_reader_offset(reader);
+        add_up_cpu(&part, kinds, &event);
     }
     g_clear_pointer(&reader, trace_reader_free);
     if (file)
@@ -93,21 +141,31 @@ static int by_start(gconstpointer left, gconstpointer right) {
 
 void harvest_gather(struct harvest *harvest, FILE *trace) {
     g_autoptr(GPtrArray) paths = files_in(harvest->folder, ".mp");
+    g_autoptr(GPtrArray) drops = files_in(harvest->folder, DROP_SUFFIX);
+    for (guint i = 0; i < drops->len; i++)
+        g_ptr_array_extend_and_steal(paths, files_in(drops->pdata[i], ".mp"));
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
+    uint64_t traced_cpu = 0;
+    uint64_t explained_cpu = 0;
     for (guint i = 0; i < paths->len; i++) {
         struct part part = measure(paths->pdata[i]);
+        traced_cpu += part.cpu;
+        explained_cpu += MAX(part.cpu, part.named_cpu);
         if (part.size > 0)
             g_array_append_val(parts, part);
     }
     g_array_sort(parts, by_start);
+    if (parts->len > 0)
+        meter_write_account(harvest->folder, traced_cpu, explained_cpu, trace);
     for (guint i = 0; i < parts->len; i++) {
         const struct part *part = &g_array_index(parts, struct part, i);
-        FILE *file = fopen(part->path, "rbe");
+        FILE *file = open_part(part->path);
         if (!file || !copy_bytes(file, 0, part->size, trace))
             harvest_note_problem(harvest, g_strerror(errno));
         harvest->processes += file != NULL;
         if (file)
             fclose(file);
-        remove_unless_in_use(harvest, part->path);
+        if (fflush(trace) == 0 && !ferror(trace))
+            remove_unless_in_use(harvest, part->path);
     }
 }

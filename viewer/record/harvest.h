@@ -29,7 +29,11 @@ void harvest_import_each(struct harvest *harvest, const struct importer *importe
 /* Says what is left out of the trace. The first problem is the one that is shown. */
 void harvest_note_problem(struct harvest *harvest, const char *problem);
 
-/* Writes every trace in the folder, one after another. */
+/* Makes the folder, within a recording's, in which processes write their own traces. Any user who
+ * is told its name may write there, as a server's workers give up root. To be freed. */
+char *harvest_make_drop(const char *folder, GError **error);
+
+/* Writes the account of the run, and then every trace that was left, one after another. */
 void harvest_gather(struct harvest *harvest, FILE *trace);
 
 bool file_has_bytes(const char *path);

@@ -17,14 +17,29 @@ struct diversion {
 };
 
 struct launch {
-    GPtrArray *command; /* ends with NULL */
+    GPtrArray *wrappers; /* words that go before the command, such as "nice" */
+    GPtrArray *command;  /* ends with NULL */
     char **environment;
+    int streams[3];     /* descriptors for its stdin, stdout and stderr; 0 keeps jitview's */
     const char *folder; /* each process leaves its trace or its log here */
     bool is_vm_itself;  /* rather than make, say */
     bool is_profile;    /* --profile rather than --record */
     bool wants_allocations;
     const struct diversion *diversion;
 };
+
+/* With jitview's environment, and any NAME=VALUE that the words start with, after `env` or not. */
+struct launch launch_new(char *const *words);
+void launch_clear(struct launch *launch);
+
+/* Makes the first words of the command wrappers. */
+void launch_set_aside(struct launch *launch, guint count);
+
+/* The wrappers and the command. Free the list, but not the words. */
+char **launch_words(const struct launch *launch);
+
+/* The path of an executable file, by the launch's own PATH, to be freed; or NULL. */
+char *launch_find_program(const struct launch *launch, const char *name);
 
 void launch_set(struct launch *launch, const char *variable, const char *value);
 void launch_prepend(struct launch *launch, const char *variable, const char *value,

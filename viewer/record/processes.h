@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct process_state {
@@ -11,6 +12,7 @@ struct process_state {
     pid_t parent;
     char letter; /* as ps shows it, or X for a process that is gone */
     char name[16];
+    uint64_t cpu; /* in nanoseconds, with that of the children that it has waited for */
 };
 
 struct process_state process_state(pid_t pid);
@@ -20,6 +22,17 @@ bool process_is_alive(pid_t pid);
 
 /* Of struct process_state: every process that can be seen. */
 GArray *all_processes(void);
+
+/* Of pid_t, parents first. */
+GArray *process_descendants(pid_t pid);
+
+/* Whether any of its threads is running, or waits for a core. */
+bool process_is_runnable(pid_t pid);
+
+/* These are 0 for a process that is gone. Signal 1 is bit 0. */
+uint64_t process_resident_bytes(pid_t pid);
+uint64_t process_peak_bytes(pid_t pid);
+uint64_t process_pending_signals(pid_t pid);
 
 /* The paths of the files that a process has open. Empty for another user's. */
 GPtrArray *process_open_files(pid_t pid);

@@ -1,12 +1,16 @@
 #include "viewer/record/record.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "viewer/base/error.h"
+#include "viewer/import/destination.h"
 #include "viewer/record/child.h"
 #include "viewer/record/live.h"
 #include "viewer/record/survivors.h"
@@ -52,41 +56,91 @@ static void set_or_unset(struct launch *launch, const char *variable, const char
         launch->environment = g_environ_unsetenv(launch->environment, variable);
 }
 
-static bool prepare(const struct vm *vm, struct launch *launch, GError **error) {
+static bool prepare(const struct vm *vm, struct launch *launch, const char *drop, GError **error) {
     if (launch->is_profile && vm && !vm->gives_samples) {
         complain("%s gives no samples of time, so --profile does what --record does", vm->name);
         launch->is_profile = false;
     }
-    launch_set_path(launch, "JITSTAT_TRACE", "%p.mp");
+    g_autofree char *trace = g_build_filename(drop, "%p.mp", NULL);
+    launch_set(launch, "JITSTAT_TRACE", trace);
     set_or_unset(launch, "JITSTAT_MODE", launch->is_profile ? "profile" : NULL);
     set_or_unset(launch, "JITSTAT_ALLOCATIONS", launch->wants_allocations ? "1" : NULL);
     return (!launch->wants_allocations || can_sample_allocations(vm, error)) &&
            (!vm || vm->prepare(launch, error));
 }
 
-bool record_command(struct recording *recording, char *const *command, struct launch launch,
-                    GError **error) {
+/* Waits for jitview to be killed and for the command to end, and writes the trace in its stead. */
+static void rescue(struct recording *recording, const char *folder, pid_t jitview, pid_t command) {
+    enum { POLL_MICROSECONDS = 50 * 1000 };
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    setsid();
+    int nothing = open("/dev/null", O_RDWR);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        dup2(nothing, stream);
+    prctl(PR_SET_PDEATHSIG, SIGHUP);
+    while (getppid() == jitview)
+        sigwaitinfo(&all, NULL);
+    while (process_is_alive(command))
+        g_usleep(POLL_MICROSECONDS);
+    gather(recording, (struct harvest){.folder = folder});
+    if (recording->processes == 0 ||
+        (fflush(recording->trace) == 0 &&
+         destination_write(recording->path, recording->trace, (uint64_t)ftello(recording->trace))))
+        remove_folder(folder);
+}
+
+/* SIGKILL cannot be caught, so a process outside jitview's group stands by. */
+static pid_t start_rescuer(struct recording *recording, const char *folder, pid_t command) {
+    pid_t jitview = getpid();
+    pid_t rescuer = recording->path ? fork() : -1;
+    if (rescuer == 0) {
+        rescue(recording, folder, jitview, command);
+        _exit(0);
+    }
+    return rescuer;
+}
+
+/* Returns as survivors_await does. */
+static GHashTable *see_out(struct recording *recording, struct child *child, struct meter *meter,
+                           const char *folder, const char *drop) {
+    pid_t rescuer = start_rescuer(recording, folder, child->pid);
+    meter_exempt(meter, rescuer);
+    child_wait(child, meter);
+    if (rescuer > 0 && waitpid(rescuer, NULL, WNOHANG) == 0 && kill(rescuer, SIGKILL) == 0)
+        waitpid(rescuer, NULL, 0);
+    return survivors_await(child, folder, drop);
+}
+
+bool record_command(struct recording *recording, struct launch *launch, GError **error) {
+    signals_outlive();
     g_autofree char *folder = make_folder(error);
     if (!folder)
         return false;
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    for (char *const *word = command; *word; word++)
-        g_ptr_array_add(words, g_strdup(*word));
-    g_ptr_array_add(words, NULL);
-    launch.command = words;
-    launch.environment = g_get_environ();
-    launch.folder = folder;
-    FILE *note = live_announce(folder, recording->path, recording->vm);
+    launch->folder = folder;
+    bool leaves_logs = recording->vm && recording->vm->collect;
+    g_autofree char *drop = leaves_logs ? g_strdup(folder) : harvest_make_drop(folder, error);
+    FILE *note = recording->path ? live_announce(folder, recording->path, recording->vm) : NULL;
     survivors_adopt();
-    bool ran =
-        prepare(recording->vm, &launch, error) && child_run(&launch, &recording->status, error);
-    g_autoptr(GHashTable) in_use = ran ? survivors_await(folder) : NULL;
+    struct meter *meter =
+        drop && prepare(recording->vm, launch, drop, error) ? meter_new(folder, error) : NULL;
+    struct child child = {.status = recording->status};
+    bool ran = meter && child_start(&child, launch, error);
+    g_autoptr(GHashTable) in_use = ran ? see_out(recording, &child, meter, folder, drop) : NULL;
+    if (meter)
+        meter_finish(meter, child.started + (int64_t)(child.elapsed / 1000), child.usage);
     g_clear_pointer(&note, fclose);
+    recording->status = child.status;
     if (ran)
         gather(recording, (struct harvest){.folder = folder, .in_use = in_use});
-    g_strfreev(launch.environment);
-    if (!in_use) /* a process that lives on may yet start a VM that needs what is there */
+    if (ferror(recording->trace))
+        complain("the trace could not be put together, so its parts are left in %s; jitview "
+                 "opens those that end in .mp",
+                 drop);
+    else if (!in_use) /* a process that lives on may yet start a VM that needs what is there */
         remove_folder(folder);
+    launch->folder = NULL;
     return ran;
 }
 

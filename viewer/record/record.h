@@ -7,7 +7,7 @@
 struct recording {
     const struct vm *vm; /* NULL for a program that is linked with libjitstat */
     FILE *trace;
-    const char *path; /* where the trace will be put */
+    const char *path; /* where the trace will be put; NULL if it is not to be kept */
 
     /* The results. */
     int status; /* the command's, as a shell would give it */
@@ -15,9 +15,8 @@ struct recording {
     char *problem; /* why a part or all is missing, or NULL if none is; the caller frees it */
 };
 
-/* `launch` has is_vm_itself and is_profile set. False if the command was not run. */
-bool record_command(struct recording *recording, char *const *command, struct launch launch,
-                    GError **error);
+/* `launch` lacks only its folder. False if the command was not run. */
+bool record_command(struct recording *recording, struct launch *launch, GError **error);
 
 /* `attachment` lacks only its folder. */
 bool record_process(struct recording *recording, struct attachment attachment, GError **error);

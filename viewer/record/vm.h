@@ -12,8 +12,9 @@ enum { VM_MAX_IMPORTERS = 2 };
 
 struct vm {
     const char *name;
-    const char *programs; /* a regular expression for their names, which --vm takes too */
-    bool gives_samples;   /* otherwise --profile says so, and does what --record does */
+    const char *programs;  /* a regular expression for their names, which --vm takes too */
+    const char *launchers; /* the same for tools that start it and are no scripts of it, or NULL */
+    bool gives_samples;    /* otherwise --profile says so, and does what --record does */
     bool gives_allocations;
 
     /* Changes the command and its environment, so that each process of this VM records. */

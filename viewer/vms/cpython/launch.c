@@ -43,6 +43,7 @@ static bool attach(struct attachment *attachment, GError **error) {
 
 const struct vm cpython_vm = {.name = "cpython",
                               .programs = "^python[0-9.]*$",
+                              .launchers = "^(uv|uvx|pyenv|pixi|uwsgi)$",
                               .gives_samples = true,
                               .gives_allocations = true,
                               .prepare = prepare,

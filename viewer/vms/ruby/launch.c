@@ -40,5 +40,8 @@ static bool prepare(struct launch *launch, GError **error) {
     return true;
 }
 
-const struct vm ruby_vm = {
-    .name = "ruby", .programs = "^ruby[0-9.]*$", .gives_samples = true, .prepare = prepare};
+const struct vm ruby_vm = {.name = "ruby",
+                           .programs = "^ruby[0-9.]*$",
+                           .launchers = "^(rbenv|rvm)$",
+                           .gives_samples = true,
+                           .prepare = prepare};
