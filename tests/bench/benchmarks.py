@@ -11,7 +11,7 @@ from pathlib import Path
 from cpython import CPYTHON_GROUPS
 from dashboard import dashboard
 from gate import gate
-from logs import hotspot, v8
+from logs import hotspot, hotspot_advice, v8, v8_advice
 from long_runs import long_runs
 from luajit import luajit
 from measure import best, cost, record, row
@@ -146,7 +146,7 @@ def importers(folder):
 if __name__ == "__main__":
     groups = {group.__name__: group for group in (
         recorder, peers, viewer, dashboard, long_runs, vms, *CPYTHON_GROUPS, gate, importers, v8,
-        hotspot, ruby, ruby_advice, luajit)}
+        v8_advice, hotspot, hotspot_advice, ruby, ruby_advice, luajit)}
     for name in sys.argv[1:] or groups:
         print(f"\n### {name}\n\n| work | measured | baseline | unit | ratio | at most |")
         print("|---|--:|--:|---|--:|--:|")

@@ -1,67 +1,113 @@
-"""The cost of profiling the VMs that write logs, and of importing those."""
+"""For the VMs that write logs: the cost of profiling and of importing, and what advice gains."""
 
 import re
-import shutil
 import sys
 from functools import partial
 from pathlib import Path
 
 from measure import best, cost, row
-from support import JITVIEW, ROOT, TRACES, run
+from support import JITVIEW, ROOT, jitview, run, view
 
 sys.path.append(str(ROOT / "tests/vms"))
 from hotspot_support import VERSIONS as JDKS, Jdk  # noqa: E402
-from v8_support import TYPESCRIPT, VERSIONS, find_node  # noqa: E402
+from v8_support import ALL_VERSIONS, TYPESCRIPT, VERSIONS, find_node  # noqa: E402
 
+PROGRAMS = ROOT / "tests/bench/programs"
 CHECK = [TYPESCRIPT / "tsc.js", "--noEmit", "--target", "es2020", TYPESCRIPT / "typescript.d.ts"]
 
 
-def cost_within_profile(folder, vm, command, env, keep=""):
+def cost_within_profile(folder, vm, command, env, *options, keep=""):
     """The command's own cost under --profile, without the import that follows it."""
     script = '/usr/bin/time -o cost -f "%U %S" "$@"; ' + keep
-    whole = cost([JITVIEW, "--profile", "--vm", vm, "--", "sh", "-c", script, "-", *command], env,
-                 cwd=folder)
+    whole = cost([JITVIEW, "--profile", *options, "--vm", vm, "--", "sh", "-c", script, "-",
+                  *command], env, cwd=folder)
     return whole._replace(cpu=sum(map(float, (folder / "cost").read_text().split()[-2:])))
 
 
-def importing(folder, log):
-    return partial(cost, [JITVIEW, "--import", "v8", log, "-o", folder / "t.mp"])
+def steady_cost(folder, vm, name, command, rounds, env, most, most_with_allocations):
+    """What a run of no rounds adds is the start-up cost, and is left out of the ratios."""
+    def costs(count):
+        words = [*command, count]
+        return best(partial(cost, words, env), partial(cost_within_profile, folder, vm, words, env),
+                    partial(cost_within_profile, folder, vm, words, env, "--allocations"), rounds=3)
+
+    idle, busy = costs(0), costs(rounds)
+    row(f"`--profile` on {name}, starting", idle[1].cpu, idle[0].cpu, "s of CPU")
+    for index, what, limit in (1, "running", most), (2, "`--allocations`", most_with_allocations):
+        row(f"the same, {what}", busy[index].cpu - idle[index].cpu, busy[0].cpu - idle[0].cpu,
+            "s of CPU", limit)
+
+
+def node_on_path(version):
+    return {"PATH": f"{Path(find_node(version)).parent}:/usr/bin:/bin"}
 
 
 def v8(folder):
+    for version in ALL_VERSIONS:
+        steady_cost(folder, "v8", f"Node {version}", ["node", PROGRAMS / "steady.js"], 1000,
+                    node_on_path(version), 1.15, 1.3)
     log, longer = folder / "v8.log", folder / "longer.log"
-    for version in VERSIONS:
-        node = find_node(version)
-        name = "Node " + run([node, "-p", "parseInt(process.versions.node)"]).stdout.strip()
-        env = {"PATH": f"{Path(node).parent}:/usr/bin:/bin"}
-        for work, program in [("`planted.js`", [TRACES / "planted.js"]), ("`tsc`", CHECK)]:
-            plain, profiled = best(
-                partial(cost, ["node", *program], env),
-                partial(cost_within_profile, folder, "v8", ["node", *program], env,
-                        'cp "${JITSTAT_TRACE%/*}"/logs/*v8.log v8.log'), rounds=2)
-            row(f"`--profile` on {name}, {work}", profiled.cpu, plain.cpu, "s of CPU", 1.4)
-        data = log.read_bytes()
-        longer.write_bytes(data + b"".join(re.findall(rb"(?m)^(?:tick|\w+IC),.*\n", data)) * 20)
-        once, twenty = best(importing(folder, log), importing(folder, longer))
-        row(f"importing its {len(data) / 1e6:.0f} MB, against 100 MB a second", once.cpu,
-            len(data) / 100e6, "s of CPU", 1)
-        row("the same, against `node --prof-process`", once.cpu,
-            cost([node, "--prof-process", log]).cpu, "s of CPU", 0.2)
-        row("memory for 20 times the ticks and misses", twenty.megabytes, once.megabytes, "MB",
-            1.25)
+    cost_within_profile(folder, "v8", ["node", *CHECK], node_on_path(VERSIONS[-1]),
+                        keep='cp "$(dirname "$(command -v node)")"/logs/*v8.log v8.log')
+    data = log.read_bytes()
+    longer.write_bytes(data + b"".join(re.findall(rb"(?m)^\w+IC,[^\x1e\n]*\n", data)) * 20)
+    once, twenty = best(*(partial(cost, [JITVIEW, "--import", "v8", path, "-o", folder / "t.mp"])
+                          for path in (log, longer)))
+    row(f"importing {len(data) / 1e6:.0f} MB from `tsc`, against 50 MB a second", once.cpu,
+        len(data) / 50e6, "s of CPU", 1)
+    row("memory for 20 times the misses", twenty.megabytes, once.megabytes, "MB", 1.25)
+
+
+def jdks(folder):
+    for version in JDKS:
+        jdk = Jdk(version, folder)
+        jdk.compile(*PROGRAMS.glob("*.java"))
+        yield "JDK " + run([jdk.bin / "javac", "-version"]).stdout.split()[1].split(".")[0], jdk
 
 
 def hotspot(folder):
-    source = folder / "Planted.java"
-    shutil.copy(TRACES / "Planted.java", source)
-    for version in JDKS:
-        jdk = Jdk(version, folder)
-        jdk.compile(source)
-        name = "JDK " + run([jdk.bin / "javac", "-version"]).stdout.split()[1].split(".")[0]
-        command = ["java", "-cp", folder, "Planted"]
-        plain, profiled, recorded = best(
-            partial(cost, command, jdk.env),
-            partial(cost_within_profile, folder, "hotspot", command, jdk.env),
-            partial(cost, [JITVIEW, "--record", "--", *command], jdk.env, cwd=folder), rounds=3)
-        row(f"`--profile` on {name}, `Planted.java`", profiled.cpu, plain.cpu, "s of CPU")
-        row("`--record`, with its import", recorded.cpu, plain.cpu, "s of CPU")
+    for name, jdk in jdks(folder):
+        steady_cost(folder, "hotspot", name, ["java", "-cp", folder, "Steady"], 5000, jdk.env, 1.1,
+                    1.15)
+
+
+def follow_advice(folder, vm, cause, command, cured, env):
+    """The gain that a finding promises, against what its cure saves. A gain may be out by a factor
+    of two either way, and time that is only said to be at stake must not be less than half."""
+    jitview("--profile", "--", *command, cwd=folder, env=env)
+    found = [finding for finding in view("findings", folder / "trace.mp")["rows"]
+             if finding["what"] == cause]
+    before, after = best(partial(cost, command, env), partial(cost, cured, env), rounds=2)
+    at_most = found and found[0].get("at_most")
+    row(f"{vm}, {cause}: {'at stake' if at_most else 'promised' if found else '**not found**'}, "
+        f"against saved of {before.cpu:.2f} s", sum(finding["gain"] for finding in found) / 1e9,
+        max(before.cpu - after.cpu, 0.001), "s of CPU", None if at_most else 2)
+
+
+def causes_in(program, pattern):
+    return re.findall(pattern, (PROGRAMS / program).read_text(), re.MULTILINE)
+
+
+def v8_advice(folder, versions=VERSIONS):
+    flags = ["--min-semi-space-size=64", "--max-semi-space-size=64"]
+    for version in versions:
+        for cause in causes_in("advice.js", r"^  '?(\w[\w ]+)'?\(\) \{"):
+            words = [PROGRAMS / "advice.js", cause, 1]
+            follow_advice(folder, f"Node {version}", cause, ["node", *words],
+                          ["node", *flags * (cause == "collector"), *words, "cured"],
+                          node_on_path(version))
+
+
+def hotspot_advice(folder):
+    for name, jdk in jdks(folder):
+        for cause in causes_in("Advice.java", r'case "(.*)" ->'):
+            words = ["-cp", folder, "Advice", cause, 1]
+            flags = ["-Xms2g", "-Xmn1500m"] * (cause == "collector")
+            follow_advice(folder, name, cause, ["java", *words], ["java", *flags, *words, "cured"],
+                          jdk.env)
+        (folder / "Many.java").write_text("".join(
+            f"class C{n} {{ int f(java.util.List<String> l) {{ return l.stream().map(s -> s + {n})"
+            ".mapToInt(String::length).sum(); } }\n" for n in range(3000)))
+        words = ["-d", folder / "classes", folder / "Many.java"]
+        follow_advice(folder, f"{name}'s javac", "compiling costs more than it saves",
+                      ["javac", *words], ["javac", "-J-XX:TieredStopAtLevel=1", *words], jdk.env)

@@ -35,7 +35,8 @@ static void wrapper(int number, siginfo_t *info, void *interrupted) {
 static signal_handler *wrap_if_ours(long number, signal_handler *handler) {
     Dl_info home;
     if (!dladdr((void *)handler, &home) ||
-        !(strstr(home.dli_fname, "/libjitstat.so") || strstr(home.dli_fname, "/lib/jitstat/")))
+        !(strstr(home.dli_fname, "/libjitstat.so") || strstr(home.dli_fname, "/lib/jitstat/") ||
+          strstr(home.dli_fname, "/companion.node")))
         return handler;
     wrapped[number] = handler;
     return wrapper;

@@ -7,6 +7,7 @@ import pytest
 import cpython_support
 import luajit_support
 import ruby_support
+import v8_support
 from support import BUILD, by, jitview, view
 
 PYTHON = """
@@ -58,6 +59,21 @@ LUA = """
     end
 """
 
+NODE = """
+    const { Worker, isMainThread } = require('worker_threads');
+    function work() {
+      for (let i = 0; i < 200; i++) Array.from({ length: 300 }, (_, n) => `${n}`).sort();
+      require('zlib').gzipSync(require('crypto').randomBytes(99999));
+    }
+    work();
+    if (isMainThread) {
+      new Worker(__filename);
+      const doomed = new Worker('for (;;);', { eval: true });
+      doomed.on('online', () => setTimeout(() => doomed.terminate(), 50));
+      require('child_process').execSync('true');
+    }
+"""
+
 
 def check(folder, source, *command):
     (folder / "program").write_text(textwrap.dedent(source))
@@ -82,3 +98,8 @@ def test_ruby(version, jit, tmp_path):
 @pytest.mark.parametrize("build", luajit_support.BUILDS)
 def test_luajit(build, tmp_path):
     check(tmp_path, LUA, luajit_support.executable(build))
+
+
+@pytest.mark.parametrize("version", v8_support.VERSIONS)
+def test_node(version, tmp_path):
+    check(tmp_path, NODE, v8_support.find_node(version))

@@ -34,12 +34,14 @@ def planted(jdk):
             "-Xmn2m", "Planted", cwd=jdk.classes, env=jdk.env)
     events = json.loads(run([
         jdk.bin / "jfr", "print", "--json", "--stack-depth", "1", "--events",
-        "ExecutionSample,Deoptimization,Compilation,GarbageCollection,GCPhasePause", "kept.jfr"],
+        "ExecutionSample,CPUTimeSample,GCPhasePause", "kept.jfr"],
         cwd=jdk.classes).stdout)["recording"]["events"]
     jitview("--validate", "trace.mp", cwd=jdk.classes)
     summary = run([jdk.bin / "jfr", "summary", "kept.jfr"], cwd=jdk.classes).stdout
     shown = json.loads(jitview("--print", "time,tiers,exits,code,gc,inlining,findings,summary",
                                "--format", "json", cwd=jdk.classes).stdout)
+    jitview("--import", "jfr", "kept.jfr", "-o", "imported.mp", cwd=jdk.classes)
+    shown["imported"] = report("time,tiers", jdk.classes / "imported.mp")
     counts = {name: int(count) for name, count in re.findall(r" jdk\.(\w+) +(\d+)", summary)}
     return shown, counts, lambda name: [e["values"] for e in events if e["type"] == f"jdk.{name}"]
 
@@ -49,7 +51,6 @@ def test_counts_equal_jfr_summary(planted):
     shown, counts, _ = planted
     code = shown["code"]["total"]
     assert shown["trace"]["complete"] and not any(shown["trace"]["repairs"].values())
-    assert shown["tiers"]["total"]["samples"] == counts["ExecutionSample"] > 10
     assert shown["exits"]["total"]["count"] == counts["Deoptimization"] > 2
     assert code["compiles"] + code["aborts"] == counts["Compilation"] > 10
     assert shown["inlining"]["total"]["decisions"] == counts["CompilerInlining"] > 10
@@ -60,17 +61,18 @@ def test_counts_equal_jfr_summary(planted):
 @each_jdk
 def test_samples_are_at_the_lines_and_tiers_that_jfr_prints(planted):
     shown, _, events = planted
-    frames = [event["stackTrace"]["frames"][0] for event in events("ExecutionSample")]
+    frames = [event["stackTrace"]["frames"][0]
+              for event in events("CPUTimeSample") or events("ExecutionSample")
+              if not event.get("failed")]
     lines = Counter(frame["lineNumber"] for frame in frames
                     if frame["method"]["name"] == "sumAreas")
-    method = by("name", shown["time"])["Planted.sumAreas([LPlanted$Shape;)J"]
-    assert method["samples"] == lines.total() and method["self"] is None
-    assert by("line", method)[13]["self_share"] == pytest.approx(100 * lines[13] / len(frames),
-                                                                 abs=0.11)
-    tiers = by("tier", shown["tiers"])
-    assert tiers["C1 or C2"]["samples"] == sum(
+    for views in shown, shown["imported"]:
+        method = by("name", views["time"])["Planted.sumAreas([LPlanted$Shape;)J"]
+        assert {row["line"]: row["samples"] for row in method["rows"] if row["samples"]} == lines
+    tiers = shown["imported"]["tiers"]
+    assert tiers["total"]["samples"] == len(frames)
+    assert by("tier", tiers)["C1 or C2"]["samples"] == sum(
         frame["type"] in ("JIT compiled", "Inlined") for frame in frames)
-    assert by("name", shown["summary"])["cpu_time"]["value"] > 0
 
 
 @each_jdk

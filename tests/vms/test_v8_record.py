@@ -59,7 +59,8 @@ def test_workers_and_children_go_into_the_one_trace(place):
     assert place.profile("--", "node", PROGRAMS / "family.js").stdout == "[] node\n"
     ways = "worker options fork spawn spawnSync execFileSync path".split()
     assert {f"by_{way}" for way in ways} <= set(place.methods())
-    shown = report("timeline", place.trace)
+    shown = report("timeline,threads", place.trace)
+    assert {"worker 1", "worker 2"} <= set(by("name", shown["threads"]))
     assert shown["trace"]["complete"]
     assert any(lane["thread"].startswith("worker") for lane in shown["timeline"]["rows"])
 

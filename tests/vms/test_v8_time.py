@@ -1,4 +1,4 @@
-"""Node's time, waits and allocations, against the clocks and counts of programs that time themselves."""
+"""Node's time, waits and allocations, against programs' own clocks and counts."""
 
 import json
 import os
@@ -11,7 +11,7 @@ import pytest
 from support import JITVIEW, ROOT, by, jitview, pick, report, view
 from v8_support import ALL_VERSIONS, PROGRAMS, VERSIONS, find_node, profile
 
-ADVICE = ROOT / "tests/bench/advice/v8.js"
+ADVICE = ROOT / "tests/bench/programs/advice.js"
 
 
 def figures(trace):
@@ -30,7 +30,7 @@ def test_each_kind_of_work_gets_the_time_that_the_kernel_charged(timed):
     methods, summary = by("name", view("time", trace)), figures(trace)
     each = summary["sampled_time"] / summary["samples"]
     for name, nanoseconds in used.items():
-        # Four deviations of a count of samples. The clock's own reading is in part outside the work.
+        # Four deviations of a count of samples. Reading the clock is partly outside the work.
         doubt = 4 * (nanoseconds * each) ** 0.5
         assert 0.8 * nanoseconds - doubt < methods[name]["total"] < nanoseconds + doubt, name
 
@@ -49,7 +49,8 @@ def test_native_code_and_regular_expressions_are_named_under_the_line_that_calls
         by("name", shown["time"]))
     line = by("line", shown["lines"])[18]
     assert line["method"] == "money"
-    assert line["total"] > 0.8 * by("name", shown["time"])["Number.prototype.toLocaleString"]["total"]
+    callee = by("name", shown["time"])["Number.prototype.toLocaleString"]
+    assert line["total"] > 0.8 * callee["total"]
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -82,7 +83,8 @@ def test_the_trace_has_the_cpu_time_of_the_whole_family(tmp_path):
 
 
 def test_ctrl_c_keeps_the_cpu_time_and_the_collections(tmp_path):
-    script = """let kept; for (let i = 0; i < 100; i++) kept = Array.from({length: 2e4}, (_, i) => ({i}));
+    script = """let kept;
+        for (let i = 0; i < 100; i++) kept = Array.from({length: 2e4}, (_, i) => ({i}));
         setTimeout(() => console.log(process.cpuUsage().user), 150); setTimeout(() => {}, 60000)"""
     with subprocess.Popen([JITVIEW, "--profile", "--", find_node("22"), "-e", script], cwd=tmp_path,
                           stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
@@ -154,13 +156,15 @@ def test_logging_each_delete_is_the_recorders_time_and_is_soon_stopped(tmp_path)
 
 
 def test_webassembly_names_are_unescaped(tmp_path):
-    script = """const sized = (bytes) => [bytes.length, ...bytes], text = (s) => sized([...Buffer.from(s)]);
+    script = """const sized = (bytes) => [bytes.length, ...bytes];
+        const text = (s) => sized([...Buffer.from(s)]);
         const part = (id, bytes) => [id, ...sized(bytes)];
         const countDown = [0, 3, 0x40, 0x20, 0, 0x41, 1, 0x6b, 0x22, 0, 0x0d, 0, 0x0b, 0x0b];
         const {run} = new WebAssembly.Instance(new WebAssembly.Module(new Uint8Array([
           0, 0x61, 0x73, 0x6d, 1, 0, 0, 0, ...part(1, [1, 0x60, 1, 0x7f, 0]), ...part(3, [1, 0]),
           ...part(7, [1, ...text('run'), 0, 0]), ...part(10, [1, ...sized(countDown)]),
-          ...part(0, [...text('name'), ...part(1, [1, 0, ...text('a::spin<int, long>')])])]))).exports;
+          ...part(0, [...text('name'),
+                      ...part(1, [1, 0, ...text('a::spin<int, long>')])])]))).exports;
         for (let i = 0; i < 20; i++) run(2e7)"""
     _, trace = profile(tmp_path, find_node("22"), "-e", script)
     assert "a::spin<int, long>" in by("name", view("time", trace))

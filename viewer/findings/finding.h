@@ -24,6 +24,7 @@
     X(find_causes,            HAS_CAUSES)                                                          \
     X(find_recompilations,    HAS_CODE)                                                            \
     X(find_stuck_methods,     HAS_CODE)                                                            \
+    X(find_compiler_cost,     HAS_SAMPLED_TIME)                                                    \
     X(find_costly_callees,    HAS_CAUSES)                                                          \
     X(word_repeated_work,     HAS_CAUSES)                                                          \
     X(find_contended_locks,   HAS_WAITS)                                                           \

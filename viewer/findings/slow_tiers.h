@@ -9,6 +9,9 @@
 /* So many falls out of compiled code, in one process, are "again and again". */
 enum { MANY_FALLS = 5 };
 
+/* The finding that advises less compiling, where a long warm-up would advise more. */
+#define COMPILER_COST "compiling costs more than it saves"
+
 /* No trace says how much faster better code would be, so these rules give the time at stake. Traces
  * of format 1.1 keep the estimate that they were released with, which is half of it. */
 static inline double top_tier_saving(const struct model *model) {

@@ -60,6 +60,8 @@ void find_long_warm_up(struct finder *finder) {
     }
     for (guint i = 0; i < finder->findings->len; i++) {
         const struct finding *other = finder->findings->pdata[i];
+        if (strcmp(other->what, COMPILER_COST) == 0)
+            return;
         excess -= other->method ? other->weight / top_tier_saving(model) : 0;
     }
     if (settled > 0.4 || excess < (double)whole_weight(model) / 4 ||

@@ -28,7 +28,8 @@ void output_miss(struct output *output, uint64_t time, const struct known_cause 
                               .owner = miss.site,
                               .context = output_cause(output, cause),
                               .subject = miss.origin,
-                              .group = trace_text_of(group)};
+                              .group = trace_text_of(group),
+                              .ns_per_hit = miss.ns_per_hit};
     if (miss.site)
         output_add(output, time, &cell, count);
 }

@@ -31,6 +31,7 @@ struct miss {
     const char *detail;
     uint32_t origin; /* the site to blame, if that is another */
     uint64_t group;  /* the misses of one cause and group are one finding */
+    uint64_t ns_per_hit;
     bool is_sampled;
 };
 

@@ -155,8 +155,7 @@ uint32_t output_native_site(struct output *output, struct trace_text name) {
         (struct trace_optional){0});
 }
 
-/* Each run of digits becomes a star, so that the threads of a pool have one name. */
-static char *without_numbers(const char *name) {
+char *without_numbers(const char *name) {
     GString *out = g_string_new(NULL);
     for (const char *at = name; *at; at++)
         if (!g_ascii_isdigit(*at) || !g_ascii_isdigit(at[1]))

@@ -73,6 +73,9 @@ uint32_t output_wait_tier(struct output *output, enum trace_tier_kind kind);
 /* The one site of a function that has no source, such as a VM's builtin. */
 uint32_t output_native_site(struct output *output, struct trace_text name);
 
+/* Each run of digits becomes a star, so that the threads of a pool have one name. Free it. */
+char *without_numbers(const char *name);
+
 /* `phase` may be NULL. Past a bound, threads lose the numbers in their names, and then the names.
  */
 uint32_t output_labels(struct output *output, const char *thread, const char *phase);

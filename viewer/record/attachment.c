@@ -39,6 +39,7 @@ bool attachment_wait(const struct attachment *attachment) {
         int64_t left = end - g_get_monotonic_time();
         if (left <= 0 || signals_received() > 0)
             return true;
+        lookout_look(&attachment->lookout);
         g_usleep((gulong)MIN(left, POLL_MICROSECONDS));
     }
     return false;

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "viewer/record/lookout.h"
 #include "viewer/record/processes.h"
 
 struct attachment {
@@ -12,6 +13,7 @@ struct attachment {
     const char *folder;  /* it leaves a NAME.mp or its log here, and may write here */
     uint64_t duration;   /* in nanoseconds; 0 is until a signal */
     bool wants_allocations;
+    struct lookout lookout;
 };
 
 /* The path of a process's executable, to be freed. The error says what to do about a process that

@@ -5,6 +5,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "viewer/record/lookout.h"
+
 /* How a script of ours starts. Unlike sh, bash passes on variables whose names it cannot use, and
  * -p keeps it from running the user's start-up files. */
 #define SCRIPT_START "#!/bin/bash -p\n"
@@ -26,6 +28,7 @@ struct launch {
     bool is_profile;    /* --profile rather than --record */
     bool wants_allocations;
     const struct diversion *diversion;
+    struct lookout lookout;
 };
 
 /* With jitview's environment, and any NAME=VALUE that the words start with, after `env` or not. */

@@ -32,6 +32,7 @@ struct meter {
     FILE *file;
     char *quota; /* see find_quota */
     uint64_t throttled_before;
+    const struct lookout *lookout;
     pid_t helper;
     int64_t start, read_at, due, written_at;
     struct reading now, written;
@@ -74,9 +75,9 @@ static char *find_quota(void) {
     return NULL;
 }
 
-struct meter *meter_new(const char *folder, GError **error) {
+struct meter *meter_new(const char *folder, const struct lookout *lookout, GError **error) {
     g_autofree char *path = g_strconcat(folder, READINGS, NULL);
-    struct meter meter = {.file = fopen(path, "wbe")};
+    struct meter meter = {.file = fopen(path, "wbe"), .lookout = lookout};
     if (!meter.file) {
         (void)FAIL(error, "cannot make %s: %s", path, g_strerror(errno));
         return NULL;
@@ -144,6 +145,7 @@ int meter_tick(struct meter *meter) {
         take_reading(meter, now);
         meter->due = now + MAX(LEAST_INTERVAL_MICROSECONDS,
                                IDLE_TO_BUSY * (own_cpu_microseconds() - before));
+        lookout_look(meter->lookout);
     }
     return (int)((meter->due - now) / 1000 + 1);
 }

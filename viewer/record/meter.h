@@ -8,14 +8,17 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+#include "viewer/record/lookout.h"
+
 /* What the kernel charged to some processes. */
 struct usage {
     uint64_t cpu;
     uint64_t peak; /* the resident bytes of the largest of them */
 };
 
-/* Its readings go to a file in the folder. NULL if that cannot be made. */
-struct meter *meter_new(const char *folder, GError **error);
+/* Its readings go to a file in the folder. NULL if that cannot be made. The lookout has
+ * a turn after each. */
+struct meter *meter_new(const char *folder, const struct lookout *lookout, GError **error);
 
 /* Leaves out a child of jitview that is no part of the command. */
 void meter_exempt(struct meter *meter, pid_t helper);

@@ -123,13 +123,15 @@ bool record_command(struct recording *recording, struct launch *launch, GError *
     g_autofree char *drop = leaves_logs ? g_strdup(folder) : harvest_make_drop(folder, error);
     FILE *note = recording->path ? live_announce(folder, recording->path, recording->vm) : NULL;
     survivors_adopt();
-    struct meter *meter =
-        drop && prepare(recording->vm, launch, drop, error) ? meter_new(folder, error) : NULL;
+    struct meter *meter = drop && prepare(recording->vm, launch, drop, error)
+                              ? meter_new(folder, &launch->lookout, error)
+                              : NULL;
     struct child child = {.status = recording->status};
     bool ran = meter && child_start(&child, launch, error);
     g_autoptr(GHashTable) in_use = ran ? see_out(recording, &child, meter, folder, drop) : NULL;
     if (meter)
         meter_finish(meter, child.started + (int64_t)(child.elapsed / 1000), child.usage);
+    lookout_end(&launch->lookout);
     g_clear_pointer(&note, fclose);
     recording->status = child.status;
     if (ran)

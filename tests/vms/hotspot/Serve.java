@@ -1,4 +1,4 @@
-/** Says that it is running, and then computes until a line arrives. */
+/** Says that it is running, and then waits for a line. With no argument it computes meanwhile. */
 public class Serve {
     static volatile long work;
 
@@ -8,7 +8,7 @@ public class Serve {
     }
 
     public static void main(String[] words) throws Exception {
-        Thread thread = new Thread(Serve::spin);
+        Thread thread = new Thread(words.length > 0 ? System.out::println : Serve::spin);
         thread.setDaemon(true);
         thread.start();
         System.in.read();

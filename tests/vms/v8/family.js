@@ -7,7 +7,7 @@ const way = workerData ?? process.argv[2];
 if (way) {
   eval(`function by_${way}(o) { return o.x; } for (let i = 0; i < 100; i++) by_${way}({ x: i });`);
   const junk = [];
-  for (let i = 0; i < 100000; i++) junk[i % 100] = [i, { i }];
+  for (let i = 0; i < 1000000; i++) junk[i % 100] = [i, { i }];
 } else {
   console.log(JSON.stringify(process.execArgv), process.argv0);
   new Worker(__filename, { workerData: 'worker' });

@@ -21,8 +21,8 @@ bool java_action_invalidates(const char *action) {
     return strcmp(action, "none") != 0 && strcmp(action, "maybe_recompile") != 0;
 }
 
-/* tests/bench/advice/Advice.java has a program and its cure for each cause that has advice. A cause
- * gives a saving only where that benchmark bears it out. */
+/* tests/bench/programs/Advice.java has a program and its cure for each cause that has advice. A
+ * cause gives a saving only where that benchmark bears it out. */
 
 enum { UNTIL_COMPILED = TRACE_REACH_METHOD | TRACE_REACH_UNCOMPILED | TRACE_REACH_AT_MOST };
 
@@ -64,9 +64,15 @@ static const struct known_cause exceptions = {
     .explanation = "Each new exception records the whole stack, and each throw unwinds it.",
     .advice =
         "Test for the case first, or return a value that says so, and throw only for what is rare.",
-    .ns_per_hit = 2000,
     .reach = TRACE_REACH_COUNTED,
     .kind = TRACE_CAUSE_CALL};
+
+static const struct known_cause arrays = {
+    .name = "arrays made again and again",
+    .explanation = "The JVM clears every byte of each, and then has to collect it.",
+    .advice = "Make the array once and use it again, or make it only as large as it needs to be.",
+    .reach = TRACE_REACH_COUNTED,
+    .kind = TRACE_CAUSE_ALLOCATION};
 
 static const struct known_cause standing[] = {
     {.name = "regular expression compiled on each call",
@@ -121,6 +127,8 @@ static const struct known_cause standing[] = {
      .reach = TRACE_REACH_AT_MOST,
      .kind = TRACE_CAUSE_GC},
     {.name = "compiling costs more than it saves",
+     .explanation = "C2 works in threads of its own, so with cores to spare this saves more CPU "
+                    "time than time on the clock.",
      .advice = "Run java with -XX:TieredStopAtLevel=1, which leaves C2 out.",
      .kind = TRACE_CAUSE_JIT},
     {0}};
@@ -140,8 +148,19 @@ void blame_megamorphic_call(struct output *output, uint64_t time, uint32_t site,
                 count);
 }
 
-void blame_exceptions(struct output *output, uint64_t time, uint32_t site, const char *detail,
-                      uint64_t count) {
+void blame_exceptions(struct output *output, uint64_t time, uint32_t site, uint64_t count,
+                      uint64_t nanoseconds_each) {
     output_miss(output, time, &exceptions,
-                (struct miss){.site = site, .detail = detail, .group = site}, count);
+                (struct miss){.site = site, .group = site, .ns_per_hit = nanoseconds_each}, count);
+}
+
+void blame_arrays(struct output *output, uint64_t time, uint32_t site, const char *detail,
+                  uint64_t samples, uint64_t nanoseconds_each) {
+    output_miss(output, time, &arrays,
+                (struct miss){.site = site,
+                              .detail = detail,
+                              .group = site,
+                              .ns_per_hit = nanoseconds_each,
+                              .is_sampled = true},
+                samples);
 }

@@ -24,8 +24,11 @@ void explain_trap(struct output *output, const char *reason);
 
 void blame_megamorphic_call(struct output *output, uint64_t time, uint32_t site, const char *detail,
                             uint64_t count);
-void blame_exceptions(struct output *output, uint64_t time, uint32_t site, const char *detail,
-                      uint64_t count);
+void blame_exceptions(struct output *output, uint64_t time, uint32_t site, uint64_t count,
+                      uint64_t nanoseconds_each);
+
+void blame_arrays(struct output *output, uint64_t time, uint32_t site, const char *detail,
+                  uint64_t samples, uint64_t nanoseconds_each);
 
 /* Those that need no miss: costly callees, and HotSpot's wording for the viewer's own rules. */
 void java_define_standing_causes(struct output *output);

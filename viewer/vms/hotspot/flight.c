@@ -6,10 +6,12 @@
 
 #include "viewer/base/error.h"
 #include "viewer/import/import.h"
+#include "viewer/vms/hotspot/clocks.h"
 #include "viewer/vms/hotspot/jfr.h"
 
-/* If jitview is killed while it is attached, the recording stops by itself this much later. */
-enum { SPARE_SECONDS = 60 };
+/* Should jitview and its guard both be killed, an attached recording stops by itself: this much
+ * after its duration, or after the longest time that one may take without a duration. */
+enum { SPARE_SECONDS = 60, LONGEST_SECONDS = 60 * 60 };
 
 static const char settings[] = {
 #include "viewer/vms/hotspot/events.jfc.inc"
@@ -20,13 +22,18 @@ static void leave_terminal_signals(gpointer unused) {
     setpgid(0, 0);
 }
 
-/* Runs one of the JDK's programs without the user's options, which may load agents. Returns what it
- * wrote, to be freed. */
-static char *run_tool(const char *const *command) {
+/* The user's options may load agents. */
+static char **environment_for_tools(void) {
     static const char *const options[] = {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"};
-    g_auto(GStrv) environment = g_get_environ();
+    char **environment = g_get_environ();
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         environment = g_environ_unsetenv(environment, options[i]);
+    return environment;
+}
+
+/* Runs one of the JDK's programs. Returns what it wrote, to be freed. */
+static char *run_tool(const char *const *command) {
+    g_auto(GStrv) environment = environment_for_tools();
     g_autofree char *out = NULL;
     g_autofree char *err = NULL;
     g_autoptr(GError) error = NULL;
@@ -42,23 +49,28 @@ bool flight_is_available(const char *java) {
     return strstr(modules, "jdk.jfr");
 }
 
-static char *write_settings(const char *folder, GError **error) {
+static char *write_settings(const char *folder, bool wants_allocations, GError **error) {
+    g_autoptr(GString) text = g_string_new(settings);
+    if (wants_allocations)
+        g_string_replace(text, ">50/s<", ">2000/s<", 1);
     g_autofree char *path = g_build_filename(folder, "events.jfc", NULL);
     if (strchr(folder, ',') || strchr(folder, '"'))
         (void)FAIL(error,
                    "Flight Recorder cannot write to %s, whose name has a comma or a quote; "
                    "set TMPDIR to another folder",
                    folder);
-    else if (g_file_set_contents(path, settings, -1, error) && chmod(path, 0644) == 0)
+    else if (g_file_set_contents(path, text->str, -1, error) && chmod(path, 0644) == 0)
         return g_steal_pointer(&path);
     return NULL;
 }
 
 /* A script may start an older JVM as well, which has to accept these. */
 bool flight_flags(struct launch *launch, GPtrArray *flags, GError **error) {
-    g_autofree char *path = write_settings(launch->folder, error);
+    g_autofree char *path = write_settings(launch->folder, launch->wants_allocations, error);
     if (!path)
         return false;
+    launch->lookout = (struct lookout){clocks_look, clocks_free,
+                                       clocks_new(launch->folder, launch->wants_allocations)};
     if (!launch->is_vm_itself)
         g_ptr_array_add(flags, g_strdup("-XX:+IgnoreUnrecognizedVMOptions"));
     g_ptr_array_add(flags, g_strdup("-Xlog:jfr*=error"));
@@ -85,8 +97,48 @@ static bool explain_refusal(pid_t pid, char *answer, GError **error) {
         (int)pid, g_strdelimit(g_strstrip(answer), "\n", ' '));
 }
 
+static void leave_session(gpointer unused) {
+    (void)unused;
+    setsid();
+}
+
+/* Starts a shell that stops the recording if its input ends with no line, as when jitview is
+ * killed. Returns that input, or -1. */
+static int start_guard(const char *jcmd, const char *pid, const char *name, const char *folder) {
+    static const char script[] = "read -r _ || { \"$0\" \"$1\" JFR.stop \"$2\"; rm -rf \"$3\"; }";
+    const char *command[] = {"/bin/sh", "-c", script, jcmd, pid, name, folder, NULL};
+    g_auto(GStrv) environment = environment_for_tools();
+    int input = -1;
+    g_spawn_async_with_pipes(NULL, (char **)command, environment,
+                             G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL |
+                                 G_SPAWN_CLOEXEC_PIPES,
+                             leave_session, NULL, NULL, &input, NULL, NULL, NULL);
+    return input;
+}
+
+static void dismiss_guard(int input) {
+    if (input >= 0 && write(input, "\n", 1) >= 0)
+        close(input);
+}
+
+/* False if the JVM ended first. */
+static bool wait_with_clocks(struct attachment *attachment) {
+    struct clocks *clocks = clocks_new(attachment->folder, attachment->wants_allocations);
+    int64_t start = g_get_monotonic_time();
+    clocks_add_running(clocks, attachment->pid);
+    attachment->lookout = (struct lookout){clocks_look, clocks_free, clocks};
+    bool lives = attachment_wait(attachment);
+    clocks_look_now(clocks);
+    lookout_end(&attachment->lookout);
+    if (attachment->duration == 0 &&
+        g_get_monotonic_time() - start > (int64_t)LONGEST_SECONDS * G_USEC_PER_SEC)
+        complain("warning: only the first hour was recorded; give --duration for more");
+    return lives;
+}
+
 bool flight_attach(struct attachment *attachment, GError **error) {
-    g_autofree char *path = write_settings(attachment->folder, error);
+    g_autofree char *path =
+        write_settings(attachment->folder, attachment->wants_allocations, error);
     if (!path)
         return false;
     g_autofree char *bin = g_path_get_dirname(attachment->program);
@@ -94,35 +146,53 @@ bool flight_attach(struct attachment *attachment, GError **error) {
     const char *jcmd = access(beside, X_OK) == 0 ? beside : "jcmd";
     g_autofree char *pid = g_strdup_printf("%d", (int)attachment->pid);
     g_autofree char *name = g_strdup_printf("name=jitview-%d", (int)getpid());
-    g_autofree char *limit = g_strdup_printf(" duration=%" PRIu64 "s",
-                                             attachment->duration / 1000000000 + SPARE_SECONDS);
-    g_autofree char *start = g_strdup_printf(
-        "JFR.start %s settings=\"%s\" filename=\"%s/attached.jfr\" maxsize=0 dumponexit=true%s",
-        name, path, attachment->folder, attachment->duration ? limit : "");
+    uint64_t seconds =
+        attachment->duration ? attachment->duration / 1000000000 + SPARE_SECONDS : LONGEST_SECONDS;
+    g_autofree char *start =
+        g_strdup_printf("JFR.start %s settings=\"%s\" filename=\"%s/hotspot-pid-%s-attached.jfr\" "
+                        "maxsize=0 dumponexit=true duration=%" PRIu64 "s",
+                        name, path, attachment->folder, pid, seconds);
     g_autofree char *answer = run_tool((const char *[]){jcmd, pid, start, NULL});
     if (!strstr(answer, "Started recording"))
         return explain_refusal(attachment->pid, answer, error);
-    if (!attachment_wait(attachment))
+    int guard = start_guard(jcmd, pid, name, attachment->folder);
+    if (!wait_with_clocks(attachment)) {
+        dismiss_guard(guard);
         return true;
+    }
     g_autofree char *stopped = run_tool((const char *[]){jcmd, pid, "JFR.stop", name, NULL});
-    if (!strstr(stopped, "Stopped recording") && process_is_alive(attachment->pid))
+    dismiss_guard(guard);
+    if (!strstr(stopped, "Stopped recording") && !strstr(stopped, "Could not find") &&
+        process_is_alive(attachment->pid))
         complain("warning: the recording may still be on; stop it with: jcmd %s JFR.stop %s", pid,
                  name);
     return true;
 }
 
+/* Adds the JVM's clocks to its logs, if they were read, and then a NULL. */
+static const char *const *with_clocks(GPtrArray *logs, const char *folder, const char *named) {
+    g_autofree char *path = g_strdup_printf("%s/%d" CLOCKS_SUFFIX, folder, (int)pid_in_name(named));
+    if (file_has_bytes(path))
+        g_ptr_array_add(logs, g_steal_pointer(&path));
+    g_ptr_array_add(logs, NULL);
+    return (const char *const *)logs->pdata;
+}
+
 /* A JVM that was killed, or lives on, has only its repository: a folder of chunks. */
 void flight_collect(struct harvest *harvest) {
-    harvest_import_each(harvest, &jfr_importer, ".jfr");
     g_autoptr(GPtrArray) entries = files_in(harvest->folder, "");
     for (guint i = 0; i < entries->len; i++) {
-        g_autoptr(GPtrArray) chunks = files_in(entries->pdata[i], ".jfr");
-        if (chunks->len == 0)
-            continue;
-        g_autofree char *trace = g_strconcat(entries->pdata[i], ".mp", NULL);
+        const char *entry = entries->pdata[i];
+        g_autoptr(GPtrArray) logs = files_in(entry, ".jfr");
+        g_autofree char *trace = g_strconcat(entry, ".mp", NULL);
         g_autoptr(GError) error = NULL;
-        g_ptr_array_add(chunks, NULL);
-        g_free(import_logs(&jfr_importer, (const char *const *)chunks->pdata, trace, &error));
+        if (g_str_has_suffix(entry, ".jfr")) {
+            g_ptr_array_add(logs, g_strdup(entry));
+            harvest_import(harvest, &jfr_importer, with_clocks(logs, harvest->folder, entry));
+        } else if (logs->len > 0) {
+            g_free(import_logs(&jfr_importer, with_clocks(logs, harvest->folder, entry), trace,
+                               &error));
+        }
         if (error)
             harvest_note_problem(harvest, "a JVM that ended before Flight Recorder had written");
     }

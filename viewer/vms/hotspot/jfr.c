@@ -4,19 +4,21 @@
 #include <inttypes.h>
 
 #include "viewer/import/pattern.h"
-#include "viewer/vms/hotspot/jfr_run.h"
+#include "viewer/vms/hotspot/clocks.h"
+#include "viewer/vms/hotspot/jfr_stacks.h"
+#include "viewer/vms/hotspot/jfr_weights.h"
+#include "viewer/vms/hotspot/names.h"
 
-enum { MOST_CHUNK_BYTES = 1024 * 1024 * 1024, MOST_CPUS = 64 * 1024 };
+enum { MOST_CHUNK_BYTES = 1024 * 1024 * 1024, LONGEST_BACKLOG_NS = 1000 * 1000 * 1000 };
 
 static const char meaning[] =
-    "Time is shares of Flight Recorder's samples of Java code, some of which the JVM drops. Exits "
-    "are deoptimisations. There is no fast or slow count.";
+    "Time is Flight Recorder's samples of Java code, some of which the JVM drops. Exits are "
+    "deoptimisations. There is no fast or slow count.";
 
 struct jvm {
     uint64_t pid;
     char *version;
     char *command;
-    uint64_t cpus;
 };
 
 struct jfr {
@@ -25,7 +27,8 @@ struct jfr {
     struct jvm jvm;
     struct jfr_code *code; /* NULL between two runs */
     struct jfr_pauses *pauses;
-    struct trace_optional load_time; /* of the last measure of CPU load */
+    struct jfr_samples *samples;
+    GArray *readings; /* of struct clock_reading, for the next run, or NULL */
     bool is_cut_short;
 
     struct jfr_types *types;
@@ -65,8 +68,12 @@ static void clear_jvm(struct jvm *jvm) {
 static void end_run(struct jfr *import) {
     if (!import->code)
         return;
+    jfr_samples_finish(g_steal_pointer(&import->samples));
+    g_clear_pointer(&import->run.weights, jfr_weights_finish);
     jfr_code_finish(g_steal_pointer(&import->code));
     jfr_pauses_finish(g_steal_pointer(&import->pauses));
+    jfr_stacks_free(import->run.stacks);
+    java_describe_sources(import->run.output);
     struct jvm *jvm = &import->jvm;
     struct trace_text release = trace_text_of("");
     match(trace_text_of(jvm->version), "%* VM (%s)%*", &release);
@@ -89,21 +96,24 @@ static void read_jvm(void *context, struct jfr_value event) {
     jvm->command = jfr_text(event, "javaArguments");
 }
 
-static void read_cpus(void *context, struct jfr_value event) {
-    ((struct jvm *)context)->cpus = MIN((uint64_t)jfr_number(event, "hwThreads"), MOST_CPUS);
-}
-
-/* The JVM's share of the whole machine since the measure before. */
-static void read_load(void *context, struct jfr_value event) {
-    struct jfr *import = context;
-    uint64_t time = jfr_start(&import->run, event);
-    double share = jfr_fraction(event, "jvmUser") + jfr_fraction(event, "jvmSystem");
-    double used = share * (double)import->jvm.cpus * (double)(time - import->load_time.value);
-    if (import->load_time.known && time > import->load_time.value && import->jvm.cpus > 0)
-        output_add(import->run.output, time,
-                   &(struct trace_cell){TRACE_CELL_CPU_TIME, .unit = TRACE_UNIT_NANOSECONDS},
-                   (uint64_t)MIN(used, (double)TRACE_MAX_TIME));
-    import->load_time = trace_known(MAX(time, import->load_time.value));
+static void begin_run(struct jfr *import, struct jfr_header header) {
+    struct jfr_run *run = &import->run;
+    *run = (struct jfr_run){run->output,
+                            &import->totals,
+                            .start_unix_ns = header.start_unix_ns,
+                            .tiers = java_define_tiers(run->output),
+                            .wants_allocations = true,
+                            .program_compiled = LONGEST_BACKLOG_NS};
+    run->stacks = jfr_stacks_new(run->output, run->tiers);
+    if (import->readings) {
+        run->wants_allocations = g_array_index(import->readings, struct clock_reading, 0).thread;
+        run->weights = jfr_weights_new(run, g_steal_pointer(&import->readings));
+    }
+    java_define_standing_causes(run->output);
+    import->samples = jfr_samples_new(run);
+    import->code = jfr_code_new(run);
+    import->pauses = jfr_pauses_new(run);
+    import->is_cut_short = false;
 }
 
 /* Files may be joined, so a chunk that is another JVM's, or is not later, starts another run. */
@@ -114,16 +124,9 @@ static void choose_run(struct jfr *import, const struct jfr_chunk *chunk,
     if (header.start_unix_ns <= import->run.header.start_unix_ns ||
         (says_whose && import->jvm.version && jvm.pid != import->jvm.pid))
         end_run(import);
-    if (!import->code) {
-        import->run = (struct jfr_run){import->run.output, &import->totals,
-                                       .start_unix_ns = header.start_unix_ns};
-        import->code = jfr_code_new(&import->run);
-        import->pauses = jfr_pauses_new(&import->run);
-        import->load_time = (struct trace_optional){0};
-        import->is_cut_short = false;
-    }
+    if (!import->code)
+        begin_run(import, header);
     if (says_whose) {
-        jvm.cpus = import->jvm.cpus;
         clear_jvm(&import->jvm);
         import->jvm = jvm;
     }
@@ -143,10 +146,15 @@ static void read_chunk(struct jfr *import, struct jfr_header header) {
     if (is_whole)
         run->end =
             MAX(run->end, time_after(header.start_unix_ns - run->start_unix_ns, header.duration));
-    jfr_each_event(chunk, "jdk.CPUInformation", read_cpus, &import->jvm);
-    jfr_each_event(chunk, "jdk.CPULoad", read_load, import);
+    if (!run->weights)
+        jfr_load_read(run, chunk);
+    jfr_samples_read(import->samples, chunk, header.start_unix_ns == run->start_unix_ns);
+    jfr_waits_read(run, chunk);
     jfr_code_read(import->code, chunk);
     jfr_pauses_read(import->pauses, chunk);
+    jfr_stacks_end_chunk(run->stacks);
+    if (run->weights)
+        jfr_weights_settle(run->weights, run->end);
     run->output->skipped += jfr_chunk_damage(chunk);
     import->is_cut_short |= !is_whole || !header.is_finished || jfr_chunk_damage(chunk) > 0;
     import->found_in_log = true;
@@ -164,8 +172,29 @@ static bool take_header(const struct jfr *import, struct jfr_header *header) {
     return true;
 }
 
+static bool is_reading_clocks(const struct jfr *import) {
+    return g_str_has_suffix(import->run.output->log_path, CLOCKS_SUFFIX);
+}
+
+static bool end_clocks(struct jfr *import) {
+    guint count = import->bytes->len / sizeof(struct clock_reading);
+    bool is_ours =
+        count > 0 && memcmp(import->bytes->data, CLOCKS_MAGIC, strlen(CLOCKS_MAGIC)) == 0;
+    g_clear_pointer(&import->readings, g_array_unref);
+    if (is_ours)
+        import->readings = g_array_append_vals(
+            g_array_new(false, false, sizeof(struct clock_reading)), import->bytes->data, count);
+    g_byte_array_set_size(import->bytes, 0);
+    return is_ours;
+}
+
 static void read_bytes(void *state, const char *bytes, size_t size) {
     struct jfr *import = state;
+    if (is_reading_clocks(import)) {
+        if (import->bytes->len < MOST_CHUNK_BYTES)
+            g_byte_array_append(import->bytes, (const guint8 *)bytes, (guint)size);
+        return;
+    }
     while (size > 0 && !import->is_lost) {
         struct jfr_header header;
         size_t wanted = take_header(import, &header) ? header.size : JFR_HEADER_BYTES;
@@ -184,6 +213,8 @@ static void read_bytes(void *state, const char *bytes, size_t size) {
 static bool end_log(void *state) {
     struct jfr *import = state;
     struct jfr_header header;
+    if (is_reading_clocks(import))
+        return end_clocks(import);
     if (take_header(import, &header)) {
         read_chunk(import, header);
     } else if (import->bytes->len > 0) {
@@ -208,13 +239,14 @@ static char *finish(void *state) {
     struct jfr_totals totals = import->totals;
     end_run(import);
     g_clear_pointer(&import->types, jfr_types_free);
+    g_clear_pointer(&import->readings, g_array_unref);
     g_byte_array_unref(import->bytes);
-    return g_strdup_printf("%" PRIu64 " sample%s, %" PRIu64 " compilation%s, %" PRIu64
-                           " deoptimisation%s and %" PRIu64 " collection%s",
-                           totals.samples, plural(totals.samples), totals.compilations,
-                           plural(totals.compilations), totals.deoptimisations,
-                           plural(totals.deoptimisations), totals.collections,
-                           plural(totals.collections));
+    return g_strdup_printf(
+        "%" PRIu64 " sample%s, %" PRIu64 " wait%s, %" PRIu64 " compilation%s, %" PRIu64
+        " deoptimisation%s and %" PRIu64 " collection%s",
+        totals.samples, plural(totals.samples), totals.waits, plural(totals.waits),
+        totals.compilations, plural(totals.compilations), totals.deoptimisations,
+        plural(totals.deoptimisations), totals.collections, plural(totals.collections));
 }
 
 const struct importer jfr_importer = {
@@ -222,6 +254,7 @@ const struct importer jfr_importer = {
     .refusal = "it is not a Flight Recorder file of format 2, or is cut off or damaged before the "
                "part that describes its events; record one with -XX:StartFlightRecording",
     .piece = "damaged record",
+    .early = CLOCKS_SUFFIX,
     .start = start,
     .read_bytes = read_bytes,
     .end_log = end_log,

@@ -158,7 +158,7 @@ uint64_t jfr_each_event(const struct jfr_chunk *chunk, const char *name, jfr_vis
                         void *context) {
     const struct jfr_type *type = jfr_type_named(chunk->types, name);
     const GPtrArray *events = g_hash_table_lookup(chunk->events, type);
-    for (guint i = 0; events && i < events->len; i++)
+    for (guint i = 0; visit && events && i < events->len; i++)
         visit(context, (struct jfr_value){chunk, type, events->pdata[i], 0});
     return events ? events->len : 0;
 }

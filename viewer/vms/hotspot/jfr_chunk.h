@@ -49,7 +49,8 @@ uint64_t jfr_chunk_damage(const struct jfr_chunk *chunk);
 
 typedef void jfr_visitor(void *context, struct jfr_value event);
 
-/* Visits each event of a type, such as "jdk.Compilation". Returns how many there were. */
+/* Visits each event of a type, such as "jdk.Compilation". Returns how many there were.
+ * `visit` may be NULL. */
 uint64_t jfr_each_event(const struct jfr_chunk *chunk, const char *name, jfr_visitor *visit,
                         void *context);
 

@@ -76,6 +76,7 @@ static void collect(struct harvest *harvest) {
 const struct vm hotspot_vm = {.name = "hotspot",
                               .programs = "^(java|javac|mvnw?|gradlew?)$",
                               .gives_samples = true,
+                              .gives_allocations = true,
                               .prepare = prepare,
                               .attach = flight_attach,
                               .collect = collect,

@@ -129,12 +129,67 @@ struct trace_entry *java_define_method(struct output *output, struct trace_text 
     return output_define_in(output, &output->catalog, &event);
 }
 
+char *java_type_name(const char *spelt) {
+    g_autofree char *name = java_class_name(trace_text_of(spelt));
+    if (*name != '[')
+        return g_steal_pointer(&name);
+    GString *label = g_string_new(NULL);
+    append_type(label, name);
+    return g_string_free(label, false);
+}
+
+/* A function with no label is C's, and its unit is its library. */
+struct trace_entry *java_define_c_function(struct output *output, const char *library,
+                                           const char *name) {
+    struct trace_method method = {.unit = trace_text_of(library), .name = trace_text_of(name)};
+    return output_define_in(output, &output->catalog,
+                            &(struct trace_event){.kind = TRACE_METHOD, .method = method});
+}
+
 static bool is_in_jdk(const char *class_name) {
     static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
     for (size_t i = 0; i < G_N_ELEMENTS(packages); i++)
         if (g_str_has_prefix(class_name, packages[i]))
             return true;
     return false;
+}
+
+/* A class does not say where it came from, so the best-known publishers are listed. */
+bool java_is_library(const char *class_name) {
+    static const char *const packages[] = {"jakarta.",
+                                           "kotlin.",
+                                           "kotlinx.",
+                                           "scala.",
+                                           "groovy.",
+                                           "clojure.",
+                                           "org.apache.",
+                                           "org.codehaus.",
+                                           "org.eclipse.",
+                                           "org.gradle.",
+                                           "org.hibernate.",
+                                           "org.jboss.",
+                                           "org.junit.",
+                                           "org.slf4j.",
+                                           "org.springframework.",
+                                           "org.postgresql.",
+                                           "org.h2.",
+                                           "com.mysql.",
+                                           "com.zaxxer.",
+                                           "com.fasterxml.",
+                                           "com.google.common.",
+                                           "com.google.gson.",
+                                           "com.google.inject.",
+                                           "com.google.protobuf.",
+                                           "io.netty.",
+                                           "io.grpc.",
+                                           "io.vertx.",
+                                           "ch.qos.",
+                                           "reactor.",
+                                           "okhttp3."};
+    for (size_t i = 0; i < G_N_ELEMENTS(packages); i++)
+        if (g_str_has_prefix(class_name, packages[i]))
+            return true;
+    return is_in_jdk(class_name);
 }
 
 /* Neither log names a source file. By Java's convention it is that of the outermost class, under a
@@ -156,10 +211,12 @@ void java_describe_sources(struct output *output) {
         struct trace_text unit = entry->event.method.unit;
         if (entry->event.kind != TRACE_METHOD || !g_hash_table_add(described, (gpointer)unit.data))
             continue;
-        g_autofree char *path = source_of(unit.data);
-        output_source(output,
-                      (struct trace_source){.unit = unit,
-                                            .flags = is_in_jdk(unit.data) ? TRACE_LIBRARY : 0,
-                                            .path = trace_text_of(path)});
+        bool is_c = entry->event.method.label.size == 0;
+        g_autofree char *path = is_c ? NULL : source_of(unit.data);
+        bool is_library = is_c || (java_is_library(unit.data) && !g_str_has_prefix(path, "src/"));
+        if (unit.size > 0)
+            output_source(output, (struct trace_source){.unit = unit,
+                                                        .flags = is_library ? TRACE_LIBRARY : 0,
+                                                        .path = trace_text_of(path)});
     }
 }

@@ -12,7 +12,14 @@ char *java_class_name(struct trace_text spelt);
 struct trace_entry *java_define_method(struct output *output, struct trace_text holder,
                                        struct trace_text name, struct trace_text descriptor);
 
-/* Says of each class in the current process where its source is, and whether it is the JDK's. */
+/* As java_class_name, but an array is like "byte[]". */
+char *java_type_name(const char *spelt);
+
+struct trace_entry *java_define_c_function(struct output *output, const char *library,
+                                           const char *name);
+bool java_is_library(const char *class_name);
+
+/* Says of each class in the current process where its source is, and whether it is a library's. */
 void java_describe_sources(struct output *output);
 
 #endif

@@ -1,5 +1,5 @@
-/* tests/bench/advice/v8.js has a program and its cure for each cause that has advice. A cause gives
- * a saving only where that benchmark bears it out. */
+/* tests/bench/programs/advice.js has a program and its cure for each cause that has advice. A cause
+ * gives a saving only where that benchmark bears it out. */
 #include "viewer/vms/v8/causes.h"
 
 #include "viewer/import/causes.h"
@@ -65,6 +65,8 @@ static const struct known_cause standing[] = {
                "--max-semi-space-size=64, so that more objects die young.",
      .reach = TRACE_REACH_AT_MOST,
      .kind = TRACE_CAUSE_GC},
+    /* A JavaScript thread only parses and makes bytecode, which no flag saves. */
+    {.name = "compiling costs more than it saves"},
     {0}};
 
 static const struct known_cause megamorphisms[] = {

@@ -262,7 +262,9 @@ static bool read_companions(struct v8 *import, struct trace_text fields) {
     for (size_t i = 0; i < G_N_ELEMENTS(records); i++)
         if (text_is(name, records[i].name))
             return records[i].read(&import->isolate, fields);
-    return text_is(name, "gc") && collections_read_pause(import->collections, fields);
+    import->run.has_ended |= text_is(name, "end");
+    return text_is(name, "end") ||
+           (text_is(name, "gc") && collections_read_pause(import->collections, fields));
 }
 
 static bool starts_record(struct trace_text line) {

@@ -4,6 +4,7 @@
 const childProcess = require('child_process');
 const { chmodSync, readlinkSync, writeSync } = require('fs');
 const { Script } = require('vm');
+const threads = require('worker_threads');
 
 const folder = __dirname;
 const { execPath, pid } = process;
@@ -45,6 +46,16 @@ function passFlagsOn() {
   }
 }
 
+// A worker that is given flags of its own does not inherit ours.
+function followWorkers() {
+  threads.Worker = new Proxy(threads.Worker, {
+    construct: function spawnWorker(Worker, [script, options], target) {
+      const execArgv = Array.isArray(options?.execArgv) && [`--require=${__filename}`, ...options.execArgv];
+      return Reflect.construct(Worker, [script, execArgv ? { ...options, execArgv } : options], target);
+    },
+  });
+}
+
 // Another user could not read the script.
 const user = process.geteuid();
 const canRun = (options) => (options?.uid ?? process.geteuid()) === user;
@@ -73,7 +84,7 @@ function tellStart() {
   const unixOffset = BigInt(Date.now()) * 1000n - clock() / 1000n;
   for (let i = 0; i < 3; i++) tell('start', pid, thread, unixOffset, clock() / 1000n);
   tell('command', process.argv0, ...process.execArgv, ...process.argv.slice(1));
-  if (thread !== String(pid)) tell('worker', require('worker_threads').threadId);
+  if (thread !== String(pid)) tell('worker', threads.threadId);
   return thread === String(pid);
 }
 
@@ -137,6 +148,7 @@ function sampleAllocations(log) {
 const log = process.execArgv.includes('--prof') ? undefined : startCompanion();
 hideFlags();
 passFlagsOn();
+followWorkers();
 const isMainThread = tellStart();
 if (isMainThread && user === 0) prepareForAnotherUser();
 tellShapes();

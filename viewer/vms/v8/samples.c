@@ -250,7 +250,7 @@ bool read_sample(struct isolate *isolate, struct trace_text fields) {
     if (samples->cpu.known) {
         hold(isolate, sample);
         isolate->totals->ticks += !sample.recorder_work;
-    } else {
+    } else if (strcmp(isolate->thread, "main") == 0) {
         output_add_time(isolate->output, sample.time, TRACE_CELL_LOST_TIME, "Node's start",
                         field[CPU]);
     }
@@ -314,7 +314,7 @@ bool read_usage(struct isolate *isolate, struct trace_text fields) {
     if (totals[USAGE_IS_MAIN] > 0) {
         output_add_time(output, time, TRACE_CELL_CPU_TIME, NULL, gain[USAGE_PROCESS_CPU]);
         output_add_time(output, time, TRACE_CELL_LOST_TIME,
-                        "helper threads: compilers, collector and libuv's pool",
+                        "other threads: compilers, collector, libuv's pool, workers' start",
                         gain[USAGE_HELPERS_CPU]);
     }
     output_add_time(output, time, TRACE_CELL_RECORDER_TIME, "sampling", gain[USAGE_OWN_CPU]);

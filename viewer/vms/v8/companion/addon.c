@@ -97,6 +97,7 @@ static void stop(void *data) {
     struct watched *watched = data;
     sampler_stop(watched);
     watcher_stop(watched);
+    write_record(watched, "end", NULL, 0, NULL);
     close(watched->log);
     watched->log = -1;
 }

@@ -12,6 +12,7 @@
  *   gc,START,END,IS_MAJOR,BYTES_BEFORE,BYTES_AFTER
  *   stall,START,END,HAD_OTHER_WORK,EVENTS_HELD_UP
  *   notice,TEXT
+ *   end
  *   heap,DEPTH,BYTES,SCRIPT,LINE,COLUMN,URL,NAME      from preload.js: a tree of calls, in preorder
  *
  * In a sample, CPU is the thread's exact clock and TICKED_CPU the one that counts the kernel's
@@ -26,7 +27,7 @@ enum blocking { BLOCKED_IN_IO, BLOCKED_IN_SLEEP, BLOCKED_IN_FUTEX };
 /* Times are running totals. The first two are the whole process's. */
 enum usage {
     USAGE_PROCESS_CPU,
-    USAGE_HELPERS_CPU, /* of threads that are neither ours nor run JavaScript */
+    USAGE_HELPERS_CPU, /* of threads that are neither ours nor running a program */
     USAGE_IS_MAIN,
     USAGE_OWN_CPU,
     USAGE_LOOP_IDLE,

@@ -250,6 +250,7 @@ void watcher_start(struct watched *watched) {
     *watcher = (struct watcher){watched, open_task_file(watched, "syscall"),
                                 open_task_file(watched, "schedstat"), take_reading(watched)};
     watcher->busy_since = watcher->last.time;
+    watcher->reported_cpu = watched->id == getpid() ? 0 : watcher->last.cpu;
     watcher->has_budget = mode && strcmp(mode, "profile") == 0;
     write_new_modules(watcher);
     sigset_t all;

@@ -1,4 +1,4 @@
-// For each of V8's causes, a small program that has it. `node v8.js CAUSE SIZE cured` runs the same
+// For each of V8's causes, a small program that has it. `node advice.js CAUSE SIZE cured` runs the same
 // program, changed as the advice says. It prints the milliseconds of CPU time that the work took.
 'use strict';
 const [cause, size, cured] = process.argv.slice(2);
