@@ -68,8 +68,10 @@ void find_costly_callees(struct finder *finder) {
     double least = model->contents & HAS_SAMPLED_TIME ? LEAST_NANOSECONDS : 0;
     FOR_EACH_GROUP (group, &groups) {
         struct call call = call_in(group->heaviest, &callees);
-        if (group->weight >= least &&
-            (call.cause->reach & TRACE_REACH_AT_MOST || !runs_only_once(finder, group->site)))
+        if (group->weight < least)
+            break;
+        if (call.cause->reach & TRACE_REACH_AT_MOST || may_loop_by_itself(finder, group->site) ||
+            !is_reached_once(finder, group->heaviest))
             add_finding(finder, group, call);
     }
     callee_index_clear(&callees);

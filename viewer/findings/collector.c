@@ -9,6 +9,7 @@
 enum {
     LEAST_PERCENT = 15,
     LEAST_NANOSECONDS = 50 * 1000 * 1000,
+    FEWEST_SAMPLES = 25, /* where they have no times */
     HEAVY_BYTES_A_NANOSECOND = 1, /* of CPU time, so 1 GB a second */
     LEAST_FEEDER_PERCENT = 5,
     MOST_FEEDERS_NAMED = 3
@@ -26,11 +27,9 @@ static void add_pause(const struct pause_facts *pause, void *context) {
     paused->until = MAX(paused->until, window.to);
 }
 
-/* Samples of the collector are the measure if the VM takes any. Pauses are by the clock, so on a
- * busy machine they are scaled down to the part of the run that the program had a core. */
-static double collecting_time(const struct model *model, const struct account *account) {
-    if (kind_weight(model, TRACE_TIER_GC) > 0 && model->contents & HAS_SAMPLED_TIME)
-        return (double)kind_weight(model, TRACE_TIER_GC);
+/* Pauses are by the clock, so on a busy machine they are scaled down to the part of the run in which
+ * the program had a core. */
+static double paused_time(const struct model *model, const struct account *account) {
     struct paused paused = {0};
     pauses_visit(model, add_pause, &paused);
     return (double)paused.time * fmin(run_time(model) / (double)MAX(account->elapsed, 1), 1);
@@ -45,7 +44,7 @@ static double allocating_time(const struct model *model, const struct account *a
                : 0;
 }
 
-static void name_feeders(struct finder *finder, struct finding *finding, double time) {
+static void name_feeders(struct finder *finder, struct finding *finding, double weight) {
     const struct model *model = finder->model;
     bool has_bytes = model_sum(model, TRACE_CELL_ALLOCATED) > 0;
     g_auto(sample_groups) groups = groups_new();
@@ -57,7 +56,7 @@ static void name_feeders(struct finder *finder, struct finding *finding, double 
         double part = group->weight / groups.weight;
         if (!group->site || !group->site->method || 100 * part < LEAST_FEEDER_PERCENT)
             continue;
-        g_array_append_vals(finding->sites, &(struct finding_site){group->site, 0, part * time}, 1);
+        g_array_append_vals(finding->sites, &(struct finding_site){group->site, 0, part * weight}, 1);
         if (finding->sites->len > MOST_FEEDERS_NAMED)
             continue;
         line_describe(g_string_append(text, text->len > 0 ? "; "
@@ -73,32 +72,45 @@ static void name_feeders(struct finder *finder, struct finding *finding, double 
                         "jitview --profile --allocations names the lines by their bytes");
 }
 
-void find_collector(struct finder *finder) {
+static struct finding *describe(struct finder *finder, double collecting, double allocating) {
     const struct model *model = finder->model;
-    struct account account = account_of(model);
-    if (!(model->contents & (HAS_SAMPLED_TIME | HAS_ALLOCATED)))
-        return;
-    double collecting = collecting_time(model, &account);
-    double allocating = allocating_time(model, &account);
-    double time = kind_weight(model, TRACE_TIER_GC) > 0 ? collecting + allocating
-                                                        : fmax(collecting, allocating);
-    if (time < LEAST_NANOSECONDS || 100 * time < LEAST_PERCENT * run_time(model))
-        return;
-    bool is_collector = 2 * collecting >= time;
+    bool is_collector = collecting >= allocating;
     struct finding *finding = general_finding_new(
         finder, is_collector ? TRACE_CAUSE_GC : TRACE_CAUSE_ALLOCATION,
         is_collector ? "collector" : "heavy allocation",
         "Allocate less at these lines: reuse an object, or make fewer or smaller ones.");
-    if (is_collector)
-        prepend_sentence(finding->evidence, "Collecting garbage took %s.",
-                         words_for_time(count_of_real(collecting)).text);
-    else
+    if (!is_collector)
         prepend_sentence(finding->evidence,
                          "The program allocated %s, and %s of its CPU time has no samples, as time "
                          "in the VM's allocator has none.",
                          words_for_bytes(model_sum(model, TRACE_CELL_ALLOCATED)).text,
                          words_for_time(count_of_real(allocating)).text);
+    else if (model->contents & HAS_SAMPLED_TIME)
+        prepend_sentence(finding->evidence, "Collecting garbage took %s.",
+                         words_for_time(count_of_real(collecting)).text);
+    else
+        prepend_sentence(finding->evidence, "Collecting garbage took %s samples.",
+                         COUNTED(count_of_real(collecting)));
     finding->where = "the collector";
-    finding->nanoseconds = time;
-    name_feeders(finder, finding, time);
+    return finding;
+}
+
+/* The collector's samples are its measure if the VM takes any, and otherwise its pauses are. */
+void find_collector(struct finder *finder) {
+    const struct model *model = finder->model;
+    struct account account = account_of(model);
+    bool has_times = model->contents & HAS_SAMPLED_TIME;
+    double sampled = (double)kind_weight(model, TRACE_TIER_GC);
+    double paused = has_times && sampled == 0 ? paused_time(model, &account) : 0;
+    double allocating = has_times ? allocating_time(model, &account) : 0;
+    double weight = sampled + fmax(paused, allocating);
+    if (weight < (has_times ? LEAST_NANOSECONDS : FEWEST_SAMPLES))
+        return;
+    struct finding *finding = describe(finder, sampled + paused, fmax(allocating - paused, 0));
+    finding->least_percent = LEAST_PERCENT;
+    finding->weight = weight - sampled;
+    FOR_EACH_SAMPLE (sample, model, CPU_LENS)
+        if (sample_tier_kind(sample) == TRACE_TIER_GC)
+            claim_sample(finder, finding, NO_SITE, sample, 1);
+    name_feeders(finder, finding, weight);
 }

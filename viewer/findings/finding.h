@@ -31,7 +31,7 @@
     X(find_vm_lock_queue,     HAS_WAITS)                                                           \
     X(find_serial_waits,      HAS_WAITS)                                                           \
     X(find_lack_of_cores,     0)                                                                   \
-    X(find_collector,         0)                                                                   \
+    X(find_collector,         HAS_SAMPLES)                                                         \
     X(find_memory_growth,     HAS_LIVE)                                                            \
     X(find_memory_peak,       HAS_LIVE)                                                            \
     X(claims_settle,          0)                                                                   \

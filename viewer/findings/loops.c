@@ -31,6 +31,31 @@ static bool awaits_own_call(const char *line, const struct site *callee) {
     return *word && has(pattern, line);
 }
 
+enum enclosure { IN_NO_LOOP, IN_FOR_LOOP, IN_SOMETHING_ELSE };
+
+/* What the innermost of the loops and inner functions around a line is. */
+static enum enclosure enclosure_of(struct finder *finder, const struct site *site) {
+    const char *line = line_at(finder, site, site->line);
+    size_t indent = line ? indent_of(line) : 0;
+    for (uint32_t number = site->line - 1; line && indent > 0; number--) {
+        if (number == 0 || site->line - number > MOST_LINES_ABOVE)
+            return IN_SOMETHING_ELSE;
+        if (number < site->method->line || (number == site->method->line && number > 1))
+            break;
+        line = line_at(finder, site, number);
+        if (indent_of(line) >= indent || !line[indent_of(line)] || has("^\\s*(#|//|--)", line))
+            continue;
+        if (has(FOR_HEADER, line))
+            return IN_FOR_LOOP;
+        if (has(OTHER_LOOP, line) || (number != site->method->line && has(OPENS_FUNCTION, line)))
+            return IN_SOMETHING_ELSE;
+        if (has(EACH_METHOD, line))
+            return IN_FOR_LOOP;
+        indent = indent_of(line);
+    }
+    return line ? IN_NO_LOOP : IN_SOMETHING_ELSE;
+}
+
 bool calls_once_for_each_item(struct finder *finder, const struct site *site,
                               const struct site *callee) {
     const char *line = line_at(finder, site, site->line);
@@ -41,26 +66,30 @@ bool calls_once_for_each_item(struct finder *finder, const struct site *site,
         (has(COMPREHENSION, line) ||
          (has(EACH_METHOD ".*(\\{|\\bdo\\b)", line) && !has(OPENS_FUNCTION, line))))
         return true;
-    size_t indent = indent_of(line);
-    uint32_t first = MAX(site->method->line, site->line - MIN(site->line - 1, MOST_LINES_ABOVE));
-    for (uint32_t number = site->line - 1; number >= first && indent > 0; number--) {
-        line = line_at(finder, site, number);
-        if (indent_of(line) >= indent || !line[indent_of(line)] || has("^\\s*(#|//|--)", line))
-            continue;
-        if (has(FOR_HEADER, line))
-            return true;
-        if (has(OTHER_LOOP, line) || has(OPENS_FUNCTION, line))
-            return false;
-        if (has(EACH_METHOD, line))
-            return true;
-        indent = indent_of(line);
-    }
-    return false;
+    return enclosure_of(finder, site) == IN_FOR_LOOP;
 }
 
-bool runs_only_once(struct finder *finder, const struct site *site) {
+bool may_loop_by_itself(struct finder *finder, const struct site *site) {
     const char *line = line_at(finder, site, site->line);
-    return line && indent_of(line) == 0 && site->method->line <= 1 &&
-           strnlen(line, LONGEST_LINE) < LONGEST_LINE &&
-           !has("\\b(for|while|return)\\b|" EACH_METHOD "|" OPENS_FUNCTION "|=>", line);
+    return !line || strnlen(line, LONGEST_LINE) == LONGEST_LINE ||
+           has("\\b(for|while)\\b|" EACH_METHOD "|" OPENS_FUNCTION "|=>", line);
+}
+
+bool is_reached_once(struct finder *finder, const struct cell *sample) {
+    const struct site *below = NULL;
+    bool has_other_code_between = false;
+    FOR_EACH_FRAME (frame, sample) {
+        if (!site_is_own(frame.site)) {
+            has_other_code_between = below != NULL;
+            continue;
+        }
+        if (enclosure_of(finder, frame.site) != IN_NO_LOOP ||
+            (below && (has_other_code_between || below->method == frame.site->method ||
+                       may_loop_by_itself(finder, frame.site))))
+            return false;
+        below = frame.site;
+    }
+    const char *first = below ? line_at(finder, below, 1) : NULL;
+    return below && below->method->line <= 1 &&
+           (indent_of(line_at(finder, below, below->line)) == 0 || !has(OPENS_FUNCTION, first));
 }

@@ -11,7 +11,11 @@
 bool calls_once_for_each_item(struct finder *finder, const struct site *site,
                               const struct site *callee);
 
-/* Whether the source shows that the site is a statement at the top of a file, in no loop. */
-bool runs_only_once(struct finder *finder, const struct site *site);
+/* Whether the source shows that the user's innermost line in a sample is reached only once: from the
+ * top of a file, through the user's own calls, none of them in a loop. */
+bool is_reached_once(struct finder *finder, const struct cell *sample);
+
+/* Whether a line may hold a loop of its own, or a function that is called again and again. */
+bool may_loop_by_itself(struct finder *finder, const struct site *site);
 
 #endif

@@ -2,6 +2,7 @@
  * that fills and then stays level is neither. */
 #include <math.h>
 
+#include "viewer/findings/loops.h"
 #include "viewer/findings/sample_groups.h"
 #include "viewer/model/live.h"
 
@@ -12,14 +13,15 @@ enum {
     LEAST_PERCENT_A_QUARTER = 12, /* of the growth, in each quarter of the work that it lasts for */
     LEAST_PERCENT_OF_WORK = 50,   /* that the growth lasts for */
     MOST_PERCENT_AFTERWARDS = 10, /* of the work, once it has stopped growing */
+    FEWEST_FLUSHES = 2, /* with one, growth cannot be told from a single step */
     LEAST_PEAK = 8 * MEBIBYTE,
     LEAST_PERCENT_OF_PEAK = 25
 };
 
-static struct sample_groups live_by_line(const struct model *model, uint64_t least) {
+static struct sample_groups live_by_line(const struct model *model) {
     struct sample_groups groups = groups_new();
     FOR_EACH_CELL (cell, model, TRACE_CELL_LIVE)
-        if (line_to_blame(cell) && model->all_live.rises.value >= least)
+        if (line_to_blame(cell))
             groups_add_weighed(&groups, line_to_blame(cell), NULL, cell,
                                (double)cell->balance->rises.value);
     return groups;
@@ -55,11 +57,17 @@ static GArray *work_done(const struct model *model) {
     return live_levels(model, &work);
 }
 
-static uint64_t time_of_work(const GArray *work, double amount) {
-    guint index = 0;
+/* The bytes that were live once so much work was done. A flush may cover much work, so this is
+ * worked out between the flushes on either side. */
+static double level_after(const GArray *levels, const GArray *work, double amount) {
+    guint index = 1;
     while (index + 1 < work->len && (double)g_array_index(work, struct point, index).value < amount)
         index++;
-    return g_array_index(work, struct point, index).time;
+    struct point from = g_array_index(work, struct point, index - 1);
+    struct point to = g_array_index(work, struct point, index);
+    double part = (amount - (double)from.value) / fmax((double)(to.value - from.value), 1);
+    return (1 - part) * (double)live_level_at(levels, from.time) +
+           part * (double)live_level_at(levels, to.time);
 }
 
 struct growth {
@@ -81,13 +89,14 @@ static struct growth growth_of(const GArray *levels, const GArray *work) {
     double during = (double)live_level_at(work, peak.time) - before;
     if (peak.value < first.value + LEAST_GROWTH ||
         peak.time < first.time + LEAST_GROWING_NANOSECONDS ||
+        live_index_at(levels, peak.time) < start + FEWEST_FLUSHES ||
         100 * (all - before - during) > MOST_PERCENT_AFTERWARDS * (all - before))
         return (struct growth){0};
     struct growth growth = {{first.time, peak.time}, peak.value - first.value};
     double level = (double)first.value;
     for (int quarter = 1; quarter <= 4; quarter++) {
         double next =
-            (double)live_level_at(levels, time_of_work(work, before + during * quarter / 4));
+            level_after(levels, work, before + during * quarter / 4);
         if (100 * (next - level) < LEAST_PERCENT_A_QUARTER * (double)growth.bytes)
             return (struct growth){0};
         level = next;
@@ -129,7 +138,7 @@ static const char *of_type(struct finder *finder, const struct sample_group *gro
 
 void find_memory_growth(struct finder *finder) {
     const struct model *model = finder->model;
-    g_auto(sample_groups) groups = live_by_line(model, LEAST_GROWTH);
+    g_auto(sample_groups) groups = live_by_line(model);
     g_autoptr(GArray) all = live_levels(model, &model->all_live);
     g_autoptr(GArray) work = work_done(model);
     FOR_EACH_GROUP (group, &groups) {
@@ -157,19 +166,17 @@ void find_memory_growth(struct finder *finder) {
     }
 }
 
-/* A cache fills bit by bit and then stays. A peak comes all at once, or soon goes again. */
-static bool is_peak(const struct model *model, const GArray *levels) {
+/* A cache is filled by many calls, and then stays. A peak soon goes again, or is made by one call. */
+static bool is_peak(struct finder *finder, const struct sample_group *group, const GArray *levels) {
     const struct point *points = (const struct point *)(void *)levels->data;
-    struct window extent = model_extent(model);
+    struct window extent = model_extent(finder->model);
     uint64_t most = live_peak(levels).value;
     uint64_t near_most = 0;
-    for (guint i = 1; i < levels->len; i++) {
-        if (points[i].value >= points[i - 1].value + most / 4 * 3)
-            return true;
+    for (guint i = 1; i < levels->len; i++)
         if (points[i].value >= most / 10 * 9)
             near_most += (i + 1 < levels->len ? points[i + 1].time : extent.to) - points[i].time;
-    }
-    return points[levels->len - 1].value <= most / 2 && near_most < (extent.to - extent.from) / 2;
+    return (points[levels->len - 1].value <= most / 2 && near_most < (extent.to - extent.from) / 2) ||
+           is_reached_once(finder, group->heaviest);
 }
 
 static bool is_growing(const struct finder *finder, const struct sample_group *group) {
@@ -184,7 +191,7 @@ static bool is_growing(const struct finder *finder, const struct sample_group *g
 
 void find_memory_peak(struct finder *finder) {
     const struct model *model = finder->model;
-    g_auto(sample_groups) groups = live_by_line(model, LEAST_PEAK);
+    g_auto(sample_groups) groups = live_by_line(model);
     g_autoptr(GArray) all = live_levels(model, &model->all_live);
     struct point peak = live_peak(all);
     uint64_t whole = MAX(peak.value, model_sum(model, TRACE_CELL_PEAK_MEMORY));
@@ -194,7 +201,7 @@ void find_memory_peak(struct finder *finder) {
             break;
         g_autoptr(GArray) levels = levels_of(model, group, all);
         uint64_t bytes = live_level_at(levels, peak.time);
-        if ((double)bytes < least || !is_peak(model, levels) || is_growing(finder, group) ||
+        if ((double)bytes < least || !is_peak(finder, group, levels) || is_growing(finder, group) ||
             !was_resident(model, bytes))
             continue;
         struct finding *finding = memory_finding(

@@ -49,6 +49,13 @@ static int costliest_site_first(gconstpointer left, gconstpointer right) {
 }
 
 static void locate(struct finding *finding) {
+    /* A rule that weighs its sites itself cannot know what other findings will take. */
+    struct finding_site *sites = (struct finding_site *)(void *)finding->sites->data;
+    double sum = 0;
+    for (guint i = 0; i < finding->sites->len; i++)
+        sum += sites[i].weight;
+    for (guint i = 0; sum > finding->weight + 1 && i < finding->sites->len; i++)
+        sites[i].weight *= finding->weight / sum;
     g_array_sort(finding->sites, costliest_site_first);
     if (!finding->site && !finding->method && finding->sites->len > 0)
         finding->site = g_array_index(finding->sites, struct finding_site, 0).site;

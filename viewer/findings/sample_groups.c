@@ -41,7 +41,8 @@ void groups_add_weighed(struct sample_groups *groups, const struct site *site, c
         g_hash_table_add(groups->by_line, group = g_memdup2(&key, sizeof key));
         g_ptr_array_add(groups->all, group);
     }
-    if (sample->tally.value > group->heaviest->tally.value) {
+    if (weight > group->heaviest_weight) {
+        group->heaviest_weight = weight;
         group->heaviest = sample;
         group->site = site;
     }

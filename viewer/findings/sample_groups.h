@@ -9,6 +9,7 @@ struct sample_group {
     const void *tag;         /* the rule's own; it keeps groups of one line apart */
     GPtrArray *samples;
     const struct cell *heaviest;
+    double heaviest_weight;
     double weight;
 };
 

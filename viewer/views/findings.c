@@ -128,9 +128,7 @@ static void add_site(struct writer *writer, struct row *parent, const struct fin
     row->values[AT_LINE] = value_line(site->line);
     row->values[AT_INDEX] = value_bc_index(site);
     row->values[AT_BYTECODE] = value_unless_empty(site->bytecode);
-    row->values[AT_GAIN] = finding->weight == 0 && at->weight > 0
-                               ? value_time(count_of_real(at->weight))
-                               : gain_of(writer->model, at->weight, counted);
+    row->values[AT_GAIN] = gain_of(writer->model, at->weight, counted);
     row->values[AT_WHERE] = where_of(writer, site, NULL);
     row->values[AT_SEEN] = at->count > 0 ? value_count(at->count) : NO_VALUE;
     row_link(row, SUBJECT_SITE, site);

@@ -1,22 +1,21 @@
 /* lines: the user's own lines, by the weight of all that ran under them. */
 #include "viewer/model/account.h"
 #include "viewer/table/filter.h"
-#include "viewer/table/sort.h"
 #include "viewer/views/quotes.h"
 #include "viewer/views/rows.h"
 
-static const struct column columns[] = {
-    {"unit", COLUMN_NAME},
-    LINE_KEY_COLUMN,
-    {"total", COLUMN_COUNT | COLUMN_OPTIONAL},
-    {"total_share", COLUMN_DERIVED},
-    {"direct", COLUMN_SUM | COLUMN_OPTIONAL},
-    {"direct_share", COLUMN_DERIVED | COLUMN_DETAIL},
-    {"method", COLUMN_NAME},
-    {"call", COLUMN_TEXT | COLUMN_OPTIONAL},
-    {"call_share", COLUMN_DERIVED | COLUMN_DETAIL},
-    {"text", COLUMN_TEXT | COLUMN_WIDE},
-};
+/* clang-format off */
+#define COLUMNS(total_flags, direct_share_flags)                                                   \
+    {"unit", COLUMN_NAME}, LINE_KEY_COLUMN,                                                        \
+    {"total", COLUMN_COUNT | COLUMN_OPTIONAL | (total_flags)},                                     \
+    {"total_share", COLUMN_DERIVED | (total_flags)},                                               \
+    {"direct", COLUMN_SUM | COLUMN_OPTIONAL},                                                      \
+    {"direct_share", COLUMN_DERIVED | (direct_share_flags)},                                       \
+    {"method", COLUMN_NAME}, {"call", COLUMN_TEXT | COLUMN_OPTIONAL},                              \
+    {"call_share", COLUMN_DERIVED | COLUMN_DETAIL}, {"text", COLUMN_TEXT | COLUMN_WIDE}
+/* clang-format on */
+static const struct column columns[] = {COLUMNS(0, COLUMN_DETAIL)};
+static const struct column first_screen_columns[] = {COLUMNS(COLUMN_DETAIL, 0)};
 enum { UNIT, LINE, TOTAL, TOTAL_SHARE, DIRECT, DIRECT_SHARE, METHOD, CALL, CALL_SHARE, TEXT };
 
 /* A library call is named if it takes this much of a line's direct weight. */
@@ -104,7 +103,6 @@ static void name_call(const struct line *line, uint64_t whole) {
 static void keep_for_first_screen(struct table *table) {
     FOR_EACH_CHILD (row, table->root)
         row->hidden = value_number(row->values[DIRECT_SHARE]) < FIRST_SCREEN_PERCENT;
-    table_sort(table, "direct_share", DIRECTION_FALLING);
     table_keep_first(table, FIRST_SCREEN_LINES);
 }
 
@@ -117,7 +115,10 @@ struct lens first_screen_lens(const struct model *model, struct lens lens) {
 }
 
 struct table *view_lines(const struct model *model, const struct view_options *options) {
-    struct table *table = table_new(&LEVEL(columns, .order = {"total_share", "direct_share"}), 1);
+    struct table *table = 
+        table_new(options->is_first_screen
+                      ? &LEVEL(first_screen_columns, .order = {"direct_share", "total_share"})
+                      : &LEVEL(columns, .order = {"total_share", "direct_share"}), 1);
     struct lens lens =
         options->is_first_screen ? first_screen_lens(model, options->lens) : options->lens;
     lens.folds_libraries = false;
@@ -154,8 +155,10 @@ struct table *view_lines(const struct model *model, const struct view_options *o
     if (options->is_first_screen && !lens.skips_idle && account.idle > account.sampled)
         table_note(table, "This is CPU time. Idle waits, of threads with no work, are left out.");
     if (own > 0)
-        table_note(table, "total is all that ran under a line; direct leaves out what is under "
-                          "your other lines.");
+        table_note(table, options->is_first_screen
+                              ? "direct is a line's own, with that of the libraries that it calls."
+                              : "total is all that ran under a line; direct leaves out what is "
+                                "under your other lines.");
     table_note_samples(table, model, lens);
     table_finish(table);
     if (options->is_first_screen)
