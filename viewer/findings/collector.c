@@ -9,7 +9,7 @@
 enum {
     LEAST_PERCENT = 15,
     LEAST_NANOSECONDS = 50 * 1000 * 1000,
-    FEWEST_SAMPLES = 25, /* where they have no times */
+    FEWEST_SAMPLES = 25,          /* where they have no times */
     HEAVY_BYTES_A_NANOSECOND = 1, /* of CPU time, so 1 GB a second */
     LEAST_FEEDER_PERCENT = 5,
     MOST_FEEDERS_NAMED = 3
@@ -27,8 +27,8 @@ static void add_pause(const struct pause_facts *pause, void *context) {
     paused->until = MAX(paused->until, window.to);
 }
 
-/* Pauses are by the clock, so on a busy machine they are scaled down to the part of the run in which
- * the program had a core. */
+/* Pauses are by the clock, so on a busy machine they are scaled down to the part of the run in
+ * which the program had a core. */
 static double paused_time(const struct model *model, const struct account *account) {
     struct paused paused = {0};
     pauses_visit(model, add_pause, &paused);
@@ -56,7 +56,8 @@ static void name_feeders(struct finder *finder, struct finding *finding, double 
         double part = group->weight / groups.weight;
         if (!group->site || !group->site->method || 100 * part < LEAST_FEEDER_PERCENT)
             continue;
-        g_array_append_vals(finding->sites, &(struct finding_site){group->site, 0, part * weight}, 1);
+        g_array_append_vals(finding->sites, &(struct finding_site){group->site, 0, part * weight},
+                            1);
         if (finding->sites->len > MOST_FEEDERS_NAMED)
             continue;
         line_describe(g_string_append(text, text->len > 0 ? "; "

@@ -11,8 +11,8 @@
 bool calls_once_for_each_item(struct finder *finder, const struct site *site,
                               const struct site *callee);
 
-/* Whether the source shows that the user's innermost line in a sample is reached only once: from the
- * top of a file, through the user's own calls, none of them in a loop. */
+/* Whether the source shows that the user's innermost line in a sample is reached only once: from
+ * the top of a file, through the user's own calls, none of them in a loop. */
 bool is_reached_once(struct finder *finder, const struct cell *sample);
 
 /* Whether a line may hold a loop of its own, or a function that is called again and again. */

@@ -13,7 +13,7 @@ enum {
     LEAST_PERCENT_A_QUARTER = 12, /* of the growth, in each quarter of the work that it lasts for */
     LEAST_PERCENT_OF_WORK = 50,   /* that the growth lasts for */
     MOST_PERCENT_AFTERWARDS = 10, /* of the work, once it has stopped growing */
-    FEWEST_FLUSHES = 2, /* with one, growth cannot be told from a single step */
+    FEWEST_FLUSHES = 2,           /* with one, growth cannot be told from a single step */
     LEAST_PEAK = 8 * MEBIBYTE,
     LEAST_PERCENT_OF_PEAK = 25
 };
@@ -95,8 +95,7 @@ static struct growth growth_of(const GArray *levels, const GArray *work) {
     struct growth growth = {{first.time, peak.time}, peak.value - first.value};
     double level = (double)first.value;
     for (int quarter = 1; quarter <= 4; quarter++) {
-        double next =
-            level_after(levels, work, before + during * quarter / 4);
+        double next = level_after(levels, work, before + during * quarter / 4);
         if (100 * (next - level) < LEAST_PERCENT_A_QUARTER * (double)growth.bytes)
             return (struct growth){0};
         level = next;
@@ -166,7 +165,8 @@ void find_memory_growth(struct finder *finder) {
     }
 }
 
-/* A cache is filled by many calls, and then stays. A peak soon goes again, or is made by one call. */
+/* A cache is filled by many calls, and then stays. A peak soon goes again, or is made by one call.
+ */
 static bool is_peak(struct finder *finder, const struct sample_group *group, const GArray *levels) {
     const struct point *points = (const struct point *)(void *)levels->data;
     struct window extent = model_extent(finder->model);
@@ -175,7 +175,8 @@ static bool is_peak(struct finder *finder, const struct sample_group *group, con
     for (guint i = 1; i < levels->len; i++)
         if (points[i].value >= most / 10 * 9)
             near_most += (i + 1 < levels->len ? points[i + 1].time : extent.to) - points[i].time;
-    return (points[levels->len - 1].value <= most / 2 && near_most < (extent.to - extent.from) / 2) ||
+    return (points[levels->len - 1].value <= most / 2 &&
+            near_most < (extent.to - extent.from) / 2) ||
            is_reached_once(finder, group->heaviest);
 }
 

@@ -53,10 +53,10 @@ const struct cell *sample_next(const struct model *model, struct lens lens, size
 
 uint64_t lost_weight(const struct model *model, struct lens lens) {
     enum trace_unit unit = lens_unit(model, lens);
-    return unit == TRACE_UNIT_COUNT ? model_sum(model, TRACE_CELL_LOST_SAMPLES)
-           : unit == TRACE_UNIT_NANOSECONDS && !model->has_account
-               ? model_sum(model, TRACE_CELL_LOST_TIME)
-               : 0;
+    return unit == TRACE_UNIT_BYTES
+               ? 0
+               : model_sum(model, unit == TRACE_UNIT_COUNT ? TRACE_CELL_LOST_SAMPLES
+                                                           : TRACE_CELL_LOST_TIME);
 }
 
 uint64_t lens_weight(const struct model *model, struct lens lens) {

@@ -75,8 +75,7 @@ static inline const struct tally *tier_weight(const struct model *model, const s
     return model->contents & HAS_SAMPLED_TIME ? &tier->time : &tier->samples;
 }
 
-/* Of the lost samples that have a row among the others. Where the trace has an account of its CPU
- * time they have none, since they are a part of what was not sampled. */
+/* Of the samples that were lost, which have a row among the others. */
 uint64_t lost_weight(const struct model *model, struct lens lens);
 
 /* Of all samples, with that row. */

@@ -1,14 +1,33 @@
 #include "viewer/tui/bars.h"
 
 #include "viewer/base/quantity.h"
+#include "viewer/base/text.h"
 
-enum { PROGRESS_WIDTH = 40 };
+enum { PROGRESS_WIDTH = 40, WIDEST_LABEL = 20 };
 
 static void append_names(GString *out, const GPtrArray *sources) {
     g_autofree char *name = g_filename_display_basename(((struct source *)sources->pdata[0])->name);
     g_string_append(out, name);
     if (sources->len > 1)
         g_string_append_printf(out, " and %u more", sources->len - 1);
+}
+
+static void append_narrowing(GString *out, const struct desk *desk) {
+    struct selection selection = loader_selection(desk->loader);
+    if (desk->lens.measure != MEASURE_CPU)
+        g_string_append_printf(out, "%s%s  ", measures[desk->lens.measure].name,
+                               desk->lens.skips_idle ? " less idle" : "");
+    if (desk->lens.folds_libraries)
+        g_string_append(out, "folded  ");
+    const char *const labels[][2] = {{"phase", selection.phase}, {"thread", selection.thread}};
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        g_autofree char *valid = labels[i][1] ? g_utf8_make_valid(labels[i][1], -1) : NULL;
+        if (valid) {
+            g_string_append_printf(out, "%s ", labels[i][0]);
+            text_append_fitted(out, valid, WIDEST_LABEL, TEXT_UTF8);
+            g_string_append(out, "  ");
+        }
+    }
 }
 
 static void append_state(GString *out, const struct loader *loader, const struct model *whole) {
@@ -38,6 +57,7 @@ void draw_title(struct area area, const struct desk *desk) {
         append_names(g_string_append(name, " against "), desk->options->baselines);
     if (whole && whole->vm)
         g_string_append_printf(name, "  %s", whole->vm);
+    append_narrowing(state, desk);
     if (whole)
         append_state(state, desk->loader, whole);
     struct pen pen = pen_in(area, 0);
@@ -45,40 +65,6 @@ void draw_title(struct area area, const struct desk *desk) {
     pen_finish(&pen, INK_HEADING | INK_REVERSE, name->str);
     pen.right = area.width;
     pen_printf(&pen, INK_ACCENT | INK_REVERSE, "%s ", state->str);
-}
-
-static int width_of_tab(const GPtrArray *tabs, guint index) {
-    return (int)strlen(((const struct page *)tabs->pdata[index])->title) + 2;
-}
-
-/* Scrolls so that the current tab and the one after it are in sight. */
-static guint first_shown(const GPtrArray *tabs, const struct page *current, int width) {
-    guint first = 0;
-    g_ptr_array_find((GPtrArray *)tabs, current, &first);
-    width -=
-        2 + width_of_tab(tabs, first) + (first + 1 < tabs->len ? width_of_tab(tabs, first + 1) : 0);
-    while (first > 0 && (width -= width_of_tab(tabs, first - 1)) >= 0)
-        first--;
-    return first;
-}
-
-void draw_tabs(struct area area, const GPtrArray *tabs, const struct page *current, GArray *ends) {
-    struct pen pen = pen_in(area, 0);
-    g_array_set_size(g_array_set_size(ends, 0), tabs->len);
-    guint first = tabs->len > 0 ? first_shown(tabs, current, area.width) : 0;
-    pen_write(&pen, INK_HEADING, first > 0 ? "<" : "");
-    for (guint i = first; i < tabs->len; i++) {
-        const struct page *tab = tabs->pdata[i];
-        bool fits = i == first || width_of_tab(tabs, i) + (i + 1 < tabs->len) <= pen_room(&pen);
-        if (fits)
-            pen_printf(&pen, tab == current ? INK_HEADING : INK_PLAIN,
-                       tab == current ? "[%s]" : " %s ", tab->title);
-        else
-            pen_right(&pen, INK_HEADING, ">", pen_room(&pen));
-        g_array_index(ends, int, i) = pen.x;
-        if (!fits)
-            break;
-    }
 }
 
 static void draw_hints(struct pen *pen, enum context context, bool general) {

@@ -21,6 +21,20 @@ double chart_values(struct pen *pen, unsigned ink, double *values, int width) {
     return highest;
 }
 
+double chart_tall(struct area area, unsigned ink, double *values) {
+    double highest = plot_scale(values, area.width);
+    for (int line = 0; line < area.height; line++) {
+        struct pen pen = pen_in(area, line);
+        int below = area.height - 1 - line;
+        for (int i = 0; i < area.width; i++) {
+            double part = values[i] * area.height - below;
+            pen_repeat(&pen, ink,
+                       part > 0 || (part == 0 && below == 0) ? glyph_for_height(part) : " ", 1);
+        }
+    }
+    return highest;
+}
+
 double chart_tally(struct pen *pen, unsigned ink, const struct model *model,
                    const struct tally *tally, struct window window, int width) {
     g_autofree double *values = plot_tally(model, tally, window, width);
@@ -45,12 +59,20 @@ void chart_site(struct pen *pen, const struct model *model, const struct site *s
 }
 
 unsigned ink_for_tier(enum trace_tier_kind kind) {
+    /* Waits have colours that no running code has. */
     static const unsigned inks[TRACE_TIER_KINDS + 1] = {[TRACE_TIER_INTERPRETED] = INK_FAIR,
                                                         [TRACE_TIER_COMPILED] = INK_GOOD,
                                                         [TRACE_TIER_NATIVE] = INK_ACCENT,
                                                         [TRACE_TIER_GC] = INK_BAD,
-                                                        [TRACE_TIER_COMPILER] =
-                                                            INK_FIRST_PHASE + 1};
+                                                        [TRACE_TIER_COMPILER] = INK_FIRST_PHASE + 1,
+                                                        [TRACE_TIER_SLEEP] = INK_WAIT,
+                                                        [TRACE_TIER_IO] = INK_WAIT_FOR_INPUT,
+                                                        [TRACE_TIER_LOCK] = INK_WAIT_IN_QUEUE,
+                                                        [TRACE_TIER_GIL] = INK_WAIT_IN_QUEUE,
+                                                        [TRACE_TIER_AWAIT] = INK_WAIT_FOR_INPUT,
+                                                        [TRACE_TIER_CHILD] = INK_WAIT_FOR_INPUT,
+                                                        [TRACE_TIER_CORE] = INK_WAIT_IN_QUEUE,
+                                                        [TRACE_TIER_OTHER_WAIT] = INK_WAIT};
     return inks[kind];
 }
 

@@ -13,6 +13,9 @@ double chart_values(struct pen *pen, unsigned ink, double *values, int width);
 double chart_tally(struct pen *pen, unsigned ink, const struct model *model,
                    const struct tally *tally, struct window window, int width);
 
+/* The same, as high and as wide as the area. */
+double chart_tall(struct area area, unsigned ink, double *values);
+
 /* Height and colour both give the typerate. It is blank where nothing ran. */
 void chart_typerate(struct pen *pen, const struct model *model, const struct tally *hits,
                     struct window window, int width);

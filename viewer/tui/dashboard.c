@@ -1,21 +1,19 @@
 /* The dashboard's loop: which page is shown, and who gets each key. */
 #include "viewer/tui/dashboard.h"
 
+#include "viewer/model/account.h"
 #include "viewer/tui/bars.h"
+#include "viewer/tui/tabs.h"
 
 enum { MICROSECONDS_BETWEEN_PROGRESS_FRAMES = 100 * 1000, MOST_EARLY_KEYS = 64 };
 
 struct dashboard {
     struct desk desk;
-    GPtrArray *pages; /* one for every view */
-    GPtrArray *tabs;  /* those that have data */
+    struct tabs tabs;
     GPtrArray *trail; /* the tab that was chosen, and the pages that were opened from it */
-    struct page *timeline;
     const struct binding *asking;
     GString *typed;
     GArray *early_keys; /* typed while the page was not ready */
-    struct area tabs_area;
-    GArray *tab_ends;
     bool is_stale;
     bool quits;
 };
@@ -25,7 +23,7 @@ static struct page *current(const struct dashboard *self) {
 }
 
 static bool is_a_tab(const struct dashboard *self, const struct page *page) {
-    return g_ptr_array_find(self->pages, page, NULL);
+    return g_ptr_array_find(self->tabs.pages, page, NULL);
 }
 
 static bool is_ready(const struct dashboard *self, const struct page *page) {
@@ -38,7 +36,7 @@ static bool is_ready(const struct dashboard *self, const struct page *page) {
 
 static void forget(void *context, bool whole_too) {
     struct dashboard *self = context;
-    const GPtrArray *lists[] = {self->pages, self->trail};
+    const GPtrArray *lists[] = {self->tabs.pages, self->trail};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
         for (guint i = 0; i < lists[list]->len; i++) {
             struct page *page = lists[list]->pdata[i];
@@ -58,10 +56,10 @@ static void go_back_to(struct dashboard *self, guint length) {
     }
 }
 
-static void choose_tab(struct dashboard *self, guint index) {
-    if (index < self->tabs->len) {
+static void choose_tab(struct dashboard *self, struct page *tab) {
+    if (tab) {
         go_back_to(self, 0);
-        g_ptr_array_add(self->trail, self->tabs->pdata[index]);
+        g_ptr_array_add(self->trail, tab);
     }
 }
 
@@ -73,48 +71,27 @@ static const struct page *current_tab(const struct dashboard *self) {
 }
 
 static void choose_named_tab(struct dashboard *self, const char *name) {
-    guint found = self->tabs->len;
-    for (guint i = self->tabs->len; i-- > 0;) {
-        const char *title = ((const struct page *)self->tabs->pdata[i])->title;
-        if (g_ascii_strncasecmp(title, name, strlen(name)) == 0)
-            found = i;
-    }
-    if (found == self->tabs->len)
+    if (!tab_named(&self->tabs, name))
         desk_say(&self->desk, "This trace has no tab '%s'", name);
-    choose_tab(self, found);
-}
-
-static void list_tabs(struct dashboard *self) {
-    const struct model *whole = loader_whole(self->desk.loader);
-    g_ptr_array_set_size(self->tabs, 0);
-    for (guint i = 0; whole && i < self->pages->len; i++) {
-        struct page *page = self->pages->pdata[i];
-        const struct view *view = page->view;
-        bool can_be_plotted =
-            page == self->timeline && (whole->is_recent->len > 1 || whole->marks->len > 0);
-        const struct model *baseline = loader_baseline(self->desk.loader);
-        if (!view || view_has_data(view, whole) || can_be_plotted || page == current_tab(self) ||
-            (baseline && view_has_data(view, baseline)))
-            g_ptr_array_add(self->tabs, page);
-    }
+    choose_tab(self, tab_named(&self->tabs, name));
 }
 
 static void go_where_wanted(struct dashboard *self) {
-    struct place place = self->desk.wanted;
-    const struct site *site = place.kind == SUBJECT_SITE ? place.subject : NULL;
-    self->desk.wanted = (struct place){SUBJECT_NONE, NULL};
+    struct subject_ref wanted = self->desk.wanted;
+    const struct site *site = wanted.kind == SUBJECT_SITE ? wanted.subject : NULL;
+    self->desk.wanted = (struct subject_ref){SUBJECT_NONE, NULL};
     if (self->desk.wanted_tab) {
         choose_named_tab(self, g_steal_pointer(&self->desk.wanted_tab));
     } else if (site && !site->method) {
         desk_say(&self->desk, "This site has no method");
-    } else if (site || place.kind == SUBJECT_METHOD) {
+    } else if (site || wanted.kind == SUBJECT_METHOD) {
         g_ptr_array_add(self->trail,
-                        method_page_new(&self->desk, site ? site->method : place.subject, site));
-    } else if (place.kind != SUBJECT_NONE && loader_has_only_sketch(self->desk.loader)) {
+                        method_page_new(&self->desk, site ? site->method : wanted.subject, site));
+    } else if (wanted.kind != SUBJECT_NONE && loader_has_only_sketch(self->desk.loader)) {
         desk_say(&self->desk, "The timeline is still being read");
-    } else if (place.kind != SUBJECT_NONE) {
-        timeline_page_show(self->timeline, place);
-        g_ptr_array_add(self->trail, self->timeline);
+    } else if (wanted.kind != SUBJECT_NONE) {
+        timeline_page_show(self->tabs.timeline, wanted);
+        g_ptr_array_add(self->trail, self->tabs.timeline);
     }
 }
 
@@ -122,13 +99,46 @@ static void type_window(struct dashboard *self, const char *text) {
     g_auto(GStrv) edges = g_strsplit(text, "..", 2);
     const char *from = edges[0] ? g_strstrip(edges[0]) : "";
     const char *to = edges[0] && edges[1] ? g_strstrip(edges[1]) : "";
-    desk_select(&self->desk, (struct selection){*from ? from : NULL, *to ? to : NULL});
+    desk_set_window(&self->desk, *from ? from : NULL, *to ? to : NULL);
+}
+
+static void type_label(struct dashboard *self, enum action action, const char *text) {
+    struct selection selection = loader_selection(self->desk.loader);
+    *(action == ACTION_TYPE_PHASE ? &selection.phase : &selection.thread) = *text ? text : NULL;
+    desk_select(&self->desk, selection);
+}
+
+/* Wall time comes first without its idle waits, which would hide all else, and then with them. */
+static void next_measure(struct dashboard *self) {
+    const struct model *whole = loader_whole(self->desk.loader);
+    struct lens *lens = &self->desk.lens;
+    enum measure_id before = lens->measure;
+    if (!lens->skips_idle) {
+        do
+            lens->measure = (lens->measure + 1) % MEASURES;
+        while (lens->measure != MEASURE_CPU && !(whole->contents & measures[lens->measure].needs));
+    }
+    bool has_changed = lens->measure != before || lens->skips_idle;
+    lens->skips_idle =
+        !lens->skips_idle && lens->measure == MEASURE_WALL && account_of(whole).idle > 0;
+    if (has_changed)
+        desk_say(&self->desk, "Samples now show %s%s", measures[lens->measure].noun,
+                 lens->skips_idle ? ", without idle waits" : "");
+    else
+        desk_say(&self->desk, "This trace has no other measure. " HOW_TO_SAMPLE_BYTES);
+    forget(self, false);
+}
+
+static void fold_libraries(struct dashboard *self) {
+    self->desk.lens.folds_libraries = !self->desk.lens.folds_libraries;
+    desk_say(&self->desk, self->desk.lens.folds_libraries
+                              ? "Libraries are folded into their callers"
+                              : "Libraries are shown");
+    forget(self, false);
 }
 
 static void act(struct dashboard *self, enum action action, int key, const char *text) {
     struct page *page = current(self);
-    guint tab = 0;
-    g_ptr_array_find(self->tabs, current_tab(self), &tab);
     if (is_ready(self, page) && page->kind->act(page, action, text)) {
         go_where_wanted(self);
     } else if (action == ACTION_QUIT && page->kind->context != CONTEXT_HELP) {
@@ -139,22 +149,30 @@ static void act(struct dashboard *self, enum action action, int key, const char 
         if (self->trail->len > 1)
             go_back_to(self, self->trail->len - 1);
         else
-            choose_tab(self, 0);
+            choose_tab(self, self->tabs.pages->pdata[0]);
     } else if (action == ACTION_REPAINT) {
         screen_repaint();
     } else if (action == ACTION_FOLLOW) {
         loader_follow(self->desk.loader, !loader_follows(self->desk.loader));
-    } else if (self->tabs->len == 0) {
+    } else if (self->tabs.shown->len == 0) {
         return;
     } else if (action == ACTION_NEXT_TAB || action == ACTION_PREVIOUS_TAB) {
         choose_tab(self,
-                   (tab + (action == ACTION_NEXT_TAB ? 1 : self->tabs->len - 1)) % self->tabs->len);
+                   tab_beside(&self->tabs, current_tab(self), action == ACTION_NEXT_TAB ? 1 : -1));
     } else if (action == ACTION_NUMBERED_TAB) {
-        choose_tab(self, (guint)(key - '1'));
+        choose_tab(self, tab_of_group(&self->tabs, key - '0'));
     } else if (action == ACTION_NAMED_TAB && text) {
         choose_named_tab(self, text);
-    } else if (action == ACTION_TYPE_WINDOW || action == ACTION_CLEAR_WINDOW) {
-        type_window(self, text ? text : "");
+    } else if (action == ACTION_TYPE_WINDOW && text) {
+        type_window(self, text);
+    } else if (action == ACTION_CLEAR_WINDOW) {
+        desk_select(&self->desk, (struct selection){0});
+    } else if ((action == ACTION_TYPE_PHASE || action == ACTION_TYPE_THREAD) && text) {
+        type_label(self, action, text);
+    } else if (action == ACTION_NEXT_MEASURE) {
+        next_measure(self);
+    } else if (action == ACTION_FOLD_LIBRARIES) {
+        fold_libraries(self);
     }
 }
 
@@ -188,11 +206,8 @@ static void press(struct dashboard *self, int key) {
 
 static void click(struct dashboard *self, struct input input) {
     struct page *page = current(self);
-    if (input.kind == INPUT_PRESS && area_holds(self->tabs_area, input.x, input.y)) {
-        guint tab = 0;
-        while (tab < self->tab_ends->len && input.x >= g_array_index(self->tab_ends, int, tab))
-            tab++;
-        choose_tab(self, tab);
+    if (input.kind == INPUT_PRESS && tab_at(&self->tabs, input.x, input.y)) {
+        choose_tab(self, tab_at(&self->tabs, input.x, input.y));
     } else if (is_ready(self, page)) {
         page->kind->click(page, input);
         go_where_wanted(self);
@@ -204,11 +219,10 @@ static void draw(struct dashboard *self) {
     struct page *page = current(self);
     struct area area = whole_screen();
     screen_begin();
-    list_tabs(self);
+    tabs_update(&self->tabs, self->desk.loader, current_tab(self));
     draw_title(area_take_top(&area, 1), &self->desk);
     struct area status = area_take_bottom(&area, area.height > 1);
-    self->tabs_area = area_take_top(&area, area.height > 1);
-    draw_tabs(self->tabs_area, self->tabs, current_tab(self), self->tab_ends);
+    tabs_draw(&self->tabs, &area, current_tab(self));
     if (is_ready(self, page))
         page->kind->draw(page, area);
     else
@@ -279,52 +293,26 @@ static bool run(struct dashboard *self, GError **error) {
     return true;
 }
 
-static void add_pages_of(struct dashboard *self, const struct view *view) {
-    if (view->page == PAGE_FLAME_AND_TABLE)
-        g_ptr_array_add(self->pages, flame_page_new(&self->desk, view));
-    if (view->page == PAGE_TIMELINE)
-        self->timeline->view = view;
-    g_ptr_array_add(self->pages, view->page == PAGE_TIMELINE ? self->timeline
-                                                             : table_page_new(&self->desk, view));
-}
-
-static void add_pages(struct dashboard *self) {
-    g_ptr_array_add(self->pages, overview_page_new(&self->desk));
-    g_ptr_array_add(self->trail, self->pages->pdata[0]);
-    self->timeline = timeline_page_new(&self->desk);
-    for (int is_early = true; is_early >= 0; is_early--)
-        for (const struct view *view = all_views; view->name; view++)
-            if (!!(view->traits & VIEW_HAS_EARLY_TAB) == is_early)
-                add_pages_of(self, view);
-}
-
-static void free_page(gpointer page) {
-    ((struct page *)page)->kind->free(page);
-}
-
 bool dashboard_run(const struct dashboard_options *options, GError **error) {
     if (!terminal_open(error))
         return false;
     g_autoptr(GString) message = g_string_new(NULL);
     g_autoptr(GString) typed = g_string_new(NULL);
-    g_autoptr(GPtrArray) pages = g_ptr_array_new_with_free_func(free_page);
-    g_autoptr(GPtrArray) tabs = g_ptr_array_new();
     g_autoptr(GPtrArray) trail = g_ptr_array_new();
     g_autoptr(GArray) early_keys = g_array_new(FALSE, FALSE, sizeof(int));
-    g_autoptr(GArray) tab_ends = g_array_new(FALSE, TRUE, sizeof(int));
-    struct dashboard self = {.desk = {.options = options, .message = message},
-                             .pages = pages,
-                             .tabs = tabs,
-                             .trail = trail,
-                             .typed = typed,
-                             .early_keys = early_keys,
-                             .tab_ends = tab_ends};
-    add_pages(&self);
+    struct dashboard self = {
+        .desk = {.options = options, .message = message, .lens = options->report.view.lens},
+        .trail = trail,
+        .typed = typed,
+        .early_keys = early_keys};
+    tabs_init(&self.tabs, &self.desk);
+    g_ptr_array_add(trail, self.tabs.pages->pdata[0]);
     self.desk.loader = loader_new(options, forget, &self);
     bool succeeded = run(&self, error);
     terminal_close();
     forget(&self, true);
     go_back_to(&self, 0);
+    tabs_clear(&self.tabs);
     loader_free(self.desk.loader);
     return succeeded;
 }

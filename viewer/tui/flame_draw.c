@@ -89,17 +89,15 @@ static void draw_box(const struct flame_page *self, const struct model *model,
     pen_repeat(&pen, ink, pen_has_colour() ? " " : style.mark, pen_room(&pen));
 }
 
-static bool has_tier(const struct model *model, enum trace_tier_kind kind) {
-    return kind < TRACE_FIRST_WAIT && kind_weight(model, kind) > 0;
-}
-
-static void draw_legend(const struct flame_page *self, const struct model *model, struct pen pen) {
+static void draw_legend(const struct flame_page *self, struct pen pen) {
     static const char *const titles[COLOURINGS] = {"Own time", "Hits", "Against the baseline"};
     pen_printf(&pen, INK_HEADING, "%s%s ", self->is_inverted ? "Inverted. " : "",
-               titles[self->colouring]);
+               self->colouring == COLOUR_BY_TIER && flame_of(self)->tree->unit == TRACE_UNIT_BYTES
+                   ? measures[self->page.desk->lens.measure].noun
+                   : titles[self->colouring]);
     for (int i = 0; i < MOST_STYLES; i++) {
         struct style style = style_at(self->colouring, i);
-        if (!style.meaning || (self->colouring == COLOUR_BY_TIER && !has_tier(model, i)))
+        if (!style.meaning || (self->colouring == COLOUR_BY_TIER && !(self->tier_kinds & 1U << i)))
             continue;
         pen_repeat(&pen, pen_has_colour() ? style.ink | INK_REVERSE : INK_PLAIN,
                    pen_has_colour() ? " " : style.mark, 2);
@@ -107,13 +105,14 @@ static void draw_legend(const struct flame_page *self, const struct model *model
     }
 }
 
-static void append_weight(GString *out, const char *label, const struct model *model,
-                          uint64_t weight, uint64_t whole) {
+static void append_weight(GString *out, const char *label, const struct call_tree *tree,
+                          uint64_t weight) {
     struct words buffer;
     g_string_append(out, label);
-    if (model->contents & HAS_SAMPLED_TIME)
-        g_string_append_printf(out, "%s, ", words_for_time(weight).text);
-    g_string_append(out, value_words(value_share(weight, whole), 0, &buffer));
+    if (tree->unit != TRACE_UNIT_COUNT)
+        g_string_append_printf(out, "%s, ",
+                               value_words(value_of(type_of_unit(tree->unit), weight), 0, &buffer));
+    g_string_append(out, value_words(value_share(weight, tree->root.total), 0, &buffer));
 }
 
 static void draw_selection(const struct flame_page *self, const struct model *model,
@@ -128,13 +127,11 @@ static void draw_selection(const struct flame_page *self, const struct model *mo
              MIN(text_columns(name_of(model, node)), area.width * 2 / 3));
     pen_write(&pen, INK_PLAIN, "  ");
     pen_left(&pen, INK_DIM, text->str, pen_room(&pen));
-    append_weight(g_string_truncate(text, 0), "total ", model, node->total,
-                  flame->tree->root.total);
+    append_weight(g_string_truncate(text, 0), "total ", flame->tree, node->total);
     if (node->self > 0 && !self->is_inverted)
-        append_weight(text, "  self ", model, node->self, flame->tree->root.total);
+        append_weight(text, "  self ", flame->tree, node->self);
     if (flame->baseline && box->old)
-        append_weight(text, "  was ", loader_baseline(self->page.desk->loader), box->old->total,
-                      flame->baseline->root.total);
+        append_weight(text, "  was ", flame->baseline, box->old->total);
     else if (flame->baseline)
         g_string_append(text, "  new");
     if (slow_share_of(self, node->method) >= 0)
@@ -144,12 +141,12 @@ static void draw_selection(const struct flame_page *self, const struct model *mo
     pen_finish(&pen, INK_PLAIN, text->str);
 }
 
-static void draw_matches(const struct flame_page *self, const struct model *model, struct pen pen) {
+static void draw_matches(const struct flame_page *self, struct pen pen) {
     uint64_t weight = 0;
     for (guint i = 0; i < self->matches->len; i++)
         weight += ((const struct call_node *)self->matches->pdata[i])->total;
     g_autoptr(GString) text = g_string_new(NULL);
-    append_weight(text, "", model, weight, flame_of(self)->tree->root.total);
+    append_weight(text, "", flame_of(self)->tree, weight);
     pen_printf(&pen, INK_BOLD, "'%s' matches %u frame%s (*): %s", self->search, self->matches->len,
                self->matches->len == 1 ? "" : "s", text->str);
 }
@@ -162,10 +159,10 @@ void flame_page_draw(struct page *page, struct area area) {
         area_write_wrapped(&area, INK_PLAIN, "There are no samples here. " HOW_TO_SAMPLE, 2);
         return;
     }
-    draw_legend(self, model, pen_in(area_take_top(&area, 1), 0));
+    draw_legend(self, pen_in(area_take_top(&area, 1), 0));
     struct area details = area_take_bottom(&area, area.height > 4 ? 2 : 0);
     if (self->matches)
-        draw_matches(self, model, pen_in(area_take_bottom(&area, 1), 0));
+        draw_matches(self, pen_in(area_take_bottom(&area, 1), 0));
     self->graph = area;
     /* What the selection calls is the point of looking, so it is kept out of the lowest lines. */
     int lines = MAX(area.height * 2 / 3, 1);

@@ -38,11 +38,14 @@ void flame_page_prepare(struct flame_page *self) {
         return;
     const struct model *baseline = loader_baseline(self->page.desk->loader);
     struct flame flame = {desk_calls(self->page.desk),
-                          baseline ? call_tree_new(baseline, CPU_LENS) : NULL,
+                          baseline ? call_tree_new(baseline, self->page.desk->lens) : NULL,
                           baseline ? twins_new(model_of(self), baseline) : NULL};
     self->flames[false] = flame;
     self->flames[true] = (struct flame){invert(flame.tree), invert(flame.baseline), flame.twins};
     self->slow_shares = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->tier_kinds = 0;
+    FOR_EACH_SAMPLE (sample, model_of(self), self->page.desk->lens)
+        self->tier_kinds |= 1U << sample_tier_kind(sample);
     follow_path(self);
     search(self);
 }
@@ -132,7 +135,7 @@ static void next_colouring(struct flame_page *self) {
 static void open_method(struct flame_page *self) {
     const struct method *method = self->selected->method;
     if (method && !method->is_hidden)
-        self->page.desk->wanted = (struct place){SUBJECT_METHOD, method};
+        self->page.desk->wanted = (struct subject_ref){SUBJECT_METHOD, method};
     else
         desk_say(self->page.desk, "This frame is not a method");
 }

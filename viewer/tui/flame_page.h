@@ -23,6 +23,7 @@ struct flame_page {
     struct call_node *selected;
     struct call_node *zoom;
     GPtrArray *matches;
+    unsigned tier_kinds;     /* a bit for each that the samples have */
     GHashTable *slow_shares; /* a double for each method that has been drawn */
 
     struct area graph; /* as last drawn */

@@ -83,6 +83,7 @@ struct page *help_page_new(struct desk *desk, enum context first) {
     } sections[] = {{"Keys on the overview", CONTEXT_OVERVIEW},
                     {"Keys in tables", CONTEXT_TABLES},
                     {"Keys on the flame graph", CONTEXT_FLAME},
+                    {"Keys on the memory page", CONTEXT_MEMORY},
                     {"Keys on the timeline", CONTEXT_TIMELINE}};
     struct help_page *self = g_new(struct help_page, 1);
     *self = (struct help_page){.page = {&kind, desk, "help"},

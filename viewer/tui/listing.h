@@ -3,10 +3,13 @@
 #define VIEWER_TUI_LISTING_H
 
 #include "viewer/model/listing.h"
-#include "viewer/tui/pen.h"
+#include "viewer/tui/page.h"
 
-/* Centred on `line`, which is marked. */
-void listing_draw(const struct listing *listing, struct area area, const struct model *model,
-                  const struct method *method, uint32_t line);
+/* The weight in each of the method's lines, and that under it, through the desk's lens. */
+GHashTable *line_weights_of(const struct desk *desk, const struct method *method);
+
+/* Centred on the line of `marked`, which is a site of the method. */
+void listing_draw(const struct listing *listing, struct area area, const struct desk *desk,
+                  GHashTable *line_weights, const struct site *marked);
 
 #endif

@@ -19,8 +19,7 @@ struct loader {
     loader_warning *warn;
     void *context;
     struct slot slots[SLOTS];
-    char *from;
-    char *to;
+    struct selection selection; /* with texts that last, from g_intern_string */
     bool is_resolved;
     struct window window;
     bool follows;
@@ -40,6 +39,15 @@ static void clear_slot(struct slot *slot) {
     *slot = (struct slot){0};
 }
 
+static struct selection lasting(struct selection selection) {
+    return (struct selection){g_intern_string(selection.from), g_intern_string(selection.to),
+                              g_intern_string(selection.phase), g_intern_string(selection.thread)};
+}
+
+static const struct model *model_in(const struct loader *loader, enum slot_name name) {
+    return loader->slots[name].readable ? replay_model(loader->slots[name].replay) : NULL;
+}
+
 /* Takes `process_windows`, which may be NULL. */
 static void start(struct loader *loader, enum slot_name name, struct window window,
                   GArray *process_windows) {
@@ -53,6 +61,10 @@ static void start(struct loader *loader, enum slot_name name, struct window wind
         .units = options->units,
         .span_filter = options->report.filter,
         .may_be_empty = !is_baseline && (loader->follows || last_source(loader)->pipe >= 0)};
+    if (name == WINDOW || name == BASELINE_WINDOW)
+        replay.narrowing =
+            narrowing_for(is_baseline ? model_in(loader, BASELINE) : loader_whole(loader),
+                          loader->selection.phase, loader->selection.thread);
     clear_slot(&loader->slots[name]);
     loader->slots[name] =
         (struct slot){replay_new(is_baseline ? options->baselines : options->traces, &replay),
@@ -66,7 +78,7 @@ static void start_over(struct loader *loader) {
     clear_slot(&loader->slots[WINDOW]);
     start(loader, WHOLE, WHOLE_RUN, NULL);
     loader->size_read = source_size(last_source(loader));
-    loader->is_resolved = !loader->from && !loader->to;
+    loader->is_resolved = selection_is_whole(loader->selection);
 }
 
 struct loader *loader_new(const struct dashboard_options *options, loader_warning *warn,
@@ -75,8 +87,7 @@ struct loader *loader_new(const struct dashboard_options *options, loader_warnin
     *loader = (struct loader){.options = options,
                               .warn = warn,
                               .context = context,
-                              .from = g_strdup(options->selection.from),
-                              .to = g_strdup(options->selection.to),
+                              .selection = lasting(options->selection),
                               .window = WHOLE_RUN,
                               .follows = options->follow,
                               .interval = LEAST_INTERVAL};
@@ -92,13 +103,7 @@ void loader_free(struct loader *loader) {
     for (int name = 0; name < SLOTS; name++)
         clear_slot(&loader->slots[name]);
     g_clear_error(&loader->problem);
-    g_free(loader->from);
-    g_free(loader->to);
     g_free(loader);
-}
-
-static const struct model *model_in(const struct loader *loader, enum slot_name name) {
-    return loader->slots[name].readable ? replay_model(loader->slots[name].replay) : NULL;
 }
 
 const struct model *loader_whole(const struct loader *loader) {
@@ -110,13 +115,13 @@ bool loader_has_only_sketch(const struct loader *loader) {
 }
 
 const struct model *loader_baseline(const struct loader *loader) {
-    return model_in(loader, loader->from || loader->to ? BASELINE_WINDOW : BASELINE);
+    return model_in(loader, selection_is_whole(loader->selection) ? BASELINE : BASELINE_WINDOW);
 }
 
 const struct model *loader_model(const struct loader *loader) {
     if (!loader_whole(loader) || (loader->options->baselines && !loader_baseline(loader)))
         return NULL;
-    return loader->from || loader->to ? model_in(loader, WINDOW) : loader_whole(loader);
+    return selection_is_whole(loader->selection) ? loader_whole(loader) : model_in(loader, WINDOW);
 }
 
 bool loader_select(struct loader *loader, struct selection selection, GError **error) {
@@ -128,26 +133,21 @@ bool loader_select(struct loader *loader, struct selection selection, GError **e
         (compares &&
          !selection_resolve(selection, model_in(loader, BASELINE), &windows[1], baseline, error)))
         return false;
-    char *from = g_strdup(selection.from);
-    char *to = g_strdup(selection.to);
+    loader->selection = lasting(selection);
     loader->warn(loader->context, false);
-    g_free(loader->from);
-    g_free(loader->to);
-    loader->from = from;
-    loader->to = to;
     loader->window = windows[0];
     loader->is_resolved = !loader->options->baselines || compares;
     clear_slot(&loader->slots[WINDOW]);
     clear_slot(&loader->slots[BASELINE_WINDOW]);
-    if (from || to)
+    if (!selection_is_whole(selection))
         start(loader, WINDOW, windows[0], g_steal_pointer(&own));
-    if ((from || to) && compares)
+    if (!selection_is_whole(selection) && compares)
         start(loader, BASELINE_WINDOW, windows[1], g_steal_pointer(&baseline));
     return true;
 }
 
 struct selection loader_selection(const struct loader *loader) {
-    return (struct selection){loader->from, loader->to};
+    return loader->selection;
 }
 
 struct window loader_window(const struct loader *loader) {

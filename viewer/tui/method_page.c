@@ -14,6 +14,7 @@ struct method_page {
     struct pane pane;
     struct listing *listing;
     struct neighbours neighbours;
+    GHashTable *line_weights; /* see listing.h; NULL until the page is prepared */
     struct event_list events;
     struct method identity; /* with copies of its texts, to find it in the next model */
 };
@@ -34,6 +35,8 @@ static const struct method *prepare(struct method_page *self) {
         pane_prepare(&self->pane);
     if (*method && !self->neighbours.itself)
         self->neighbours = neighbours_of(desk_calls(self->page.desk), *method);
+    if (*method && !self->line_weights)
+        self->line_weights = line_weights_of(self->page.desk, *method);
     return *method;
 }
 
@@ -141,7 +144,7 @@ static void draw(struct page *page, struct area area) {
     }
     draw_heading(self, method, pen_in(area_take_top(&area, 1), 0));
     const struct model *model = loader_model(page->desk->loader);
-    draw_neighbours(&area, model, &self->neighbours);
+    draw_neighbours(&area, page->desk, &self->neighbours);
     if (method->code)
         draw_history(&area, model, method, &self->events);
     const struct row *row = pane_selected(&self->pane);
@@ -165,7 +168,10 @@ static void draw(struct page *page, struct area area) {
         listing_draw(
             self->listing,
             area_take_top(&area, area.height - MAX(area.height / 4, MIN(4, area.height / 3))),
-            model, method, site && site->line > 0 ? site->line : method->line);
+            page->desk, self->line_weights,
+            site && site->line > 0
+                ? site
+                : &(struct site){.method = (struct method *)method, .line = method->line});
     struct pen hint =
         pen_in(area_take_bottom(&area, !has_source && method->line > 0 && area.height > 3), 0);
     if (listing_problem(self->listing))
@@ -182,7 +188,7 @@ static bool act(struct page *page, enum action action, const char *text) {
     struct event_list *list = &self->events;
     const struct code_event *event = marked_event(self);
     if (event && action == ACTION_ENTER)
-        page->desk->wanted = (struct place){SUBJECT_CODE_EVENT, event};
+        page->desk->wanted = (struct subject_ref){SUBJECT_CODE_EVENT, event};
     else if (event && action == ACTION_FOCUS)
         list->has_focus = !list->has_focus;
     else if (!event || !list->has_focus ||
@@ -209,13 +215,14 @@ static void forget(struct page *page) {
     struct method_page *self = (struct method_page *)page;
     pane_forget(&self->pane);
     neighbours_clear(&self->neighbours);
+    g_clear_pointer(&self->line_weights, g_hash_table_unref);
     self->pane.options.view.only_method = NULL;
 }
 
 static void free_page(struct page *page) {
     struct method_page *self = (struct method_page *)page;
+    forget(page);
     pane_clear(&self->pane);
-    neighbours_clear(&self->neighbours);
     listing_free(self->listing);
     g_free((char *)self->identity.name);
     g_free((char *)self->identity.unit);

@@ -29,12 +29,9 @@ void neighbours_clear(struct neighbours *neighbours) {
     g_clear_pointer(&neighbours->callees, g_array_unref);
 }
 
-static void append_weight(GString *out, const struct model *model, uint64_t weight,
-                          uint64_t whole) {
+static void append_weight(GString *out, const struct desk *desk, uint64_t weight, uint64_t whole) {
     struct words buffer;
-    struct value value =
-        model->contents & HAS_SAMPLED_TIME ? value_time(weight) : value_share(weight, whole);
-    g_string_append(out, value_words(value, 0, &buffer));
+    g_string_append(out, value_words(desk_weight(desk, weight, whole), 0, &buffer));
 }
 
 void draw_labelled(struct area *area, const char *label, const GString *text, int most_lines) {
@@ -47,21 +44,21 @@ void draw_labelled(struct area *area, const char *label, const GString *text, in
     area_take_top(area, rest.y - area->y);
 }
 
-static void draw_methods(struct area *area, const char *label, const struct model *model,
+static void draw_methods(struct area *area, const char *label, const struct desk *desk,
                          const GArray *weights, uint64_t whole) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < MIN(weights->len, MOST_NEIGHBOURS); i++) {
         const struct method_weight *weight = &g_array_index(weights, struct method_weight, i);
         g_string_append_printf(text, "%s%s ", i > 0 ? ", " : "",
-                               model_label(model, weight->method->name));
-        append_weight(text, model, weight->total, whole);
+                               model_label(loader_model(desk->loader), weight->method->name));
+        append_weight(text, desk, weight->total, whole);
     }
     if (weights->len > MOST_NEIGHBOURS)
         g_string_append_printf(text, " and %u more", weights->len - MOST_NEIGHBOURS);
     draw_labelled(area, label, text, area->height > 30 ? 2 : 1);
 }
 
-void draw_neighbours(struct area *area, const struct model *model,
+void draw_neighbours(struct area *area, const struct desk *desk,
                      const struct neighbours *neighbours) {
     if (neighbours->itself->len == 0)
         return;
@@ -69,14 +66,16 @@ void draw_neighbours(struct area *area, const struct model *model,
     uint64_t whole = neighbours->whole;
     struct words share;
     g_autoptr(GString) text = g_string_new("self ");
-    append_weight(text, model, own->self, whole);
-    append_weight(g_string_append(text, ", total "), model, own->total, whole);
-    if (model->contents & HAS_SAMPLED_TIME)
+    append_weight(text, desk, own->self, whole);
+    append_weight(g_string_append(text, ", total "), desk, own->total, whole);
+    if (desk_weight(desk, 0, 1).type != VALUE_PERCENT)
         g_string_append_printf(text, " (%s of all samples)",
                                value_words(value_share(own->total, whole), 0, &share));
-    draw_labelled(area, "time", text, 1);
-    draw_methods(area, "callers", model, neighbours->callers, whole);
-    draw_methods(area, "callees", model, neighbours->callees, whole);
+    draw_labelled(area,
+                  desk->lens.measure == MEASURE_CPU ? "time" : measures[desk->lens.measure].name,
+                  text, 1);
+    draw_methods(area, "callers", desk, neighbours->callers, whole);
+    draw_methods(area, "callees", desk, neighbours->callees, whole);
 }
 
 /* From 0 for no compiled code to 1 for the top tier. */

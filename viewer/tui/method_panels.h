@@ -18,7 +18,7 @@ struct neighbours {
 
 struct neighbours neighbours_of(const struct call_tree *tree, const struct method *method);
 void neighbours_clear(struct neighbours *neighbours);
-void draw_neighbours(struct area *area, const struct model *model,
+void draw_neighbours(struct area *area, const struct desk *desk,
                      const struct neighbours *neighbours);
 
 struct event_list {

@@ -1,5 +1,6 @@
 #include "viewer/tui/overview_head.h"
 
+#include "viewer/model/account.h"
 #include "viewer/model/samples.h"
 #include "viewer/model/zoom.h"
 #include "viewer/tui/charts.h"
@@ -7,11 +8,14 @@
 enum { SHARE = 7 };
 
 static void draw_clocks(struct area *area, const struct model *model) {
-    struct window extent = model_extent(model);
+    struct account account = account_of(model);
     struct pen pen = pen_in(area_take_top(area, 1), 0);
-    pen_printf(&pen, INK_PLAIN, "%s of CPU time in %s",
-               words_for_time(model_sum(model, TRACE_CELL_CPU_TIME)).text,
-               words_for_time(extent.to - extent.from).text);
+    if (account.has_cpu)
+        pen_printf(&pen, INK_PLAIN, "%s of CPU time in ", words_for_time(account.cpu).text);
+    pen_write(&pen, INK_PLAIN, words_for_time(account.elapsed).text);
+    if (model_sum(model, TRACE_CELL_PEAK_MEMORY) > 0)
+        pen_printf(&pen, INK_PLAIN, ", %s at most",
+                   words_for_bytes(model_sum(model, TRACE_CELL_PEAK_MEMORY)).text);
     if (model->contents & HAS_SAMPLES)
         pen_printf(&pen, INK_PLAIN, ", %s samples",
                    words_for_count(model_sum(model, TRACE_CELL_SAMPLES), true).text);
@@ -74,7 +78,10 @@ static int heaviest_first(gconstpointer left, gconstpointer right, gpointer mode
 }
 
 static void draw_tiers(struct area *area, const struct model *model, uint64_t whole, guint most) {
-    g_autoptr(GPtrArray) tiers = g_ptr_array_copy(model->tiers, NULL, NULL);
+    g_autoptr(GPtrArray) tiers = g_ptr_array_new();
+    for (guint i = 0; i < model->tiers->len; i++)
+        if (!trace_wait_name(((const struct tier *)model->tiers->pdata[i])->kind))
+            g_ptr_array_add(tiers, model->tiers->pdata[i]);
     g_ptr_array_sort_with_data(tiers, heaviest_first, (gpointer)model);
     for (guint i = 0; i < MIN(tiers->len, most) && tier_weight(model, tiers->pdata[i])->value > 0;
          i++) {
@@ -85,9 +92,9 @@ static void draw_tiers(struct area *area, const struct model *model, uint64_t wh
     }
 }
 
-void overview_draw_charts(struct area *area, const struct model *model, const struct model *whole) {
+void overview_draw_charts(struct area *area, const struct model *model, const struct model *whole,
+                          bool is_tall) {
     struct window extent = model_extent(model);
-    bool is_tall = area->height > TALL;
     if (model->contents & HAS_SAMPLES)
         draw_tiers(area, model, whole_weight(model), is_tall ? 8 : 3);
     if (model->contents & HAS_SAMPLES && !is_tall)

@@ -1,4 +1,4 @@
-/* The first page: what ran, how it went over time, and what to look at. */
+/* The first page: what ran, what to change, the user's lines, and then what the JIT did. */
 #include "viewer/base/text.h"
 #include "viewer/model/samples.h"
 #include "viewer/tui/charts.h"
@@ -6,7 +6,7 @@
 #include "viewer/tui/page.h"
 
 enum { EVIDENCE_INDENT = 7, WIDE_SCREEN = 140, MOST_METHODS = 60 };
-enum part { FINDINGS, TIME, METHODS, EXITS, PHASES, PAUSES, PARTS };
+enum part { FINDINGS, LINES, TIME, METHODS, EXITS, PHASES, PAUSES, PARTS };
 
 /* Something on the page that can be selected. */
 struct item {
@@ -19,7 +19,8 @@ struct overview_page {
     struct page page;
     struct table *tables[PARTS];
     const struct row *exits; /* the parent of the exit reasons, from sites or from counters */
-    GArray *items;           /* as last drawn */
+    struct lens lens;
+    GArray *items; /* as last drawn */
     int selected;
 };
 
@@ -27,11 +28,12 @@ static void prepare(struct overview_page *self, const struct model *model) {
     if (self->tables[FINDINGS])
         return;
     struct report_options options = {.view = self->page.desk->options->report.view};
-    options.view.top_rows_only = true;
+    options.view.top_rows_only = options.view.is_first_screen = true;
+    options.view.lens = self->lens = first_screen_lens(model, self->page.desk->lens);
     bool has_exits = model->contents & HAS_EXITS;
-    const char *const names[PARTS] = {"findings",    "time",
-                                      "methods",     has_exits ? "exits" : "counters",
-                                      "phases-flat", "gc-pauses"};
+    const char *const names[PARTS] = {
+        "findings",    "lines",    "time", "methods", has_exits ? "exits" : "counters",
+        "phases-flat", "gc-pauses"};
     for (int part = 0; part < PARTS; part++)
         self->tables[part] = report_build((struct request){names[part], view_named(names[part]),
                                                            part == METHODS ? MOST_METHODS : 0},
@@ -88,7 +90,8 @@ static void draw_finding(struct overview_page *self, struct area *area, const st
                          bool is_tall) {
     const struct table *table = self->tables[FINDINGS];
     struct value advice = row_value(table, row, "advice");
-    struct value gain = row_value(table, row, "gain");
+    struct value memory = row_value(table, row, "memory");
+    struct value gain = memory.type != VALUE_NULL ? memory : row_value(table, row, "gain");
     bool has_advice = advice.type != VALUE_NULL;
     g_autofree char *text =
         g_strjoin("", !has_advice || is_tall ? row_value(table, row, "evidence").text : "",
@@ -103,9 +106,15 @@ static void draw_finding(struct overview_page *self, struct area *area, const st
     pen_right(&pen, INK_PLAIN, value_words(row_value(table, row, "cost"), 0, &cost),
               EVIDENCE_INDENT - 1);
     if (gain.type != VALUE_NULL)
-        pen_printf(&pen, INK_BOLD, " about %s:", words_for_time(gain.magnitude).text);
+        pen_printf(&pen, INK_BOLD,
+                   " %s %s:", row_value(table, row, "at_most").magnitude ? "at most" : "about",
+                   value_words(gain, 0, &cost));
     pen_printf(&pen, INK_BAD | INK_BOLD, " %s ", row->values[0].text);
-    pen_write(&pen, INK_DIM, row_value(table, row, "library").magnitude ? "(library) " : "");
+    struct value own_line = row_value(table, row, "own_line");
+    if (own_line.type != VALUE_NULL)
+        pen_printf(&pen, INK_PLAIN, "under %s: ", own_line.text);
+    else if (row_value(table, row, "library").magnitude)
+        pen_write(&pen, INK_DIM, "(library) ");
     pen_finish(&pen, INK_PLAIN, row_value(table, row, "where").text);
     area_take_left(&lines, EVIDENCE_INDENT);
     area_take_top(&lines, 1);
@@ -121,7 +130,7 @@ static void draw_findings(struct overview_page *self, struct area *area, int hei
                                              row_value(table, table->root, "count").magnitude);
     pen_heading(&pen, title);
     if (table->lead)
-        area_write_wrapped(&own, INK_FAIR, table->lead, is_tall ? 3 : 1);
+        area_write_wrapped(&own, INK_FAIR, table->lead, is_tall ? 3 : 2);
     if (!table->root->first_child)
         area_write_wrapped(&own, INK_GOOD, "No findings.", 1);
     for (const struct row *row = table->root->first_child; row && own.height >= 2; row = row->next)
@@ -129,13 +138,49 @@ static void draw_findings(struct overview_page *self, struct area *area, int hei
     area_take_top(area, own.y - area->y);
 }
 
+static void draw_lines(struct overview_page *self, struct area *whole, int height) {
+    const struct table *table = self->tables[LINES];
+    int count = count_children(table->root);
+    struct area area = area_take_top(whole, count > 0 ? MIN(height, 1 + count) : 0);
+    struct pen pen = pen_in(area_take_top(&area, 1), 0);
+    g_autofree char *title =
+        g_strdup_printf("Your lines, by %s%s", measures[self->lens.measure].noun,
+                        self->lens.skips_idle ? ", without idle waits" : "");
+    pen_heading(&pen, title);
+    for (const struct row *row = table->root->first_child; row && area.height > 0;
+         row = row->next) {
+        struct value direct = row_value(table, row, "direct");
+        struct value text = row_value(table, row, "text");
+        struct value call = row_value(table, row, "call");
+        pen = add_item(self, area_take_top(&area, 1), LINES, row);
+        pen_figure(&pen, INK_PLAIN, row_value(table, row, "direct_share"), EVIDENCE_INDENT);
+        if (direct.type != VALUE_NULL)
+            pen_figure(&pen, INK_PLAIN, direct, 8);
+        pen_printf(&pen, INK_BOLD, "  %s", row->values[0].text);
+        if (row_value(table, row, "line").type != VALUE_NULL)
+            pen_printf(&pen, INK_BOLD, ":%" G_GUINT64_FORMAT,
+                       row_value(table, row, "line").magnitude);
+        int room_for_call =
+            call.type != VALUE_NULL ? MIN(text_columns(call.text) + 2, area.width / 4) : 0;
+        pen_write(&pen, INK_PLAIN, "  ");
+        pen.right -= room_for_call;
+        pen_finish(&pen, INK_PLAIN,
+                   text.type != VALUE_NULL ? text.text : row_value(table, row, "method").text);
+        pen.right += room_for_call;
+        if (room_for_call > 2) {
+            pen_write(&pen, INK_DIM, "  ");
+            pen_left(&pen, INK_DIM, call.text, pen_room(&pen));
+        }
+    }
+}
+
 /* The lists of a name, a figure, a percentage and a bar. */
 static const struct ranking {
-    const char *title;       /* %s is the measure */
-    const char *measures[4]; /* the figure is the first of these that the top row has */
+    const char *title;      /* %s is the column */
+    const char *columns[4]; /* the figure is the first of these that the top row has */
     const char *percentage;
 } rankings[PARTS] = {
-    [TIME] = {"Where the time goes, by %s", {"self", "samples"}, "self_share"},
+    [TIME] = {"Methods, by %s", {"self", "samples"}, "self_share"},
     [METHODS] = {"Hottest methods, by %s", {"count", "exits", "calls"}, "typerate"},
     [EXITS] = {"Top exit reasons", {"count"}, "share"},
     [PHASES] = {"Phases, by %s time", {"self"}, ""},
@@ -147,9 +192,9 @@ static const struct row *first_of(const struct overview_page *self, enum part pa
 }
 
 /* NULL if there is nothing to rank. */
-static const char *measure_of(const struct overview_page *self, enum part part) {
+static const char *ranked_column(const struct overview_page *self, enum part part) {
     const struct row *row = first_of(self, part);
-    for (const char *const *name = rankings[part].measures; row && *name; name++)
+    for (const char *const *name = rankings[part].columns; row && *name; name++)
         if (row_value(self->tables[part], row, *name).magnitude > 0)
             return *name;
     return NULL;
@@ -158,16 +203,16 @@ static const char *measure_of(const struct overview_page *self, enum part part) 
 static void draw_ranking(struct overview_page *self, struct area *whole, int height,
                          enum part part) {
     const struct table *table = self->tables[part];
-    const char *measure = measure_of(self, part);
+    const char *column = ranked_column(self, part);
     const struct row *first = first_of(self, part);
     struct area area = area_take_top(whole, MIN(height, 1 + count_children(first->parent)));
-    double most = (double)row_value(table, first, measure).magnitude;
+    double most = (double)row_value(table, first, column).magnitude;
     struct pen pen = pen_in(area_take_top(&area, 1), 0);
     g_autoptr(GString) heading = g_string_new(rankings[part].title);
-    g_string_replace(heading, "%s", measure, 1);
+    g_string_replace(heading, "%s", column, 1);
     pen_heading(&pen, heading->str);
     for (const struct row *row = first; row && area.height > 0; row = row->next) {
-        struct value figure = row_value(table, row, measure);
+        struct value figure = row_value(table, row, column);
         struct value rate = row_value(table, row, "typerate");
         struct value percentage = row_value(table, row, rankings[part].percentage);
         if (figure.magnitude == 0)
@@ -187,15 +232,15 @@ static void draw_ranking(struct overview_page *self, struct area *whole, int hei
 }
 
 /* Phases are shown only where the other rankings leave room. */
-static void draw_rankings(struct overview_page *self, struct area area, enum part first) {
+static void draw_rankings(struct overview_page *self, struct area area) {
     bool is_shown[PARTS] = {0};
     int left = 0;
-    for (enum part part = first; part <= PHASES; part++) {
-        is_shown[part] = measure_of(self, part) && area.height > 1 &&
+    for (enum part part = METHODS; part <= PHASES; part++) {
+        is_shown[part] = ranked_column(self, part) && area.height > 1 &&
                          !(part == PHASES && left > 0 && area.height < 6 * (left + 1));
         left += is_shown[part];
     }
-    for (enum part part = first; part <= PHASES; part++) {
+    for (enum part part = METHODS; part <= PHASES; part++) {
         if (is_shown[part])
             draw_ranking(self, &area, (area.height + left - 1) / left, part);
         left -= is_shown[part];
@@ -209,22 +254,22 @@ static void draw(struct page *page, struct area area) {
     g_array_set_size(self->items, 0);
     bool is_tall = area.height > TALL;
     bool is_wide = area.width >= WIDE_SCREEN;
-    bool has_time = measure_of(self, TIME);
+    bool has_time = ranked_column(self, TIME);
     overview_draw_introduction(&area, model);
     area_take_top(&area, is_tall);
-    if (has_time && !is_wide)
-        draw_ranking(self, &area, area.height / 3, TIME);
-    overview_draw_charts(&area, model, loader_whole(page->desk->loader));
-    struct area gc = area_take_top(&area, self->tables[PAUSES]->root->subject != NULL);
-    area_take_top(&area, is_tall);
     if (is_wide) {
-        struct area left = area_take_left(&area, area.width / 2 + 5);
+        struct area left = area_take_left(&area, area.width / 2);
         area_take_left(&area, 3);
         draw_findings(self, &left, left.height, is_tall);
     } else {
-        draw_findings(self, &area, has_time ? area.height : area.height / 2 | 1, is_tall);
+        draw_findings(self, &area, (area.height - (has_time ? 0 : 4)) / 2 | 1, is_tall);
     }
-    draw_rankings(self, area, is_wide ? TIME : METHODS);
+    draw_lines(self, &area, MAX(area.height * 2 / 5, 3));
+    if (has_time)
+        draw_ranking(self, &area, MAX(area.height / (is_tall ? 3 : 2), 2), TIME);
+    overview_draw_charts(&area, model, loader_whole(page->desk->loader), is_tall);
+    struct area gc = area_take_top(&area, self->tables[PAUSES]->root->subject != NULL);
+    draw_rankings(self, area);
     draw_gc(self, gc, model);
     self->selected = MAX(MIN(self->selected, (int)self->items->len - 1), 0);
 }
@@ -234,10 +279,10 @@ static void go(struct overview_page *self, const struct item *item) {
     if (item->part == EXITS && row->first_child && row->first_child->subject_kind == SUBJECT_SITE)
         row = row->first_child;
     if (row->subject)
-        self->page.desk->wanted = (struct place){row->subject_kind, row->subject};
+        self->page.desk->wanted = (struct subject_ref){row->subject_kind, row->subject};
     else
         self->page.desk->wanted_tab = item->part == TIME       ? "flame"
-                                      : item->part == FINDINGS ? "timeline"
+                                      : item->part == FINDINGS ? "findings"
                                                                : "counters";
 }
 

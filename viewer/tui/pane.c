@@ -116,6 +116,7 @@ void pane_prepare(struct pane *pane) {
     const struct loader *loader = pane->desk->loader;
     pane->options.filter = pane->filter;
     pane->options.sort = pane->sort;
+    pane->options.view.lens = pane->desk->lens;
     pane->table =
         report_build(pane->request, loader_model(loader), loader_baseline(loader), &pane->options);
     pane->grid = grid_new(pane->table, pane->first_depth, MEDIUM_SCREEN);

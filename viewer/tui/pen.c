@@ -50,7 +50,10 @@ void pen_prepare(void) {
                                        {COLOR_GREEN, 71},
                                        {COLOR_BLUE, 68},
                                        {COLOR_YELLOW, 136},
-                                       {COLOR_RED, 168}};
+                                       {COLOR_RED, 168},
+                                       [INK_WAIT] = {COLOR_WHITE, 102},
+                                       [INK_WAIT_FOR_INPUT] = {COLOR_BLUE, 63},
+                                       [INK_WAIT_IN_QUEUE] = {COLOR_MAGENTA, 205}};
     const char *no_colour = g_getenv("NO_COLOR");
     charset = strcmp(nl_langinfo(CODESET), "UTF-8") == 0 ? TEXT_UTF8 : TEXT_ASCII;
     scratch = g_string_new(NULL);

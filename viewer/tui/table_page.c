@@ -60,7 +60,7 @@ static void draw(struct page *page, struct area area) {
 
 static bool go(struct page *page, const struct row *row) {
     if (row && row->subject)
-        page->desk->wanted = (struct place){row->subject_kind, row->subject};
+        page->desk->wanted = (struct subject_ref){row->subject_kind, row->subject};
     else if (row)
         desk_say(page->desk, "This row leads nowhere further");
     return true;
@@ -70,6 +70,11 @@ static bool act(struct page *page, enum action action, const char *text) {
     struct pane *pane = prepared(page);
     const struct row *row = pane_selected(pane);
     bool opens_method = pane->request.view->traits & VIEW_OPENS_ROWS && row && row->subject;
+    if (row && (action == ACTION_NARROW || (row->subject_kind == SUBJECT_THREAD &&
+                                            (action == ACTION_ENTER || action == ACTION_GO)))) {
+        desk_narrow_to(page->desk, (struct subject_ref){row->subject_kind, row->subject});
+        return true;
+    }
     if (action == ACTION_GO || (action == ACTION_ENTER && opens_method))
         return go(page, row);
     return pane_act(pane, action, text) || (action == ACTION_ENTER && go(page, row));

@@ -120,7 +120,7 @@ static void draw_plots(const struct drawing *drawing, struct area *area) {
     const struct model *model = drawing->model;
     for (guint i = 0; i < model->tiers->len && area->height > DETAIL_LINES + 8; i++) {
         const struct tier *tier = model->tiers->pdata[i];
-        if (tier_weight(model, tier)->value == 0)
+        if (tier_weight(model, tier)->value == 0 || trace_wait_name(tier->kind))
             continue;
         struct pen pen = start_line(drawing, area, INK_PLAIN, tier->name);
         chart_tier(&pen, model, tier, drawing->shown, drawing->width);

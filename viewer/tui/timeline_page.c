@@ -138,7 +138,7 @@ static const struct phase *find_phase(const struct timeline *self, const char *n
     return found;
 }
 
-/* A loose span's place in its lanes is settled after it was ranked, so it is looked up again. */
+/* A loose span's depth in its lanes is settled after it was ranked, so it is looked up again. */
 static void show_longest(struct timeline *self, const struct phase *phase) {
     struct span longest = phase->longest;
     if (longest.track->loose && longest.start > 0)
@@ -199,7 +199,7 @@ static char *edge_at(const struct timeline *self, uint64_t time) {
 static void set_window(struct timeline *self, uint64_t from, uint64_t to) {
     g_autofree char *start = from > 0 ? edge_at(self, from) : NULL;
     g_autofree char *end = to < timeline_model(self)->end ? edge_at(self, to) : NULL;
-    desk_select(self->page.desk, (struct selection){start, end});
+    desk_set_window(self->page.desk, start, end);
 }
 
 static void choose_window(struct timeline *self, enum action action) {
@@ -276,6 +276,10 @@ static bool act(struct page *page, enum action action, const char *text) {
         zoom(self, action == ACTION_ZOOM_IN);
     else if (action == ACTION_ZOOM_ALL)
         frame(self, UINT64_MAX, 0);
+    else if (action == ACTION_NARROW)
+        desk_narrow_to(page->desk, (struct subject_ref){timeline_span(self).phase ? SUBJECT_PHASE
+                                                                                  : SUBJECT_NONE,
+                                                        timeline_span(self).phase});
     else if (span.phase)
         zoom_to(self, &span);
     else if (action >= ACTION_SEARCH && action <= ACTION_HOTTEST)
@@ -321,24 +325,24 @@ static void click(struct page *page, struct input input) {
         zoom(self, input.kind == INPUT_WHEEL_UP);
 }
 
-void timeline_page_show(struct page *page, struct place place) {
+void timeline_page_show(struct page *page, struct subject_ref wanted) {
     struct timeline *self = (struct timeline *)page;
     timeline_prepare(self);
-    if (place.kind == SUBJECT_CELL) {
-        toggle_plot(self, place.subject, false);
-    } else if (place.kind == SUBJECT_MARK) {
-        move_cursor(self, ((const struct mark *)place.subject)->time);
-    } else if (place.kind == SUBJECT_CODE_EVENT) {
-        const struct code_event *event = place.subject;
+    if (wanted.kind == SUBJECT_CELL) {
+        toggle_plot(self, wanted.subject, false);
+    } else if (wanted.kind == SUBJECT_MARK) {
+        move_cursor(self, ((const struct mark *)wanted.subject)->time);
+    } else if (wanted.kind == SUBJECT_CODE_EVENT) {
+        const struct code_event *event = wanted.subject;
         move_cursor(self, event->time);
         desk_say(page->desk, "At %s, %s was %s%s%s", words_for_time(event->time).text,
                  model_label(timeline_model(self), event->method->name),
                  code_change_name(event->change), *event->reason ? ": " : "", event->reason);
-    } else if (place.kind == SUBJECT_SPAN) {
-        select_span(self, place.subject);
-        zoom_to(self, place.subject);
-    } else if (((const struct phase *)place.subject)->longest.phase) {
-        const struct span *longest = &((const struct phase *)place.subject)->longest;
+    } else if (wanted.kind == SUBJECT_SPAN) {
+        select_span(self, wanted.subject);
+        zoom_to(self, wanted.subject);
+    } else if (((const struct phase *)wanted.subject)->longest.phase) {
+        const struct span *longest = &((const struct phase *)wanted.subject)->longest;
         select_span(self, longest);
         zoom_to(self, longest);
     } else {
@@ -365,9 +369,13 @@ static void free_page(struct page *page) {
     g_free(self);
 }
 
+static bool can_be_plotted(const struct model *whole) {
+    return whole->is_recent->len > 1 || whole->marks->len > 0;
+}
+
 struct page *timeline_page_new(struct desk *desk) {
-    static const struct page_kind kind = {CONTEXT_TIMELINE, true,     timeline_draw, act, click,
-                                          forget,           free_page};
+    static const struct page_kind kind = {CONTEXT_TIMELINE, true,      timeline_draw, act, click,
+                                          forget,           free_page, can_be_plotted};
     struct timeline *self = g_new(struct timeline, 1);
     *self = (struct timeline){.page = {&kind, desk, "timeline"},
                               .plots = g_array_new(FALSE, FALSE, sizeof(struct plot)),

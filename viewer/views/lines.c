@@ -115,10 +115,11 @@ struct lens first_screen_lens(const struct model *model, struct lens lens) {
 }
 
 struct table *view_lines(const struct model *model, const struct view_options *options) {
-    struct table *table = 
+    struct table *table =
         table_new(options->is_first_screen
                       ? &LEVEL(first_screen_columns, .order = {"direct_share", "total_share"})
-                      : &LEVEL(columns, .order = {"total_share", "direct_share"}), 1);
+                      : &LEVEL(columns, .order = {"total_share", "direct_share"}),
+                  1);
     struct lens lens =
         options->is_first_screen ? first_screen_lens(model, options->lens) : options->lens;
     lens.folds_libraries = false;

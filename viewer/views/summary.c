@@ -35,9 +35,12 @@ static void add_clocks(struct table *table, const struct model *model) {
     add(table, "wall_time", true, value_time(account.elapsed));
     add(table, "cpu_time", account.has_cpu, value_time(account.cpu));
     add_if(table, "processes", model->processes->len > 1, value_count(model->processes->len));
+    /* Before format 1.2 there was no unsampled_time, and the time of lost samples was in this row.
+     */
+    uint64_t sampled = model->has_account ? account.sampled : whole_weight(model);
     add_if(table, "sampled_time",
            model->contents & HAS_SAMPLES || (model->has_account && account.has_unsampled),
-           model->contents & HAS_SAMPLES ? value_of_weight(model, CPU_LENS, whole_weight(model))
+           model->contents & HAS_SAMPLES ? value_of_weight(model, CPU_LENS, sampled)
                                          : value_time(0));
     if (model->has_account) {
         struct row *row =

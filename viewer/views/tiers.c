@@ -30,10 +30,8 @@ struct table *view_tiers(const struct model *model, const struct view_options *o
     struct table *table = table_new(&LEVEL(columns, .order = {"share"}), 1);
     add_cells(table, model, TRACE_CELL_TIME, unknown);
     add_cells(table, model, TRACE_CELL_SAMPLES, unknown);
-    if (lost_weight(model, CPU_LENS) > 0) {
-        add_cells(table, model, TRACE_CELL_LOST_TIME, stand_in(STAND_IN_LOST)->name);
-        add_cells(table, model, TRACE_CELL_LOST_SAMPLES, stand_in(STAND_IN_LOST)->name);
-    }
+    add_cells(table, model, TRACE_CELL_LOST_TIME, stand_in(STAND_IN_LOST)->name);
+    add_cells(table, model, TRACE_CELL_LOST_SAMPLES, stand_in(STAND_IN_LOST)->name);
     table_add_up(table);
     unsigned weight = model->contents & HAS_SAMPLED_TIME ? TIME : SAMPLES;
     FOR_EACH_CHILD (row, table->root)

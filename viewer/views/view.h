@@ -39,8 +39,19 @@ enum view_trait {
     VIEW_HAS_NO_BARS = 1 << 2, /* its rows are not to be compared by size */
     VIEW_BARS_BY_SHARE = 1 << 3, /* its rows are in different units, so only shares compare */
     VIEW_HAS_LONG_ROWS = 1 << 4, /* the selected row needs more lines to be read in full */
-    VIEW_HAS_EARLY_TAB = 1 << 5, /* its tab comes before the others */
-    VIEW_HAS_MEASURE = 1 << 6,   /* it shows the samples of any measure */
+    VIEW_HAS_MEASURE = 1 << 5,   /* it shows the samples of any measure */
+};
+
+/* The question that a view answers. The dashboard groups its tabs by these. */
+enum view_group {
+    GROUP_OVERVIEW,
+    GROUP_FINDINGS, /* what to change */
+    GROUP_TIME,     /* where the time goes */
+    GROUP_JIT,      /* what the JIT did */
+    GROUP_TIMELINE, /* what happened when */
+    GROUP_MEMORY,
+    GROUP_FIGURES, /* what else was counted */
+    VIEW_GROUPS
 };
 
 /* How the dashboard shows it. */
@@ -55,6 +66,7 @@ struct view {
     unsigned contents; /* it has data if the model has any of these */
     unsigned needs;
     const char *summary;
+    enum view_group group;
 
     /* The rest may be left out. */
     unsigned traits;
