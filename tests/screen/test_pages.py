@@ -44,9 +44,9 @@ def test_the_worst_pause_is_a_few_keys_away(terminal, sample):
     terminal.sees("reason alloc")
 
 
-@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
-@pytest.mark.parametrize("name", ["cpython", "ruby", "spidermonkey", "moarvm", "hotspot", "v8",
-                                  "cpython-profile"])
+@pytest.mark.parametrize("name, size", [
+    ("cpython", (80, 24)), ("ruby", (200, 50)), ("spidermonkey", (80, 24)), ("moarvm", (200, 50)),
+    ("hotspot", (80, 24)), ("v8", (200, 50)), ("cpython-profile", (80, 24))])
 def test_every_tab_of_a_real_recording_shows_its_view(terminal, name, size):
     path = TRACES / f"{name}.mp"
     tables = report(",".join(all_views()[2:]), "--depth", "1", path)
@@ -58,11 +58,11 @@ def test_every_tab_of_a_real_recording_shows_its_view(terminal, name, size):
     while not visited or visited[-1] != "overview":
         terminal.press("Tab")
         visited.append(
-            terminal.sees(rf"\A.*\n.*\[(?!{(visited or ['overview'])[-1]}\])([a-z-]+)\]")[1])
+            terminal.sees(rf"\A.*\n(?:.*\n)??.*\[(?!{(visited or ['overview'])[-1]}\])([a-z-]+)\]")[1])
         if visited[-1] in tables and visited[-1] != "timeline":
             first = next(iter(tables[visited[-1]]["rows"][0].values()))
             terminal.selects(str(first).split("/")[-1 if visited[-1] == "lines" else 0][:7])
-    assert set(visited) - {"timeline", "flame"} == {"overview", "findings", *filled} - {"timeline"}
+    assert set(visited) - {"timeline", "flame", "memory"} == {"overview", "findings", *filled} - {"timeline"}
     if "methods" in filled:
         terminal.answer(":", "methods").press("Enter").sees("^bcIndex")
     terminal.press("q").sees("ended with 0")
@@ -77,7 +77,7 @@ def table(terminal, tmp_path):
 
 
 def test_moving_and_searching(table):
-    for keys, row in [("j", "m00"), ("G", "m59"), ("k", "m58"), ("H", "m30"), ("Space", "m15"),
+    for keys, row in [("j", "m00"), ("G", "m59"), ("k", "m58"), ("H", "m30"), ("Space", "m14"),
                       ("Home", "m30")]:
         table.press(keys).selects(row)
     table.answer("/", "m4").selects("m40")

@@ -26,9 +26,10 @@ def path(tmp_path):
     return profile(tmp_path / "t.mp")
 
 
-def test_the_overview_leads_with_time_and_tiers(terminal, path):
-    terminal.open(path).sees(r"200ms of CPU time in 200ms, 200 samples\nWhere the time goes.*\n"
-                             r"match +100ms +50\.0% ■+\nparse +60\.0ms +30\.0%")
+def test_the_overview_leads_with_findings_and_the_users_lines(terminal, path):
+    terminal.open(path).sees(r"200ms of CPU time in 200ms, 200 samples\nFindings")
+    terminal.sees(r"^Your lines, by CPU time.*\n +80\.0% +160ms +app\.x:3 +tokens = lex\(\) +match")
+    terminal.sees(r"Where the time goes.*\nmatch +100ms +50\.0% ■+\nparse +60\.0ms +30\.0%")
     terminal.sees(r"^C +50\.0% +▄+\ninterpreter +30\.0% +▃+")
 
 
@@ -43,7 +44,7 @@ def test_the_flame_graph_zooms_searches_inverts_and_opens(terminal, path):
     terminal.press("Escape", "I").sees(r"^▏match {34}▏parse {18}▏render")
     terminal.press("Down", "Down").sees(r"^>parse")
     terminal.press("Enter").sees(r"^callers +main 160ms\ncallees +match 100ms")
-    terminal.sees(r"^ +60\.0ms +1,000 +10\.0% +3> +tokens = lex")
+    terminal.sees(r"^ +160ms +60\.0ms +1,000 +10\.0% +3> +tokens = lex")
     terminal.press("Escape").sees("Inverted")
 
 

@@ -180,7 +180,7 @@ static const struct ranking {
     const char *columns[4]; /* the figure is the first of these that the top row has */
     const char *percentage;
 } rankings[PARTS] = {
-    [TIME] = {"Methods, by %s", {"self", "samples"}, "self_share"},
+    [TIME] = {"Where the time goes, by %s", {"self", "samples"}, "self_share"},
     [METHODS] = {"Hottest methods, by %s", {"count", "exits", "calls"}, "typerate"},
     [EXITS] = {"Top exit reasons", {"count"}, "share"},
     [PHASES] = {"Phases, by %s time", {"self"}, ""},
@@ -210,6 +210,8 @@ static void draw_ranking(struct overview_page *self, struct area *whole, int hei
     struct pen pen = pen_in(area_take_top(&area, 1), 0);
     g_autoptr(GString) heading = g_string_new(rankings[part].title);
     g_string_replace(heading, "%s", column, 1);
+    if (part == TIME && measures[self->lens.measure].unit == TRACE_UNIT_BYTES)
+        g_string_replace(heading, "time", "memory", 1);
     pen_heading(&pen, heading->str);
     for (const struct row *row = first; row && area.height > 0; row = row->next) {
         struct value figure = row_value(table, row, column);
