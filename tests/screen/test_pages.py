@@ -57,12 +57,13 @@ def test_every_tab_of_a_real_recording_shows_its_view(terminal, name, size):
     visited = []
     while not visited or visited[-1] != "overview":
         terminal.press("Tab")
-        visited.append(
-            terminal.sees(rf"\A.*\n(?:.*\n)??.*\[(?!{(visited or ['overview'])[-1]}\])([a-z-]+)\]")[1])
+        left = (visited or ["overview"])[-1]
+        visited.append(terminal.sees(rf"\A.*\n(?:.*\n)??.*\[(?!{left}\])([a-z-]+)\]")[1])
         if visited[-1] in tables and visited[-1] != "timeline":
             first = next(iter(tables[visited[-1]]["rows"][0].values()))
             terminal.selects(str(first).split("/")[-1 if visited[-1] == "lines" else 0][:7])
-    assert set(visited) - {"timeline", "flame", "memory"} == {"overview", "findings", *filled} - {"timeline"}
+    drawn = {"timeline", "flame", "memory"}
+    assert set(visited) - drawn == {"overview", "findings", *filled} - drawn
     if "methods" in filled:
         terminal.answer(":", "methods").press("Enter").sees("^bcIndex")
     terminal.press("q").sees("ended with 0")

@@ -9,7 +9,7 @@
 /* Spans are summed only where they would otherwise be much of the result. */
 enum { PART_THAT_SPANS_MAY_KEEP = 50, SPAN_BYTES_ALWAYS_KEPT = 64 * 1024 };
 
-/* What a first reading finds. */
+/* What the first of the two passes over the trace learns. */
 struct survey {
     uint64_t origin; /* the earliest start, or 0 */
     GArray *marks;   /* of struct surveyed_mark */

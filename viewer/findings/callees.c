@@ -53,7 +53,8 @@ static void add_finding(struct finder *finder, const struct sample_group *group,
     claim_group(finder, finding, group, cause->saving / 100.0);
 }
 
-/* A cause that promises a gain takes it that the callee runs again and again. */
+/* A cause that promises a gain assumes that its callee runs many times, so it is dropped where the
+ * source shows a single call. */
 void find_costly_callees(struct finder *finder) {
     const struct model *model = finder->model;
     struct callee_index callees = callee_index_of(model, is_costly);

@@ -4,14 +4,14 @@
 #include "viewer/findings/claims.h"
 #include "viewer/model/cause_facts.h"
 
-/* Any program does a little work twice, and can afford to. */
+/* Any program repeats a little work, so growth and repeats need a large share of the run. */
 enum { MOST_DETAILS = 3, LEAST_PERCENT_OF_NEEDLESS_WORK = 10 };
 
 static bool is_needless_work(const struct cause *cause) {
     return cause->kind == TRACE_CAUSE_GROWTH || cause->kind == TRACE_CAUSE_REPEAT;
 }
 
-/* Some of a cause, at one site or, for a counter, at none. */
+/* One cell that a cause explains. A counter has no site. */
 struct part {
     const struct cause *cause;
     const struct cell *cell;
@@ -212,8 +212,8 @@ static void add_finding(struct finder *finder, const struct part *parts, guint s
         finding->subject_kind = SUBJECT_CELL;
         finding->subject = largest->cell;
     }
-    /* With neither time nor a cost to go by, a few slow hits are nothing; a few of anything else
-     * may be much. */
+    /* Without samples or a cost for each hit, the gain is unknown. Slow hits are then listed only
+     * if there are many, and anything else, such as an aborted compilation, always. */
     finding->counts_hits =
         largest->site && site_hits(largest->site) > 0 && largest->cell->key.kind == TRACE_CELL_MISS;
     finding->is_certain = !(largest->site && was_profiled(model, largest->site->method)) &&

@@ -1,5 +1,7 @@
 #include "viewer/findings/claims.h"
 
+#include "viewer/base/hash.h"
+
 enum { REACH_SAMPLE = 1 << 29 };
 
 struct claim {
@@ -10,8 +12,7 @@ struct claim {
     struct claim *next;
 };
 
-/* What claims are on: a site, a line of a method, a whole method, a sample or, all zero, the run.
- */
+/* What claims are on: a site, a line, a method or a sample. All zero, it is the whole run. */
 struct target {
     const void *owner; /* the method or the sample */
     const struct site *site;
@@ -21,10 +22,7 @@ struct target {
 
 static guint hash_target(gconstpointer data) {
     const struct target *target = data;
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    return (guint)(((uintptr_t)target->owner * odd + (uintptr_t)target->site + target->line) *
-                       odd >>
-                   32);
+    return hash_words((uintptr_t)target->owner, (uintptr_t)target->site, target->line);
 }
 
 static gboolean same_target(gconstpointer left, gconstpointer right) {
@@ -47,7 +45,7 @@ static struct target *target_for(struct finder *finder, struct target key) {
 static void add(struct finder *finder, struct target key, struct claim claim) {
     struct target *target = target_for(finder, key);
     claim.next = target->claims;
-    /* Every method with a claim has a target of its own, so that all others are passed at once. */
+    /* The method gets a target too, so that one look-up skips a frame with no claim on it. */
     target_for(finder, (struct target){key.owner});
     if (!claim.next || claim.next->finding != claim.finding) {
         target->claims = memcpy(arena_allocate(finder->arena, sizeof claim), &claim, sizeof claim);
@@ -102,9 +100,7 @@ struct settling {
     GPtrArray *matches;     /* the largest claim of each finding */
 };
 
-/* Waits for a core or for the VM's lock come of other threads' work, so no cure at a site ends
- * them.
- */
+/* Other threads cause a wait for a core or the VM's lock, so no cure at its site ends it. */
 static bool is_held_up_here(enum trace_tier_kind wait) {
     return wait != TRACE_TIER_CORE && wait != TRACE_TIER_GIL;
 }

@@ -8,6 +8,7 @@
 
 enum {
     LEAST_PERCENT = 15,
+    LEAST_UNCLAIMED_PERCENT = 5, /* once other findings have taken their time */
     LEAST_NANOSECONDS = 50 * 1000 * 1000,
     FEWEST_SAMPLES = 25,          /* where they have no times */
     HEAVY_BYTES_A_NANOSECOND = 1, /* of CPU time, so 1 GB a second */
@@ -56,8 +57,11 @@ static void name_feeders(struct finder *finder, struct finding *finding, double 
         double part = group->weight / groups.weight;
         if (!group->site || !group->site->method || 100 * part < LEAST_FEEDER_PERCENT)
             continue;
-        g_array_append_vals(finding->sites, &(struct finding_site){group->site, 0, part * weight},
-                            1);
+        if (has_bytes)
+            g_array_append_vals(finding->sites,
+                                &(struct finding_site){group->site, 0, part * weight}, 1);
+        else
+            claim_group(finder, finding, group, 1);
         if (finding->sites->len > MOST_FEEDERS_NAMED)
             continue;
         line_describe(g_string_append(text, text->len > 0 ? "; "
@@ -105,13 +109,21 @@ void find_collector(struct finder *finder) {
     double paused = has_times && sampled == 0 ? paused_time(model, &account) : 0;
     double allocating = has_times ? allocating_time(model, &account) : 0;
     double weight = sampled + fmax(paused, allocating);
-    if (weight < (has_times ? LEAST_NANOSECONDS : FEWEST_SAMPLES))
+    double whole = has_times ? run_time(model) : (double)whole_weight(model);
+    if (weight < (has_times ? LEAST_NANOSECONDS : FEWEST_SAMPLES) ||
+        100 * weight < LEAST_PERCENT * whole)
         return;
     struct finding *finding = describe(finder, sampled + paused, fmax(allocating - paused, 0));
-    finding->least_percent = LEAST_PERCENT;
-    finding->weight = weight - sampled;
+    finding->least_percent = LEAST_UNCLAIMED_PERCENT;
+    name_feeders(finder, finding, weight);
     FOR_EACH_SAMPLE (sample, model, CPU_LENS)
         if (sample_tier_kind(sample) == TRACE_TIER_GC)
             claim_sample(finder, finding, NO_SITE, sample, 1);
-    name_feeders(finder, finding, weight);
+    /* Pauses that the unsampled time cannot hold are inside the samples of the code that they
+     * interrupted, which other findings may claim too. */
+    double unsampled = (double)(account_own_cpu(&account) - account.sampled);
+    finding->weight = fmin(weight - sampled, unsampled);
+    if (paused > unsampled && account.sampled > 0)
+        claim_method(finder, finding, NULL, 0,
+                     fmin((paused - unsampled) / (double)account.sampled, 1));
 }

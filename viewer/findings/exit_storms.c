@@ -29,7 +29,8 @@ void find_exit_storms(struct finder *finder) {
     }
 }
 
-/* A process that gives exits their sites may count them by reason too, and that is no news. */
+/* A process that gives exits their sites may count them by reason too. find_exit_storms has already
+ * reported those, so its counters are skipped. */
 static bool counts_exits(const struct cell *cell) {
     return g_str_has_prefix(cell->key.name, "exit/") && cell->key.unit == TRACE_UNIT_COUNT &&
            cell->has_no_sited_exits;

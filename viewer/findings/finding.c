@@ -1,6 +1,5 @@
 #include "viewer/findings/finding.h"
 
-#include "viewer/findings/claims.h"
 #include "viewer/model/cause_facts.h"
 
 static const double least_percent = 0.1;
@@ -17,10 +16,8 @@ struct finding *finding_new(struct finder *finder, enum trace_cause_kind kind, c
 
 struct finding *general_finding_new(struct finder *finder, enum trace_cause_kind kind,
                                     const char *what, const char *advice) {
-    const struct model *model = finder->model;
     struct finding *finding = finding_new(finder, kind, what);
-    const struct cause *cause =
-        g_hash_table_lookup(model->causes, g_hash_table_lookup(model->interned, what));
+    const struct cause *cause = cause_named(finder->model, what);
     finding->advice = cause && cause_is_curable(cause) ? cause->advice : advice;
     finding->is_at_most = true;
     append_sentence(finding->evidence, cause ? cause->explanation : "");
@@ -41,12 +38,6 @@ const char *finding_kind_name(enum trace_cause_kind kind) {
     return names[kind];
 }
 
-static void clear_finding(gpointer data) {
-    struct finding *finding = data;
-    g_string_free(finding->evidence, TRUE);
-    g_array_unref(finding->sites);
-}
-
 bool part_matters(double part, double whole) {
     return 100.0 * part >= least_percent * whole;
 }
@@ -59,8 +50,10 @@ bool is_symptom(uint64_t count, uint64_t whole) {
 bool site_is_explained(const struct model *model, const struct site *site, uint64_t count) {
     enum { LEAST_EXPLAINED_PERCENT = 1 };
     double explained = 0;
-    for (const struct cell *cell = site->cells; cell; cell = cell->next)
-        explained += cause_of(model, cell) ? (double)cell->tally.value : 0;
+    for (const struct cell *cell = site->cells; cell; cell = cell->next) {
+        const struct cause *cause = cause_of(model, cell);
+        explained += cause && cause->kind == TRACE_CAUSE_JIT ? (double)cell->tally.value : 0;
+    }
     return 100 * explained >= LEAST_EXPLAINED_PERCENT * (double)count;
 }
 
@@ -76,16 +69,4 @@ void append_sentence(GString *out, const char *sentence) {
     if (*sentence)
         g_string_append_printf(out, "%s%s%s", out->len > 0 ? " " : "", sentence,
                                strchr(".!?", sentence[strlen(sentence) - 1]) ? "" : ".");
-}
-
-GPtrArray *find_all(const struct model *model, struct arena *arena, struct listings *listings) {
-    g_autoptr(GHashTable) claims = claims_new();
-    struct finder finder = {model, arena, g_ptr_array_new_with_free_func(clear_finding), claims,
-                            listings};
-#define RUN_RULE(name, needs)                                                                      \
-    if ((model->contents & (needs)) == (needs))                                                    \
-        name(&finder);
-    FINDING_RULES(RUN_RULE)
-    findings_rank(&finder);
-    return finder.findings;
 }

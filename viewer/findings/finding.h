@@ -82,6 +82,7 @@ struct finding {
     double least_percent; /* of the run; with less it is not listed */
     uint64_t bytes;       /* for one that saves memory and not time */
     enum standing standing;
+    bool is_of_one_trace; /* the merged traces do not show it together; see merged.h */
 
     /* Set by claims_settle. */
     double unshared_weight; /* that it would have, were it the only finding */
@@ -104,8 +105,7 @@ struct finder {
 #define DECLARE_RULE(name, needs) void name(struct finder *finder);
 FINDING_RULES(DECLARE_RULE)
 
-/* Runs every rule. Of struct finding, greatest gain first. */
-GPtrArray *find_all(const struct model *model, struct arena *arena, struct listings *listings);
+/* Drops what is too small, gives each finding its cost, and puts the greatest gain first. */
 void findings_rank(struct finder *finder);
 
 /* What gains are shares of, in nanoseconds: the program's CPU time or, where it was also held up,
@@ -127,7 +127,8 @@ struct finding *symptom_new(struct finder *finder, const char *what, const struc
 /* Whether something was counted often enough to be a symptom, alone and as a part of `whole`. */
 bool is_symptom(uint64_t count, uint64_t whole);
 
-/* Whether causes account for a fair part of `count` slow hits or exits at the site. */
+/* Whether causes of the kind `jit` account for a fair part of `count` slow hits or exits at the
+ * site. */
 bool site_is_explained(const struct model *model, const struct site *site, uint64_t count);
 
 /* Whether samples would show the time of a method, which may be NULL. */

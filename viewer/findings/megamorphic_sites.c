@@ -30,7 +30,7 @@ void find_megamorphic_sites(struct finder *finder) {
             trace_cell_schemas[kind].topic == TRACE_TOPIC_TYPES ? model_sum(model, kind) : 0;
     for (guint i = 0; i < model->sites->len; i++) {
         const struct site *site = model->sites->pdata[i];
-        if (site->cells && site_hits(site) == 0 && !site_cause(model, site, NULL))
+        if (site->cells && site_hits(site) == 0 && !site_is_explained(model, site, 1))
             find_megamorphic_site(finder, site, all_seen);
     }
 }

@@ -34,7 +34,8 @@ static GArray *levels_of(const struct model *model, const struct sample_group *g
     struct point *points = (struct point *)(void *)sums->data;
     for (guint i = 0; i < sums->len; i++)
         points[i].value = 0;
-    /* Changes are summed, and then run up, so that the work follows the changes and no product. */
+    /* Summing the changes first takes time in proportion to them, and not to cells times moments.
+     */
     for (guint i = 0; i < group->samples->len; i++) {
         const struct cell *cell = group->samples->pdata[i];
         g_autoptr(GArray) levels = live_levels(model, cell->balance);
@@ -113,10 +114,16 @@ static bool lasts_long(const struct model *model, struct window when, const GArr
 }
 
 /* What a process has not freed when it ends stays in `live`, so a series of short ones looks like
- * growth. The kernel's peak tells the two apart. */
-static bool was_resident(const struct model *model, uint64_t bytes) {
-    uint64_t peak = model_sum(model, TRACE_CELL_PEAK_MEMORY);
-    return model->processes->len == 1 || (peak > 0 && bytes <= peak);
+ * growth. The kernel's peak, which is that of the largest process, tells the two apart: no more can
+ * have been live than fits in the processes that ran all through `when`. */
+static bool was_resident(const struct model *model, uint64_t bytes, struct window when) {
+    double room = 0;
+    double peak = (double)model_sum(model, TRACE_CELL_PEAK_MEMORY);
+    for (guint i = 0; i < model->processes->len; i++) {
+        const struct process *process = model->processes->pdata[i];
+        room += process->start <= when.from && process->end >= when.to ? peak : 0;
+    }
+    return model->processes->len == 1 || (double)bytes <= fmax(room, peak);
 }
 
 static struct finding *memory_finding(struct finder *finder, const struct sample_group *group,
@@ -145,8 +152,10 @@ void find_memory_growth(struct finder *finder) {
             break;
         g_autoptr(GArray) levels = levels_of(model, group, all);
         struct growth growth = growth_of(levels, work);
+        uint64_t quarter = (growth.when.to - growth.when.from) / 4;
+        struct window middle = {growth.when.from + quarter, growth.when.to - quarter};
         if (growth.bytes == 0 || !lasts_long(model, growth.when, work) ||
-            !was_resident(model, growth.bytes))
+            !was_resident(model, growth.bytes, middle))
             continue;
         struct finding *finding = memory_finding(
             finder, group, "growing memory",
@@ -165,8 +174,7 @@ void find_memory_growth(struct finder *finder) {
     }
 }
 
-/* A cache is filled by many calls, and then stays. A peak soon goes again, or is made by one call.
- */
+/* A cache is filled by many calls and then stays. A peak is soon freed, or made by one call. */
 static bool is_peak(struct finder *finder, const struct sample_group *group, const GArray *levels) {
     const struct point *points = (const struct point *)(void *)levels->data;
     struct window extent = model_extent(finder->model);
@@ -203,7 +211,7 @@ void find_memory_peak(struct finder *finder) {
         g_autoptr(GArray) levels = levels_of(model, group, all);
         uint64_t bytes = live_level_at(levels, peak.time);
         if ((double)bytes < least || !is_peak(finder, group, levels) || is_growing(finder, group) ||
-            !was_resident(model, bytes))
+            !was_resident(model, bytes, (struct window){peak.time, peak.time}))
             continue;
         struct finding *finding = memory_finding(
             finder, group, "peak memory",

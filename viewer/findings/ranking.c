@@ -90,7 +90,8 @@ static bool is_listed(const struct finding *finding, struct whole whole) {
            (part_matters(fraction, 1) && 100 * fraction >= finding->least_percent);
 }
 
-/* Its tag is the library's method, and its site the nearest of the user's above that. */
+/* Adds the sample to a group for each of `methods` on its stack. The group's tag is that method,
+ * and its site is the nearest of the user's lines above it. */
 static void pick_own_lines(struct sample_groups *groups, const struct cell *sample,
                            GHashTable *methods) {
     g_autoptr(GPtrArray) below = NULL;
@@ -132,8 +133,7 @@ void findings_rank(struct finder *finder) {
     double hits = 0;
     for (guint i = findings->len; i-- > 0;) {
         struct finding *finding = findings->pdata[i];
-        /* Threads wait side by side, so the run would shorten by their average and not their sum.
-         */
+        /* Threads wait side by side, so the run would shorten by their average wait. */
         if (finding->threads_time > whole.nanoseconds)
             shrink(finding, whole.nanoseconds / finding->threads_time);
         if (is_listed(finding, whole)) {

@@ -1,13 +1,14 @@
 #include "viewer/findings/sample_groups.h"
 
+#include "viewer/base/hash.h"
+
 static uint32_t line_of(const struct sample_group *group) {
     return group->site ? group->site->line : 0;
 }
 
 static guint hash_group(gconstpointer data) {
     const struct sample_group *group = data;
-    return (g_direct_hash(frame_method(group->site)) + line_of(group)) * 31 +
-           g_direct_hash(group->tag);
+    return hash_words((uintptr_t)frame_method(group->site), line_of(group), (uintptr_t)group->tag);
 }
 
 static gboolean same_group(gconstpointer left, gconstpointer right) {

@@ -1,5 +1,7 @@
 #include "viewer/model/call_tree.h"
 
+#include "viewer/base/hash.h"
+
 /* The samples that end at `leaf`, on their way outwards: they have got as far as `at`. */
 struct walker {
     const struct call_node *leaf;
@@ -17,8 +19,7 @@ struct builder {
 
 static guint hash_node(gconstpointer data) {
     const struct call_node *node = data;
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    return (guint)(((uintptr_t)node->parent * odd + (uintptr_t)node->method) * odd >> 32);
+    return hash_words((uintptr_t)node->parent, (uintptr_t)node->method, 0);
 }
 
 static gboolean same_node(gconstpointer left, gconstpointer right) {

@@ -11,6 +11,10 @@ const struct explained_kind explained_kinds[] = {
     {0},
 };
 
+const struct cause *cause_named(const struct model *model, const char *name) {
+    return g_hash_table_lookup(model->causes, g_hash_table_lookup(model->interned, name));
+}
+
 const struct cause *cause_of(const struct model *model, const struct cell *cell) {
     if (cell->key.kind == TRACE_CELL_MISS)
         return cell->key.cause;

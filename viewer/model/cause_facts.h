@@ -12,6 +12,9 @@ struct explained_kind {
 /* Ends with one whose noun is NULL. */
 extern const struct explained_kind explained_kinds[];
 
+/* NULL if the trace defines none of that name. */
+const struct cause *cause_named(const struct model *model, const char *name);
+
 /* The cause of a cell of one of those kinds, or NULL. */
 const struct cause *cause_of(const struct model *model, const struct cell *cell);
 

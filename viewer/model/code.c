@@ -20,10 +20,11 @@ static const struct tier *tier_after(const struct tier *before, const struct cod
 }
 
 static void keep(GArray *events, const struct code_event *event) {
-    guint place = events->len;
-    while (place > 0 && g_array_index(events, struct code_event, place - 1).time > event->time)
-        place--;
-    g_array_insert_vals(events, place, event, 1);
+    guint position = events->len;
+    while (position > 0 &&
+           g_array_index(events, struct code_event, position - 1).time > event->time)
+        position--;
+    g_array_insert_vals(events, position, event, 1);
     if (events->len > 2 * CODE_EVENTS_AT_EACH_END)
         g_array_remove_index(events, CODE_EVENTS_AT_EACH_END);
 }
@@ -63,13 +64,6 @@ const char *code_tier_name(const struct model *model, const struct tier *tier) {
         if (((const struct tier *)model->tiers->pdata[i])->kind == TRACE_TIER_INTERPRETED)
             tier = model->tiers->pdata[i];
     return tier ? tier->name : "not compiled";
-}
-
-const struct tier *code_top_tier(const struct model *model) {
-    for (guint i = model->tiers->len; i > 0; i--)
-        if (((const struct tier *)model->tiers->pdata[i - 1])->kind == TRACE_TIER_COMPILED)
-            return model->tiers->pdata[i - 1];
-    return NULL;
 }
 
 static void add_cells(uint64_t *sums, const struct cell *cells) {

@@ -35,9 +35,6 @@ void code_clear(gpointer data);
 /* The name of `tier` or, for NULL, that of the interpreter. */
 const char *code_tier_name(const struct model *model, const struct tier *tier);
 
-/* The highest of the compiled tiers, or NULL. */
-const struct tier *code_top_tier(const struct model *model);
-
 /* The most times that one process lost the method's compiled code. Code that is thrown away because
  * better code has replaced it is no fall. */
 static inline uint64_t method_falls(const struct method *method) {

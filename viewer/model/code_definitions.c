@@ -1,9 +1,6 @@
 #include "viewer/model/code_definitions.h"
 
-static guint mix(uintptr_t first, uintptr_t second, uint64_t third) {
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    return (guint)(((first * odd + second) * odd + third) * odd >> 32);
-}
+#include "viewer/base/hash.h"
 
 /* A method as one process defined it. The model's may have come with another id and line. */
 struct defined_method {
@@ -16,33 +13,33 @@ struct defined_method {
 
 static guint hash_method(gconstpointer data) {
     const struct defined_method *method = data;
-    return mix((uintptr_t)method->unit + method->line, (uintptr_t)method->name, method->id);
+    return hash_words((uintptr_t)method->unit + method->line, (uintptr_t)method->name, method->id);
 }
 
 static gboolean same_method(gconstpointer left, gconstpointer right) {
     return memcmp(left, right, offsetof(struct defined_method, method)) == 0;
 }
 
-static uint64_t place_without_index(const struct site *site) {
+static uint64_t position_without_index(const struct site *site) {
     return site->bc_index == NO_BC_INDEX ? (uint64_t)site->line << 32 | site->column : 0;
 }
 
 static guint hash_site(gconstpointer data) {
     const struct site *site = data;
-    return mix((uintptr_t)site->method, (uintptr_t)site->bytecode,
-               site->bc_index + place_without_index(site));
+    return hash_words((uintptr_t)site->method, (uintptr_t)site->bytecode,
+                      site->bc_index + position_without_index(site));
 }
 
 static gboolean same_site(gconstpointer left, gconstpointer right) {
     const struct site *a = left;
     const struct site *b = right;
     return a->method == b->method && a->bc_index == b->bc_index && a->bytecode == b->bytecode &&
-           place_without_index(a) == place_without_index(b);
+           position_without_index(a) == position_without_index(b);
 }
 
 static guint hash_stack(gconstpointer data) {
     const struct stack *stack = data;
-    return mix((uintptr_t)stack->site, (uintptr_t)stack->caller, 0);
+    return hash_words((uintptr_t)stack->site, (uintptr_t)stack->caller, 0);
 }
 
 static gboolean same_stack(gconstpointer left, gconstpointer right) {

@@ -3,7 +3,7 @@
 #ifndef VIEWER_MODEL_CODE_DEFINITIONS_H
 #define VIEWER_MODEL_CODE_DEFINITIONS_H
 
-#include "viewer/model/definitions.h"
+#include "viewer/model/refs.h"
 
 void code_definitions_init(struct definitions *definitions);
 

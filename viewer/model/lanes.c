@@ -127,3 +127,24 @@ guint lane_first_reaching(const struct lane *lane, uint64_t time) {
     }
     return low;
 }
+
+struct track *track_new(struct model *model, const struct process *process, const char *name) {
+    struct track *track = arena_allocate(&model->arena, sizeof *track);
+    track->process = process;
+    track->name = name;
+    track->lanes = g_ptr_array_new_with_free_func(lane_free);
+    g_ptr_array_add(model->tracks, track);
+    return track;
+}
+
+char *track_label(const struct model *model, const struct track *track) {
+    GString *label = g_string_new(track->guest ? track->guest->name : track->name);
+    if (label->len == 0)
+        g_string_printf(label, "thread %" G_GUINT64_FORMAT,
+                        track->guest ? track->guest->id : track->id);
+    if (model->processes->len > 1 && track->process->pid != 0)
+        g_string_append_printf(label, " (pid %" G_GUINT64_FORMAT ")", track->process->pid);
+    else if (model->processes->len > 1)
+        g_string_append_printf(label, " (process %u)", track->process->index + 1);
+    return g_string_free(label, FALSE);
+}

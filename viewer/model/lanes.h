@@ -42,4 +42,17 @@ void lanes_pack(struct track *track);
 /* The index of the first stretch that ends at or after `time`. */
 guint lane_first_reaching(const struct lane *lane, uint64_t time);
 
+/* A track holds the lanes of one thread, or of loose spans. */
+struct track *track_new(struct model *model, const struct process *process, const char *name);
+
+static inline bool track_is_loose(const struct track *track) {
+    bool is_loose = track->loose;
+    for (int which = 0; which < LOOSE_TRACKS; which++)
+        is_loose |= track == track->process->merged_tracks[which];
+    return is_loose;
+}
+
+/* The thread's name, and its process's id where there are several. The caller frees it. */
+char *track_label(const struct model *model, const struct track *track);
+
 #endif

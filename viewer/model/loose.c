@@ -1,10 +1,10 @@
 #include "viewer/model/loose.h"
 
+#include "viewer/base/hash.h"
 #include "viewer/model/attributes.h"
 #include "viewer/model/lanes.h"
 #include "viewer/model/pause_log.h"
 #include "viewer/model/phases.h"
-#include "viewer/model/tracks.h"
 
 /* Past these, a span only adds to totals and to merged lanes. */
 enum { MOST_KEPT_PAUSES = 20000, MOST_KEPT_UNNESTED = 50000 };
@@ -20,10 +20,6 @@ struct entry {
     uint32_t depth; /* in the tree of phases */
     bool is_listed; /* among the model's cycles */
 };
-
-static guint hash_id(gconstpointer id) {
-    return (guint)(*(const uint64_t *)id * UINT64_C(0x9e3779b97f4a7c15) >> 32);
-}
 
 static void free_entry(gpointer data) {
     struct entry *entry = data;

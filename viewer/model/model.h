@@ -80,6 +80,10 @@ struct model {
     GHashTable *labels;     /* of methods, by their interned names */
     GHashTable *label_sets; /* of samples; see labels.h */
 
+    /* If several whole traces are merged: their sources, and the options for replay_alone. */
+    GPtrArray *merged_sources;
+    const struct replay_options *merged_options;
+
     const char *vm;
     const char *meaning;
     uint64_t origin; /* Unix time of the earliest start, or 0 */
@@ -105,9 +109,8 @@ struct model {
     struct tally all_exits;
     struct tally all_allocated;
     struct balance all_live;
-    uint64_t flushes_with_counts; /* in the window */
-    uint64_t
-        flushes_of_stray_cpu; /* whose CPU time was read on the other side of the window's edge */
+    uint64_t flushes_with_counts;  /* in the window */
+    uint64_t flushes_of_stray_cpu; /* whose CPU time was read across the window's edge */
     GByteArray *is_recent; /* by flush, from 1: whether it is among the last ten of its process */
     struct history *history;
 
@@ -143,16 +146,13 @@ static inline bool kind_is_sampled(uint32_t kind) {
     return 1U << trace_cell_schemas[kind].topic & HAS_ANY_MEASURE;
 }
 
-struct model *model_new(unsigned needs, struct window window, const struct observer *observer);
-void model_free(struct model *model);
-
 /* Repairs invalid UTF-8. Equal texts are interned to one pointer. */
 const char *model_intern(struct model *model, struct trace_text text);
 
 /* NULL if there is no such cell. */
 const struct cell *model_find_cell(const struct model *model, const struct cell_key *key);
 
-/* Of all the cells of one kind. */
+/* The sum of all the cells of one kind. */
 uint64_t model_sum(const struct model *model, enum trace_cell_kind kind);
 
 /* The name of a method as people read it. */

@@ -119,14 +119,14 @@ static void merge(const struct pause_log *log, GArray *array, pause_visitor *vis
     for (guint count = array->len; count > 0;) {
         struct run run = runs[count - 1];
         visit(run.next++, context);
-        guint place = count - 1;
+        guint position = count - 1;
         if (!refill(log, &run)) {
             count--;
             continue;
         }
-        for (; place > 0 && by_start(runs[place - 1].next, run.next) < 0; place--)
-            runs[place] = runs[place - 1];
-        runs[place] = run;
+        for (; position > 0 && by_start(runs[position - 1].next, run.next) < 0; position--)
+            runs[position] = runs[position - 1];
+        runs[position] = run;
     }
 }
 

@@ -1,14 +1,13 @@
 #include "viewer/model/phases.h"
 
+#include "viewer/base/hash.h"
 #include "viewer/base/text.h"
 #include "viewer/model/attributes.h"
-#include "viewer/model/tracks.h"
+#include "viewer/model/lanes.h"
 
 static guint hash_node(gconstpointer data) {
     const struct phase_node *node = data;
-    return (guint)(((uintptr_t)node->parent + node->phase->index) * UINT64_C(0x9e3779b97f4a7c15) >>
-                   32) +
-           node->phase->index;
+    return hash_words((uintptr_t)node->parent, node->phase->index, 0);
 }
 
 static gboolean same_node(gconstpointer left, gconstpointer right) {
@@ -75,18 +74,18 @@ void phases_rank_span(struct model *model, const struct span *span) {
     }
     if (phase->role == TRACE_ROLE_SUSPENSION || phase->role == TRACE_ROLE_GC_CYCLE)
         return;
-    guint place = model->longest->len;
-    while (place > 0 &&
-           length_of(&g_array_index(model->longest, struct span, place - 1)) < length_of(span))
-        place--;
-    if (place == LONGEST_SPANS || !passes_filter(model, span))
+    guint position = model->longest->len;
+    while (position > 0 &&
+           length_of(&g_array_index(model->longest, struct span, position - 1)) < length_of(span))
+        position--;
+    if (position == LONGEST_SPANS || !passes_filter(model, span))
         return;
     if (model->longest->len == LONGEST_SPANS)
         g_array_set_size(model->longest, LONGEST_SPANS - 1);
     attributes_share(span->attributes);
-    g_array_insert_vals(model->longest, place, span, 1);
+    g_array_insert_vals(model->longest, position, span, 1);
     g_autofree char *thread = span->track->guest ? track_label(model, span->track) : NULL;
     if (thread)
-        g_array_index(model->longest, struct span, place).thread =
+        g_array_index(model->longest, struct span, position).thread =
             model_intern(model, trace_text_of(thread));
 }

@@ -66,6 +66,18 @@ static bool open_source(struct replay *replay, GError **error) {
     return replay->route;
 }
 
+static void keep_merged_sources(struct model *model, GPtrArray *sources,
+                                struct replay_options options) {
+    if (sources->len == 1 || options.window.from > 0 || options.window.to < UINT64_MAX ||
+        options.may_be_empty || options.needs & NEED_ONLY_SKETCH)
+        return;
+    options = (struct replay_options){options.needs & (NEED_HISTORY | NEED_GC), WHOLE_RUN,
+                                      .units = options.units, .narrowing = options.narrowing};
+    model->merged_sources = g_ptr_array_ref(sources);
+    model->merged_options =
+        memcpy(arena_allocate(&model->arena, sizeof options), &options, sizeof options);
+}
+
 static void start_over(struct replay *replay) {
     *replay = (struct replay){.sources = replay->sources,
                               .options = replay->options,
@@ -77,6 +89,7 @@ static void start_over(struct replay *replay) {
         model_new(replay->options.needs, replay->options.window, replay->options.observer);
     replay->model->origin = replay->earliest;
     replay->model->span_filter = replay->options.span_filter;
+    keep_merged_sources(replay->model, replay->sources, replay->options);
     definitions_init(&replay->definitions, replay->model, replay->options.units,
                      replay->options.narrowing);
 }
@@ -380,6 +393,13 @@ struct model *replay_all(GPtrArray *sources, const struct replay_options *option
     }
     replay_free(replay);
     return model;
+}
+
+struct model *replay_alone(const struct model *merged, struct source *source) {
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    g_autoptr(GError) error = NULL;
+    g_ptr_array_add(sources, source);
+    return replay_all(sources, merged->merged_options, &error);
 }
 
 bool replay_can_sketch(GPtrArray *sources) {

@@ -3,6 +3,7 @@
 #define VIEWER_MODEL_REPLAY_H
 
 #include "viewer/model/labels.h"
+#include "viewer/model/lifetime.h"
 #include "viewer/model/source.h"
 #include "viewer/model/units.h"
 
@@ -44,5 +45,8 @@ bool replay_can_sketch(GPtrArray *sources);
 
 /* Replays everything, and closes what is still open. NULL on failure. */
 struct model *replay_all(GPtrArray *sources, const struct replay_options *options, GError **error);
+
+/* The model of one of a model's `merged_sources`, or NULL if it can no longer be read. */
+struct model *replay_alone(const struct model *merged, struct source *source);
 
 #endif

@@ -6,12 +6,13 @@
 #include "viewer/base/error.h"
 #include "viewer/base/order.h"
 
+/* A range of the file that a leap reads. */
 struct leg {
     uint64_t from;
     uint64_t to;
 };
 
-/* A process that has indexes. */
+/* Where one process's header and last index are in the file. */
 struct indexed {
     uint64_t header_at;
     uint64_t last_at;
@@ -21,9 +22,8 @@ struct route {
     struct trace_reader *reader;
     struct trace_prober prober;
     uint64_t size;
-    GArray
-        *processes; /* of struct indexed, the last in the file first; NULL until the first leap */
-    GArray *legs;   /* of the leap, with the next one last; the first is its totals and index */
+    GArray *processes; /* of struct indexed, from the file's end; NULL until the first leap */
+    GArray *legs; /* still to read, the next one last; legs[0] holds the totals and the index */
     struct trace_index target;
 };
 
@@ -92,7 +92,8 @@ enum trace_status route_read(struct route *route, struct trace_event *event) {
     }
 }
 
-/* An index says where its header is, and the process before ends there. */
+/* Walks the file backwards: a process's last index gives the offset of its header, which is where
+ * the process before it ends. */
 static void find_processes(struct route *route) {
     route->processes = g_array_new(FALSE, FALSE, sizeof(struct indexed));
     route->prober.reader = trace_reader_new(route->prober.descriptor);
@@ -114,11 +115,12 @@ static int later_first(gconstpointer left, gconstpointer right) {
 
 /* Where the process's last index is, or 0 if it has none ahead. */
 static uint64_t last_index_of(struct route *route, uint64_t header_at) {
-    guint place = 0;
+    guint position = 0;
     if (!route_has_index(route) ||
-        !g_array_binary_search(route->processes, &(struct indexed){header_at}, later_first, &place))
+        !g_array_binary_search(route->processes, &(struct indexed){header_at}, later_first,
+                               &position))
         return 0;
-    uint64_t last = g_array_index(route->processes, struct indexed, place).last_at;
+    uint64_t last = g_array_index(route->processes, struct indexed, position).last_at;
     return last > trace_reader_offset(route->reader) ? last : 0;
 }
 

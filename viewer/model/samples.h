@@ -23,10 +23,10 @@ struct measure {
 
 extern const struct measure measures[MEASURES];
 
-/* Parted by ", ". The caller frees it. */
+/* "cpu, wall, ...". The caller frees it. */
 char *measure_names(void);
 
-/* Zero it for all of the CPU time. */
+/* Which samples are shown, and how. All zero, it shows CPU time with every frame. */
 struct lens {
     enum measure_id measure;
     bool folds_libraries; /* their frames are left out, so that their weight is their callers' */
@@ -75,24 +75,25 @@ static inline const struct tally *tier_weight(const struct model *model, const s
     return model->contents & HAS_SAMPLED_TIME ? &tier->time : &tier->samples;
 }
 
-/* Of the samples that were lost, which have a row among the others. */
+/* The weight of the samples that the VM lost. Views give it the row "(lost samples)". */
 uint64_t lost_weight(const struct model *model, struct lens lens);
 
-/* Of all samples, with that row. */
+/* The weight of all samples, the lost ones included. */
 uint64_t lens_weight(const struct model *model, struct lens lens);
 
 static inline uint64_t whole_weight(const struct model *model) {
     return lens_weight(model, CPU_LENS);
 }
 
-/* Of the CPU samples in which the site, or the method, is innermost. */
+/* The weight of the CPU samples in which the site, or the method, is innermost. */
 uint64_t site_weight(const struct model *model, const struct site *site);
 uint64_t method_weight(const struct model *model, const struct method *method);
 
-/* Of the CPU samples, or the waits, of the tiers of one kind. */
+/* The weight of the CPU samples, or the waits, of the tiers of one kind. */
 uint64_t kind_weight(const struct model *model, enum trace_tier_kind kind);
 
-/* Rows stand for these where a sample names no method. They are hidden, as they lead nowhere. */
+/* Made-up methods, such as "(no method)", for the rows of samples that name none. They are marked
+ * as hidden so that the dashboard opens no page for them. */
 enum stand_in {
     STAND_IN_NONE,
     STAND_IN_HIDDEN,

@@ -1,5 +1,7 @@
 #include "viewer/model/threads.h"
 
+#include "viewer/model/lanes.h"
+
 enum { MOST_OWN_TRACKS = 10000, MOST_IDLE_TRACKS = 64 };
 
 static void free_thread(gpointer data) {
@@ -52,13 +54,13 @@ void threads_define(struct threads *threads, uint32_t ref, const struct trace_th
 /* A track's lanes are in order of time, so the best is one whose spans have all ended by now. */
 static void borrow(struct threads *threads, struct thread *thread, uint64_t time) {
     GPtrArray *idle = threads->idle;
-    guint place = 0;
-    while (place < MIN(idle->len, MOST_IDLE_TRACKS) &&
-           ((const struct track *)idle->pdata[place])->time > time)
-        place++;
-    bool is_new = place == idle->len && idle->len < MOST_IDLE_TRACKS;
+    guint position = 0;
+    while (position < MIN(idle->len, MOST_IDLE_TRACKS) &&
+           ((const struct track *)idle->pdata[position])->time > time)
+        position++;
+    bool is_new = position == idle->len && idle->len < MOST_IDLE_TRACKS;
     struct track *track = is_new ? add_track(threads, "later threads")
-                                 : g_ptr_array_steal_index_fast(idle, MIN(place, idle->len - 1));
+                                 : g_ptr_array_steal_index_fast(idle, MIN(position, idle->len - 1));
     track->is_merged = true;
     track->guest = thread;
     track->written_time = thread->time;

@@ -41,15 +41,6 @@ struct walk {
     bool keeps_spans;
 };
 
-struct track *track_new(struct model *model, const struct process *process, const char *name) {
-    struct track *track = arena_allocate(&model->arena, sizeof *track);
-    track->process = process;
-    track->name = name;
-    track->lanes = g_ptr_array_new_with_free_func(lane_free);
-    g_ptr_array_add(model->tracks, track);
-    return track;
-}
-
 static void free_frames(struct track *track) {
     for (uint32_t i = 0; i < track->depth; i++) {
         attributes_drop(track->frames[i].attributes);
@@ -66,18 +57,6 @@ void track_clear(gpointer data) {
     g_ptr_array_unref(track->lanes);
     g_clear_pointer(&track->batches, g_array_unref);
     g_clear_pointer(&track->loose, g_ptr_array_unref);
-}
-
-char *track_label(const struct model *model, const struct track *track) {
-    GString *label = g_string_new(track->guest ? track->guest->name : track->name);
-    if (label->len == 0)
-        g_string_printf(label, "thread %" G_GUINT64_FORMAT,
-                        track->guest ? track->guest->id : track->id);
-    if (model->processes->len > 1 && track->process->pid != 0)
-        g_string_append_printf(label, " (pid %" G_GUINT64_FORMAT ")", track->process->pid);
-    else if (model->processes->len > 1)
-        g_string_append_printf(label, " (process %u)", track->process->index + 1);
-    return g_string_free(label, FALSE);
 }
 
 static inline struct frame *innermost(const struct track *track) {

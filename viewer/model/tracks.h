@@ -4,7 +4,6 @@
 
 #include "viewer/model/loose.h"
 
-struct track *track_new(struct model *model, const struct process *process, const char *name);
 void track_clear(gpointer data);
 
 /* `offset` is where the batch is in its file. False if it nests past TRACE_MAX_DEPTH. */
@@ -13,15 +12,5 @@ bool track_replay(struct loose_spans *spans, struct track *track, const struct t
 
 /* Charges open spans up to the process's end. If `finished`, that is where they close. */
 void track_settle(struct loose_spans *spans, struct track *track, bool finished);
-
-static inline bool track_is_loose(const struct track *track) {
-    bool is_loose = track->loose;
-    for (int which = 0; which < LOOSE_TRACKS; which++)
-        is_loose |= track == track->process->merged_tracks[which];
-    return is_loose;
-}
-
-/* The thread's name, and its process's id where there are several. The caller frees it. */
-char *track_label(const struct model *model, const struct track *track);
 
 #endif

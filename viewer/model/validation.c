@@ -5,6 +5,7 @@
 #include "format/reader.h"
 #include "format/schema.h"
 #include "viewer/base/error.h"
+#include "viewer/base/hash.h"
 
 /* What is known of the process that is being read. */
 struct checker {
@@ -168,10 +169,6 @@ static bool read_all(const struct source *source, struct trace_reader *reader,
                            : trace_reader_problem(reader);
     return breaks(source, trace_reader_offset(reader),
                   status == TRACE_DAMAGED ? trace_reader_field(reader) : NULL, rule, error);
-}
-
-static guint hash_id(gconstpointer id) {
-    return (guint)(*(const uint64_t *)id * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
 bool validate_source(const struct source *source, struct validation *result, GError **error) {

@@ -1,6 +1,5 @@
 #include "viewer/model/attributes.h"
 #include "viewer/model/lanes.h"
-#include "viewer/model/tracks.h"
 #include "viewer/print/export.h"
 #include "viewer/print/json_text.h"
 #include "viewer/print/print.h"

@@ -82,8 +82,7 @@ static uint64_t text_id(struct profile *profile, const char *text) {
     return new_id(profile->texts, g_strdup(text));
 }
 
-/* pprof merges functions of one name, so methods that share theirs are told apart by their place.
- */
+/* pprof merges functions of one name, so those that share one get their unit and line. */
 static char *unique_name(const struct profile *profile, const struct method *method) {
     const char *label = model_label(profile->model, method->name);
     if (known_id(profile->namesakes, label) < 2)

@@ -21,11 +21,11 @@ static int column_of(const struct drawing *drawing, uint64_t time) {
 }
 
 static char letter_for(struct drawing *drawing, const char *name) {
-    guint place = drawing->legend->len;
-    if (!g_ptr_array_find(drawing->legend, name, &place) && place < strlen(letters))
+    guint position = drawing->legend->len;
+    if (!g_ptr_array_find(drawing->legend, name, &position) && position < strlen(letters))
         g_ptr_array_add(drawing->legend, (gpointer)name);
-    drawing->ran_out |= place == strlen(letters);
-    return (char)(place < strlen(letters) ? letters[place] : '*');
+    drawing->ran_out |= position == strlen(letters);
+    return (char)(position < strlen(letters) ? letters[position] : '*');
 }
 
 /* A column shows the longest stretch that touches it, so no span is too short to appear. */

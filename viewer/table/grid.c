@@ -27,10 +27,10 @@ static int find(const struct grid *grid, const char *name) {
     return -1;
 }
 
-static struct grid_column *insert(struct grid *grid, guint place, struct column column) {
+static struct grid_column *insert(struct grid *grid, guint position, struct column column) {
     struct grid_column added = {column.name, column.flags, {NO_COLUMN, NO_COLUMN, NO_COLUMN}};
-    g_array_insert_val(grid->columns, place, added);
-    return &g_array_index(grid->columns, struct grid_column, place);
+    g_array_insert_val(grid->columns, position, added);
+    return &g_array_index(grid->columns, struct grid_column, position);
 }
 
 /* A column that is new goes before the next one of its level that is already there. */
@@ -58,11 +58,12 @@ static void add_level(struct grid *grid, unsigned index, const bool *filled) {
             continue;
         if (is_attribute)
             column = (struct column){"details", COLUMN_TEXT | COLUMN_WIDE | COLUMN_ATTRIBUTE};
-        int place = find(grid, column.name);
+        int position = find(grid, column.name);
         struct grid_column *shared =
-            place >= 0 ? &g_array_index(grid->columns, struct grid_column, place)
-                       : insert(grid, is_attribute ? grid->columns->len : place_for(grid, level, i),
-                                column);
+            position >= 0
+                ? &g_array_index(grid->columns, struct grid_column, position)
+                : insert(grid, is_attribute ? grid->columns->len : place_for(grid, level, i),
+                         column);
         shared->index[index] = is_attribute ? ALL_ATTRIBUTES : (int)i;
     }
 }

@@ -68,7 +68,7 @@ void table_sort(struct table *table, const char *column, enum direction directio
     sort_levels(table, criteria);
 }
 
-void table_sort_by_default(struct table *table) {
+static void sort_by_default(struct table *table) {
     struct criteria criteria[MOST_LEVELS] = {0};
     for (unsigned i = 0; i < table->level_count; i++) {
         const struct level *level = &table->levels[i];
@@ -79,4 +79,23 @@ void table_sort_by_default(struct table *table) {
                 add_criterion(&criteria[i], level, level->columns[j].name, DIRECTION_RISING);
     }
     sort_levels(table, criteria);
+}
+
+static void reverse_children(struct row *parent) {
+    struct row *rest = g_steal_pointer(&parent->first_child);
+    while (rest) {
+        struct row *row = rest;
+        rest = row->next;
+        row->next = parent->first_child;
+        parent->first_child = row;
+    }
+}
+
+struct table *table_finish(struct table *table) {
+    g_hash_table_remove_all(table->groups);
+    for (struct row *row = table->root; row; row = row_next(row, true))
+        reverse_children(row);
+    table_add_up(table);
+    sort_by_default(table);
+    return table;
 }

@@ -12,7 +12,8 @@ bool column_falls(const struct column *column, enum direction direction);
 /* Orders every level that has the column. */
 void table_sort(struct table *table, const char *column, enum direction direction);
 
-void table_sort_by_default(struct table *table);
+/* Call it once all rows are added. It adds them up into the total, and puts them in order. */
+struct table *table_finish(struct table *table);
 
 /* Compares two siblings, given as pointers to pointers to rows, with `context`. */
 void row_sort_children(struct row *parent, GCompareDataFunc compare, const void *context);

@@ -1,6 +1,6 @@
 #include "viewer/table/table.h"
 
-#include "viewer/table/sort.h"
+#include "viewer/base/hash.h"
 
 struct group {
     struct row *parent;
@@ -11,11 +11,7 @@ struct group {
 
 static guint hash_group(gconstpointer data) {
     const struct group *group = data;
-    const uint64_t mix = UINT64_C(0x9e3779b97f4a7c15);
-    return (
-        guint)((((uintptr_t)group->parent * mix + (uintptr_t)group->key) * mix + group->subkey) *
-                   mix >>
-               32);
+    return hash_words((uintptr_t)group->parent, (uintptr_t)group->key, group->subkey);
 }
 
 static gboolean same_group(gconstpointer left, gconstpointer right) {
@@ -77,25 +73,6 @@ void table_add_up(struct table *table) {
             table->root->values[column].type == VALUE_NULL)
             FOR_EACH_CHILD (row, table->root)
                 row_add(table->root, column, row->values[column]);
-}
-
-static void reverse_children(struct row *parent) {
-    struct row *rest = g_steal_pointer(&parent->first_child);
-    while (rest) {
-        struct row *row = rest;
-        rest = row->next;
-        row->next = parent->first_child;
-        parent->first_child = row;
-    }
-}
-
-struct table *table_finish(struct table *table) {
-    g_hash_table_remove_all(table->groups);
-    for (struct row *row = table->root; row; row = row_next(row, true))
-        reverse_children(row);
-    table_add_up(table);
-    table_sort_by_default(table);
-    return table;
 }
 
 void table_note(struct table *table, const char *note) {

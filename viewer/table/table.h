@@ -95,8 +95,7 @@ struct row *table_add(struct table *table, struct row *parent);
 /* The child of `parent` that these two keys gave before, or else a new one. */
 struct row *table_group(struct table *table, struct row *parent, const void *key, uint64_t subkey);
 
-/* Adds the top rows up into the total, where the total has no value yet, and orders all rows. */
-struct table *table_finish(struct table *table);
+/* Adds the top rows up into the total, where the total has no value yet. */
 void table_add_up(struct table *table);
 
 /* A sentence for the reader. It is not copied, and is kept once. */

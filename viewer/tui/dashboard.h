@@ -2,17 +2,7 @@
 #ifndef VIEWER_TUI_DASHBOARD_H
 #define VIEWER_TUI_DASHBOARD_H
 
-#include "viewer/model/selection.h"
-#include "viewer/views/report.h"
-
-struct dashboard_options {
-    GPtrArray *traces;    /* of struct source */
-    GPtrArray *baselines; /* or NULL */
-    struct selection selection;
-    struct report_options report;
-    struct unit_rules units;
-    bool follow;
-};
+#include "viewer/tui/loader.h"
 
 /* Returns when the user quits, with the terminal restored. */
 bool dashboard_run(const struct dashboard_options *options, GError **error);

@@ -2,7 +2,17 @@
 #ifndef VIEWER_TUI_LOADER_H
 #define VIEWER_TUI_LOADER_H
 
-#include "viewer/tui/dashboard.h"
+#include "viewer/model/selection.h"
+#include "viewer/views/report.h"
+
+struct dashboard_options {
+    GPtrArray *traces;    /* of struct source */
+    GPtrArray *baselines; /* or NULL */
+    struct selection selection;
+    struct report_options report;
+    struct unit_rules units;
+    bool follow;
+};
 
 /* Called before a model changes or is freed, so that pages drop their pointers into it.
  * `whole_too` is false if the model of the whole run stays, and only the window's goes. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "viewer/base/hash.h"
 #include "viewer/table/filter.h"
 
 enum { WHEEL_LINES = 3 };
@@ -51,9 +52,8 @@ static uint64_t identity_of(const struct pane *pane, const struct row *row, uint
     for (unsigned i = 0; i < level->size; i++) {
         struct value value = row->values[i];
         if (level->columns[i].flags & (COLUMN_KEY | COLUMN_PLACE))
-            above = ((above ^ above >> 29) + 1 +
-                     (value.type == VALUE_TEXT ? g_str_hash(value.text) : value.magnitude)) *
-                    UINT64_C(0x9e3779b97f4a7c15);
+            above = hash_add(
+                above, 1 + (value.type == VALUE_TEXT ? g_str_hash(value.text) : value.magnitude));
     }
     return above;
 }

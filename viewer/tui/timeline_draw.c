@@ -3,7 +3,6 @@
 
 #include "viewer/model/attributes.h"
 #include "viewer/model/lanes.h"
-#include "viewer/model/tracks.h"
 #include "viewer/model/zoom.h"
 #include "viewer/tui/charts.h"
 #include "viewer/tui/timeline.h"

@@ -1,14 +1,13 @@
 /* findings: finding > site. Words what the rules of viewer/findings found. */
 #include <math.h>
 
-#include "viewer/findings/finding.h"
+#include "viewer/findings/rules.h"
 #include "viewer/model/account.h"
 #include "viewer/views/quotes.h"
 #include "viewer/views/rows.h"
 #include "viewer/views/time_facts.h"
 
-/* For programs, and only in the rows that have it. People read it in the heading or the evidence.
- */
+/* A column of JSON and CSV, only in the rows that have it. Text says it in prose instead. */
 #define SOMETIMES (COLUMN_TEXT | COLUMN_DETAIL | COLUMN_ATTRIBUTE)
 
 static const struct column finding_columns[] = {
@@ -194,8 +193,8 @@ static void say_if_little(struct table *table, const struct model *model, bool h
     table->lead = arena_take(&table->arena, lead);
 }
 
-/* Memory and the machine are no part of the run's time. Nor has a symptom a time, but it is worth a
- * first look only where nothing has. */
+/* Findings about memory or the machine have no share of the run's time, and are always shown. A
+ * symptom has none either, and is shown only if no other finding has one. */
 static bool is_worth_a_first_look(const struct finding *finding, bool has_times) {
     return finding->bytes > 0 || finding->standing != STANDING_BY_GAIN ||
            (isnan(finding->cost) ? !has_times : finding->cost >= FIRST_SCREEN_PERCENT);

@@ -44,10 +44,10 @@ GArray *mmu_widths(const struct view_options *options) {
     g_array_append_vals(widths, (uint64_t[]){20 * MILLISECOND, 50 * MILLISECOND}, 2);
     for (guint i = 0; options->mmu_windows && i < options->mmu_windows->len; i++) {
         uint64_t width = g_array_index(options->mmu_windows, uint64_t, i);
-        guint place = 0;
-        while (place < widths->len && g_array_index(widths, uint64_t, place) != width)
-            place++;
-        if (place == widths->len)
+        guint position = 0;
+        while (position < widths->len && g_array_index(widths, uint64_t, position) != width)
+            position++;
+        if (position == widths->len)
             g_array_append_val(widths, width);
     }
     return widths;

@@ -1,5 +1,5 @@
 /* spans: the longest single spans, with their attributes. */
-#include "viewer/model/tracks.h"
+#include "viewer/model/lanes.h"
 #include "viewer/views/attribute_columns.h"
 
 static const struct column columns[] = {{"name", COLUMN_NAME},

@@ -35,8 +35,7 @@ static void add_clocks(struct table *table, const struct model *model) {
     add(table, "wall_time", true, value_time(account.elapsed));
     add(table, "cpu_time", account.has_cpu, value_time(account.cpu));
     add_if(table, "processes", model->processes->len > 1, value_count(model->processes->len));
-    /* Before format 1.2 there was no unsampled_time, and the time of lost samples was in this row.
-     */
+    /* Before format 1.2, which added unsampled_time, this row included lost samples. */
     uint64_t sampled = model->has_account ? account.sampled : whole_weight(model);
     add_if(table, "sampled_time",
            model->contents & HAS_SAMPLES || (model->has_account && account.has_unsampled),

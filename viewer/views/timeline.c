@@ -1,6 +1,5 @@
 /* timeline: lane > stretch of time. A stretch is one span or, in a long run, several short ones. */
 #include "viewer/model/lanes.h"
-#include "viewer/model/tracks.h"
 #include "viewer/views/rows.h"
 
 static const struct column lane_columns[] = {

@@ -3,14 +3,14 @@
 #define VIEWER_VIEWS_VIEW_H
 
 #include "viewer/model/samples.h"
-#include "viewer/table/table.h"
+#include "viewer/table/sort.h"
 
 enum { MOST_MMU_WINDOWS = 100 };
 
 /* The first screen leaves out what has less of the run than this, and has at most so many lines. */
 enum { FIRST_SCREEN_PERCENT = 2, FIRST_SCREEN_LINES = 8 };
 
-/* Zero it for the whole of any view. */
+/* All zero, these give the whole of any view. */
 struct view_options {
     const char *reason; /* these two are patterns, as text_matches has them */
     const char *tuple;
