@@ -1,0 +1,281 @@
+"""What the rules for samples say, how findings share time, and that merging loses none."""
+
+import itertools
+
+import pytest
+
+from made_up import MIB, Run
+from producer import AT_MOST, CALLEES, GC, HOOKS, IDLE, LINE, MS, SECOND
+from support import TRACES, jitview, pick, view
+from test_thresholds import CASES, growing
+
+
+@pytest.fixture
+def run():
+    return Run()
+
+
+@pytest.fixture
+def findings(run, tmp_path):
+    return lambda *more: view("findings", run.save(tmp_path / "t.mp"), *more)["rows"]
+
+
+def gains(rows):
+    return [(row["what"], round(row["gain"] / MS)) for row in rows]
+
+
+def cause_at(run, site, name, saving=0, reach=CALLEES, kind="jit"):
+    return {run.miss(site, run.cause(name, "Cure it.", 0, "", saving, reach, kind)): 5}
+
+
+def test_causes_of_the_jit_share_a_sample_in_proportion(run, findings):
+    site = run.line("f")
+    run.until(1000, run.ran(600, site), run.ran(400), cause_at(run, site, "all"),
+              cause_at(run, site, "half", 50))
+    assert gains(findings()) == [("all", 400), ("half", 200)]
+
+
+def test_causes_that_leave_time_over_do_not_shrink_each_other(run, findings):
+    site = run.line("f")
+    run.until(1000, run.ran(1000, site), cause_at(run, site, "a", 30), cause_at(run, site, "b", 20))
+    assert gains(findings()) == [("a", 300), ("b", 200)]
+
+
+def test_kinds_take_their_part_in_turn_and_are_ranked_together(run, findings):
+    site = run.line("f")
+    run.until(1000, run.ran(1000, site), cause_at(run, site, "slow path"),
+              cause_at(run, site, "call", 50, kind="call"),
+              cause_at(run, site, "again", 20, kind="repeat"),
+              cause_at(run, site, "grows", 25, kind="growth"))
+    rows = findings()
+    assert sorted(gains(rows[:2])) == [("call", 300), ("slow path", 300)]
+    assert gains(rows[2:]) == [("grows", 250), ("again", 150)]
+    assert [pick(row, "kind cost") for row in rows[2:]] == [("growth", 25), ("repeat", 15)]
+
+
+@pytest.mark.parametrize("kind, wait, gain", [
+    ("wait", "io", 1000), ("repeat", "io", 1000), ("wait", "gil", 900), ("wait", "core", 900),
+    ("jit", "io", 900)])
+def test_only_some_cures_end_a_wait(run, findings, kind, wait, gain):
+    site = run.line("f")
+    run.until(1000, run.ran(900, site), run.waited(wait, {(site,): 100}),
+              cause_at(run, site, "cause", kind=kind))
+    assert gains(findings()) == [("cause", gain)]
+
+
+def test_the_collectors_pauses_are_not_promised_twice(run, findings):
+    site = run.line("f")
+    run.cycle(1, [(0, 400 * MS)])
+    run.until(1000, run.ran(750, site), run.ran(250), cause_at(run, site, "grows", kind="growth"))
+    assert gains(findings()) == [("grows", 750), ("collector", 100)]
+
+
+def test_pauses_count_whole_where_they_have_no_samples(run, findings):
+    site = run.line("f")
+    run.cycle(1, [(0, 400 * MS)])
+    run.until(1000, run.ran(600, site), run.cpu(SECOND), cause_at(run, site, "slow path"))
+    assert gains(findings()) == [("slow path", 600), ("collector", 400)]
+
+
+def test_the_collector_is_blamed_on_a_line_that_no_other_finding_claims(run, findings):
+    grows, feeds, collector = run.line("grows"), run.line("feeds", 7), run.tier("gc", GC)
+    run.until(1000, run.ran(500, grows, tier=collector), run.ran(100, feeds, tier=collector),
+              run.ran(400), cause_at(run, grows, "grows", kind="growth"))
+    assert [pick(row, "kind method gain") for row in findings()] == [
+        ("growth", "grows", 500 * MS), ("gc", "feeds", 100 * MS)]
+
+
+def test_the_collector_names_the_lines_that_feed_it_and_takes_the_vms_advice(run, findings):
+    run.cause("collector", "Raise the threshold.", kind="gc")
+    run.until(1000, run.ran(400, tier=run.tier("gc", GC)), run.ran(600), *(
+        run.bytes("allocated", size, run.library("new"), run.line(f"m{size}"), detail="Row")
+        for size in (501, 300, 100, 50, 49)))
+    (finding,) = findings()
+    assert pick(finding, "method advice at_most") == ("m501", "Raise the threshold.", True)
+    assert [(site["method"], site["gain"] // MS) for site in finding["rows"]] == [
+        ("m501", 200), ("m300", 120), ("m100", 40), ("m50", 20)]
+    assert finding["evidence"].endswith("app.x:2 in m300 (30%, Row); app.x:2 in m100 (10%, Row).")
+
+
+def test_a_finding_in_a_library_names_the_users_line(run, findings):
+    inner = run.library("inner")
+    run.until(1000, run.ran(600, inner, run.line("often", 5), run.line("main")),
+              run.ran(400, inner, run.line("seldom")), cause_at(run, inner, "slow", reach=LINE))
+    assert pick(findings()[0], "library own_line") == (True, "app.x:5 in often")
+
+
+SOURCE = """\
+pattern = compile()
+for row in rows:
+    compile()
+patterns = [compile() for row in rows]
+while more():
+    compile()
+for row in rows:
+    # a comment does not end the loop
+# nor does this
+    if row:
+        compile()
+for row in rows:
+    await started
+    await compile()
+    def later():
+        compile()
+rows.each do |row|
+  compile()
+end
+await gather(compile() for row in rows)
+"""
+
+
+@pytest.mark.parametrize("line, count", [(1, 0), (3, 1), (4, 1), (6, 1)])
+def test_a_costly_callee_is_a_finding_unless_it_runs_once(run, findings, line, count):
+    run.source("app.x", text=SOURCE).cause("costly", "Hoist it.", saving=90, kind="call",
+                                           callee="other|comp*", callee_unit="lib.*")
+    run.until(1000, run.ran(1000, run.library("parse"), run.library("compile"),
+                            run.line("<main>", line)))
+    assert [pick(row, "kind line gain") for row in findings()] == [("call", line, 900 * MS)] * count
+
+
+@pytest.mark.parametrize("reach, gain", [(AT_MOST, 300), (AT_MOST | HOOKS, 1000)])
+def test_own_code_under_a_callee_is_its_cost_only_for_hooks(run, findings, reach, gain):
+    run.cause("costly", "Avoid it.", reach=reach, kind="call", callee="apply")
+    above = run.library("apply"), run.line("main")
+    run.until(1000, run.ran(700, run.line("hook"), *above), run.ran(300, *above))
+    assert gains(findings()) == [("costly", gain)]
+
+
+@pytest.mark.parametrize("milliseconds, advice", [(500, "Cure it. Compile once."),
+                                                  (499, "Cure it.")])
+def test_a_callee_with_half_of_repeated_work_words_its_advice(run, findings, milliseconds, advice):
+    run.cause("compiling", "Compile once.", kind="repeat", callee="compile")
+    site = run.line("f")
+    run.until(1000, run.ran(milliseconds, run.library("compile"), site),
+              run.ran(1000 - milliseconds, site), cause_at(run, site, "again", kind="repeat"))
+    assert [row["advice"] for row in findings()] == [advice]
+
+
+@pytest.mark.parametrize("line, wait, count", [
+    (1, "io", 0), (2, "io", 0), (3, "io", 1), (3, "child", 1), (3, "sleep", 0), (3, "other", 0),
+    (4, "io", 1), (6, "io", 0), (11, "io", 1), (13, "await", 0), (14, "await", 1), (16, "io", 0),
+    (18, "io", 1), (20, "await", 0)])
+def test_waits_might_overlap_only_in_a_loop_over_items(run, findings, line, wait, count):
+    run.source("app.x", text=SOURCE)
+    run.until(1000, run.ran(100),
+              run.waited(wait, {(run.library("compile"), run.line("<main>", line)): 900}))
+    assert [pick(row, "what kind line gain") for row in findings()] == [
+        ("waits in a loop", "wait", line, 900 * MS)] * count
+
+
+@pytest.mark.parametrize("wait", ["lock", "io"])
+@pytest.mark.parametrize("reach", [0, IDLE])
+def test_waiting_for_other_threads_or_for_work_is_no_finding(run, findings, wait, reach):
+    run.source("app.x", text=SOURCE).cause("join", reach=reach, kind="wait", callee="join")
+    run.until(1000, run.ran(100),
+              run.waited(wait, {(run.library("join"), run.line("<main>", 3)): 900}))
+    assert findings() == []
+
+
+def test_threads_that_wait_side_by_side_gain_their_average(run, findings):
+    site = run.line("f")
+    for number in range(4):
+        run.until(1000, run.ran(250 - number, site, thread=f"w{number}"),
+                  run.waited("lock", {(site,): 750 + number}, "held by w0", thread=f"w{number}"))
+    (finding,) = findings()
+    assert gains([finding]) == [("contended lock", 752)]
+    assert finding["evidence"] == ("w3, w2, w1 and 1 more thread waited 3.01s in all for a lock "
+                                   "here: held by w0.")
+
+
+def test_the_machine_comes_last_and_fails_no_check(run, findings, tmp_path):
+    site = run.line("f")
+    run.until(1000, run.ran(100, site), run.waited("core", {(site,): 900}))
+    assert [pick(row, "what where") for row in findings()] == [
+        ("waiting for a core", "the machine")]
+    jitview("--check", "findings.count == 0", tmp_path / "t.mp")
+    run.until(1000, run.ran(1, run.line("g")), cause_at(run, run.line("g"), "slow"))
+    assert [row["what"] for row in findings()] == ["slow", "waiting for a core"]
+
+
+def test_a_leak_comes_first_with_its_type_and_rate(run, findings):
+    for second in range(1, 7):
+        run.until(second * 1000, run.bytes("live", 3 * MIB, run.line("leak"), detail="Row"),
+                  run.ran(1000, run.line("f")), cause_at(run, run.line("f"), "slow"))
+    leak, slow = findings()
+    assert pick(leak, "kind method memory") == ("allocation", "leak", 15 * MIB)
+    assert "mostly Row" in leak["evidence"] and "3.00MiB a second" in leak["evidence"]
+
+
+def test_a_cache_that_fills_and_stays_is_no_finding(run, findings):
+    growing(run, [10 * MIB] * 5 + [0] * 5)
+    assert findings() == []
+
+
+@pytest.mark.parametrize("line, count", [(1, 1), (3, 0)])
+def test_memory_that_stays_is_a_peak_if_one_call_made_it(run, findings, line, count):
+    run.source("app.x", text=SOURCE)
+    run.until(100, run.bytes("live", 50 * MIB, run.line("<main>", line))).until(1000)
+    assert [pick(row, "what memory") for row in findings()] == [("peak memory", 50 * MIB)] * count
+
+
+@pytest.mark.parametrize("gap, count", [(0, 1), (6 * SECOND, 0)])
+def test_workers_that_leak_are_told_from_a_series_of_processes(tmp_path, gap, count):
+    runs = [Run(pid=number, start=SECOND + number * gap) for number in range(1, 7)]
+    for run in runs:
+        growing(run, [10 * MIB] * 5)
+        run.until(5000, run.peak(60 * MIB))
+    (tmp_path / "t.mp").write_bytes(b"".join(run.data() for run in runs))
+    assert [row["what"] for row in view("findings", tmp_path / "t.mp")["rows"]] == [
+        "growing memory"] * count
+
+
+def test_a_cause_elsewhere_switches_no_rule_off(run, findings):
+    hot, cold = run.line("hot", hits=True), run.line("cold", hits=True)
+    run.until(1, {run.cell("exit", "overflow", hot): 10**6}, hits={hot: (0, 10**6), cold: (0, 1)})
+    without = findings()
+    run.until(1, {run.miss(cold, run.cause("first call")): 1})
+    assert findings() == without and len(without) == 2
+
+
+def places(*traces):
+    return [pick(row, "what method") for row in view("findings", *traces)["rows"]]
+
+
+@pytest.mark.parametrize("make, what, value, fixed, _",
+                         [case for case in CASES if case.values[-1]])
+def test_merging_loses_no_finding_and_doubles_none(tmp_path, make, what, value, fixed, _):
+    runs = [Run(pid=number, start=number * 100 * SECOND) for number in (1, 2, 3)]
+    for run in runs[:2]:
+        make(run, value, **fixed)
+    runs[2].until(90_000, runs[2].ran(90_000, runs[2].line("long"), tier=runs[2].jit()),
+                  hits={runs[2].line("long", hits=True): (10**10, 0)})
+    paths = [run.save(tmp_path / f"{number}.mp") for number, run in enumerate(runs)]
+    (alone,) = [place for place in places(paths[0]) if place[0] == what]
+    assert [place for place in places(*paths) if place[0] == what] == [alone]
+
+
+def test_a_finding_that_only_some_traces_show_has_their_gain(tmp_path):
+    paths = []
+    for number, collecting in enumerate([300, 200, 0, 0, 0]):
+        run = Run(pid=number)
+        run.until(1000, run.ran(collecting, tier=run.tier("gc", GC)), run.ran(1000 - collecting))
+        paths.append(run.save(tmp_path / f"{number}.mp"))
+    (finding,) = view("findings", *paths)["rows"]
+    assert pick(finding, "gain cost") == (500 * MS, 10)
+    assert finding["evidence"].startswith(f"In {paths[0]}: Collecting garbage took 300ms.")
+
+
+def test_merging_the_sample_traces_loses_no_kind_of_finding():
+    alone = {path: {what for what, _ in places(path)} for path in TRACES.glob("*.mp")}
+    for first, second in itertools.combinations(sorted(alone), 2):
+        assert alone[first] | alone[second] <= {what for what, _ in places(first, second)}
+
+
+def test_any_number_of_traces_keep_a_recompiled_method(tmp_path):
+    for number in range(20):
+        run = Run(pid=number)
+        for turn in range(20):
+            run.compiled(turn, run.method("f"), run.jit()).invalidated(turn, run.method("f"), "x")
+        with open(tmp_path / "all.mp", "ab") as file:
+            file.write(run.data())
+    assert places(tmp_path / "all.mp") == [("recompiled again and again", "f")]
