@@ -163,6 +163,8 @@ const struct command commands[COMMANDS] = {
     [COMMAND_RECORD] = {command_record, "--record", "--record [-o TRACE] -- COMMAND...", "count exactly what a program does", true},
     [COMMAND_PROFILE] = {command_record, "--profile", "--profile [-o TRACE] -- COMMAND...", "find where its time goes", true},
     [COMMAND_ATTACH] = {command_record, "--attach", "--attach PID [--duration TIME] [-o TRACE]", "profile a running process", true},
+    [COMMAND_SCALE] = {command_scale, "--scale", "--scale A,B,C [-o TRACE] -- COMMAND {}", "find work that grows too fast", true},
+    [COMMAND_BRIEF] = {command_brief, "--brief", "--brief [TRACE]", "print again what --profile ended with"},
     [COMMAND_GATE] = {command_gate, "--gate", "--gate --baseline OLD... NEW", "fail if the trace NEW is slower"},
     [COMMAND_IMPORT] = {command_import, "--import", "--import LOGTYPE LOG... -o TRACE", "turn a VM's log into a trace"},
     [COMMAND_PAGE] = {command_page, "--report", "--report FILE.html [TRACE...]", "write a web page"},
@@ -176,8 +178,8 @@ const struct command commands[COMMANDS] = {
 #define FOR(command) (1U << COMMAND_##command)
 #define ALL (~0U)
 #define TABLES (FOR(DASHBOARD) | FOR(PRINT) | FOR(PAGE))
-#define READERS (TABLES | FOR(EXPORT) | FOR(GATE))
-#define RECORDERS (FOR(RECORD) | FOR(PROFILE) | FOR(ATTACH))
+#define READERS (TABLES | FOR(BRIEF) | FOR(EXPORT) | FOR(GATE))
+#define RECORDERS (FOR(RECORD) | FOR(PROFILE) | FOR(ATTACH) | FOR(SCALE))
 #define AT(field) &parsed_options.field
 
 const struct option_row option_rows[] = {
@@ -189,10 +191,10 @@ const struct option_row option_rows[] = {
     {"depth", "N", TABLES, read_positive, AT(report.depth), "Show only the first N levels of rows"},
     {"from", "WHEN", READERS, read_text, AT(selection.from), "Start at a time, such as 2.5s, or at a mark"},
     {"to", "WHEN", READERS, read_text, AT(selection.to), "Stop at a time or at a mark"},
-    {"measure", "WHAT", TABLES | FOR(EXPORT), read_choice, AT(report.view.lens.measure), "What samples weigh: cpu, wall, allocated or live", .list_choices = measure_names},
+    {"measure", "WHAT", TABLES | FOR(BRIEF) | FOR(EXPORT), read_choice, AT(report.view.lens.measure), "What samples weigh: cpu, wall, allocated or live", .list_choices = measure_names},
     {"phase", "PATTERN", READERS, read_text, AT(selection.phase), "Keep the samples taken in such a phase"},
     {"thread", "PATTERN", READERS, read_text, AT(selection.thread), "Keep the samples taken in such a thread"},
-    {"fold-libraries", NULL, TABLES | FOR(EXPORT), read_flag, AT(report.view.lens.folds_libraries), "Give the samples of libraries to their callers"},
+    {"fold-libraries", NULL, TABLES | FOR(BRIEF) | FOR(EXPORT), read_flag, AT(report.view.lens.folds_libraries), "Give the samples of libraries to their callers"},
     {"reason", "PATTERN", TABLES, read_text, AT(report.view.reason), "exits: keep one reason"},
     {"tuple", "PATTERN", TABLES, read_text, AT(report.view.tuple), "types: keep frames with these argument types"},
     {"min-duration", "TIME", TABLES, read_time, AT(report.view.min_duration), "gc, spans: keep only those this long"},
@@ -203,14 +205,16 @@ const struct option_row option_rows[] = {
     {"hide", "PATTERN", READERS, read_texts, AT(units.hide), "Hide these units; their time goes to their callers"},
     {"check", "CHECK", FOR(PRINT), read_check, AT(checks), "Test 'VIEW[ROW].COLUMN OP VALUE'", COMMAND_PRINT},
     {"check-file", "FILE", FOR(PRINT), read_check_file, AT(checks), "Test each line of a file", COMMAND_PRINT},
+    {"brief", NULL, FOR(BRIEF), read_flag, NULL, "Print the first findings and the main figures", COMMAND_BRIEF},
     {"gate", NULL, FOR(GATE), read_flag, NULL, "Fail if the run is slower than each --baseline", COMMAND_GATE},
     {"tolerance", "PERCENT", FOR(GATE), read_percent, AT(tolerance), "How much slower a run may be; 5 by default"},
     {"allow-incomplete", NULL, ALL, read_flag, AT(allow_incomplete), "Let checks pass on an incomplete trace"},
     {"follow", NULL, FOR(DASHBOARD), read_flag, AT(follow), "Track a trace that is still being written", .letter = 'f'},
     {"source-root", "FOLDER", ALL, read_texts, AT(report.view.source_roots), "Look for source files here"},
     {"record", NULL, FOR(RECORD), read_flag, NULL, "Run the command after -- and count exactly", COMMAND_RECORD},
-    {"profile", NULL, FOR(PROFILE) | FOR(ATTACH), read_flag, AT(profile), "Run the command after -- and sample its time", COMMAND_PROFILE},
-    {"allocations", NULL, FOR(PROFILE) | FOR(ATTACH), read_flag, AT(allocations), "Also sample who allocates, and what stays alive"},
+    {"profile", NULL, FOR(PROFILE) | FOR(ATTACH) | FOR(SCALE), read_flag, AT(profile), "Run the command after -- and sample its time", COMMAND_PROFILE},
+    {"allocations", NULL, FOR(PROFILE) | FOR(ATTACH) | FOR(SCALE), read_flag, AT(allocations), "Also sample who allocates, and what stays alive"},
+    {"scale", "SIZE,...", FOR(SCALE), read_text, AT(scale), "Profile the command with each number or file for its {}", COMMAND_SCALE},
     {"attach", "PID", FOR(ATTACH), read_positive, AT(attach), "Profile a process that is running", COMMAND_ATTACH},
     {"duration", "TIME", FOR(ATTACH), read_period, AT(duration), "Stop --attach after this long, not at Ctrl-C"},
     {"vm", "VM", RECORDERS, read_vm, AT(vm), "The VM that the command starts", .list_choices = vm_names},

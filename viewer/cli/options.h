@@ -35,6 +35,7 @@ struct options {
     unsigned stacks;
     char *page; /* the file that --report writes */
     const struct vm *vm;
+    char *scale; /* its sizes, with commas between them */
     bool profile;
     bool allocations;
     uint32_t attach;   /* a process id, or 0 */

@@ -8,7 +8,7 @@
 #include "viewer/vms/detection.h"
 #include "viewer/vms/vms.h"
 
-static void say_how_to_open(const char *path, const struct recording *recorded) {
+void say_how_to_open(const char *path, const struct recording *recorded) {
     bool is_plain = g_regex_match_simple("^[\\w./+-]+$", path, G_REGEX_RAW, 0);
     g_autofree char *word = is_plain ? g_strdup(path) : g_shell_quote(path);
     g_autofree char *lost =

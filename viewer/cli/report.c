@@ -178,3 +178,13 @@ void report_in_brief(const char *path) {
         print_brief(stderr, model, &(struct view_options){0});
     model_free(model);
 }
+
+int command_brief(const struct options *options, GError **error) {
+    g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
+    struct model *model = traces ? load_traces(options, traces, brief_needs(), NULL, error) : NULL;
+    FILE *out = model ? output_open(options->output, traces, error) : NULL;
+    if (out)
+        print_brief(out, model, &options->report.view);
+    model_free(model);
+    return out && output_close(out, options->output, error) ? STATUS_DONE : STATUS_ERROR;
+}

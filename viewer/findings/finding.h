@@ -27,6 +27,7 @@
     X(find_compiler_cost,     HAS_SAMPLED_TIME)                                                    \
     X(find_costly_callees,    HAS_CAUSES)                                                          \
     X(word_repeated_work,     HAS_CAUSES)                                                          \
+    X(find_growth,            HAS_SIZES)                                                           \
     X(find_contended_locks,   HAS_WAITS)                                                           \
     X(find_vm_lock_queue,     HAS_WAITS)                                                           \
     X(find_serial_waits,      HAS_WAITS)                                                           \

@@ -70,9 +70,14 @@ void print_brief(FILE *out, const struct model *model, const struct view_options
     report.view.is_for_people = report.view.is_first_screen = true;
     struct table *findings = build("findings", model, &report);
     keep_first_findings(findings);
-    struct printed parts[5] = {{"summary", figures_of(model, &report, true)},
+    struct printed parts[6] = {{"summary", figures_of(model, &report, true)},
                                {"findings", findings}};
     size_t count = 2;
+    if (model->contents & HAS_SIZES) {
+        struct table *growth = build("growth", model, &report);
+        table_keep_first(growth, METHODS_SHOWN);
+        parts[count++] = (struct printed){"growth", growth};
+    }
     if (model->contents & HAS_ANY_MEASURE)
         parts[count++] = where_time_went(model, report);
     report.view.lens.measure = MEASURE_ALLOCATED;

@@ -134,6 +134,8 @@ bool record_command(struct recording *recording, struct launch *launch, GError *
     lookout_end(&launch->lookout);
     g_clear_pointer(&note, fclose);
     recording->status = child.status;
+    recording->elapsed = ran ? child.elapsed : 0;
+    recording->cpu = child.usage.cpu;
     if (ran)
         gather(recording, (struct harvest){.folder = folder, .in_use = in_use});
     if (ferror(recording->trace))

@@ -10,7 +10,9 @@ struct recording {
     const char *path; /* where the trace will be put; NULL if it is not to be kept */
 
     /* The results. */
-    int status; /* the command's, as a shell would give it */
+    int status;       /* the command's, as a shell would give it */
+    uint64_t elapsed; /* 0 if the command was not run */
+    uint64_t cpu;
     unsigned processes;
     char *problem; /* why a part or all is missing, or NULL if none is; the caller frees it */
 };

@@ -26,6 +26,11 @@ struct vm {
     /* Turns the logs that were left into traces, by harvest_import. NULL if there are none. */
     void (*collect)(struct harvest *harvest);
 
+    /* For --scale. Recording with `call_counter` gives exact calls, and `standard_units` is a
+     * regular expression for the libraries that come with the VM. Either may be NULL. */
+    const struct vm *call_counter;
+    const char *standard_units;
+
     /* What --import can read of this VM. */
     const struct importer *importers[VM_MAX_IMPORTERS];
 };

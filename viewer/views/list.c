@@ -10,6 +10,9 @@ const struct view all_views[] = {
     {"source", view_source, HAS_FIGURES_BY_LINE, 0, "source code, with figures beside each line",
      GROUP_FINDINGS, .shorten = shorten_source},
 
+    {"growth", view_growth, HAS_SIZES, 0, "how each method's time grows with the input", GROUP_TIME,
+     VIEW_OPENS_ROWS, .shorten = shorten_by_share,
+     .how_to_get = "To get sizes, run: jitview --scale 1000,2000,4000 -- COMMAND {}"},
     {"lines", view_lines, HAS_ANY_MEASURE, 0, "your own lines, by the time under them", GROUP_TIME,
      VIEW_OPENS_ROWS | VIEW_HAS_MEASURE, .how_to_get = HOW_TO_SAMPLE,
      .when_empty = "No sample has any of your own code on its stack; see the time view.",

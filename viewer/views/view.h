@@ -91,11 +91,11 @@ static inline bool view_has_data(const struct view *view, const struct model *mo
     return view->contents == 0 || model->contents & view->contents;
 }
 
-view_builder view_findings, view_summary, view_time, view_stacks, view_callers, view_tiers,
-    view_causes, view_code, view_source, view_methods, view_opcodes, view_typedops, view_counters,
-    view_gauges, view_ratios, view_histograms, view_exits, view_types, view_calls, view_inlining,
-    view_inlining_reasons, view_phases, view_phases_flat, view_spans, view_marks, view_timeline,
-    view_gc, view_gc_reasons, view_gc_pauses, view_lines, view_threads, view_waits,
+view_builder view_growth, view_findings, view_summary, view_time, view_stacks, view_callers,
+    view_tiers, view_causes, view_code, view_source, view_methods, view_opcodes, view_typedops,
+    view_counters, view_gauges, view_ratios, view_histograms, view_exits, view_types, view_calls,
+    view_inlining, view_inlining_reasons, view_phases, view_phases_flat, view_spans, view_marks,
+    view_timeline, view_gc, view_gc_reasons, view_gc_pauses, view_lines, view_threads, view_waits,
     view_allocations;
 
 void shorten_findings(struct table *table);

@@ -41,10 +41,13 @@ static bool attach(struct attachment *attachment, GError **error) {
     return adapter && cpython_attach(attachment, adapter, error);
 }
 
-const struct vm cpython_vm = {.name = "cpython",
-                              .programs = "^python[0-9.]*$",
-                              .launchers = "^(uv|uvx|pyenv|pixi|uwsgi)$",
-                              .gives_samples = true,
-                              .gives_allocations = true,
-                              .prepare = prepare,
-                              .attach = attach};
+const struct vm cpython_vm = {
+    .name = "cpython",
+    .programs = "^python[0-9.]*$",
+    .launchers = "^(uv|uvx|pyenv|pixi|uwsgi)$",
+    .gives_samples = true,
+    .gives_allocations = true,
+    .call_counter = &cpython_vm,
+    .standard_units = "^(?!.*/(site|dist)-packages/)(<frozen |.*/lib(64)?/python3[.0-9t]*/)",
+    .prepare = prepare,
+    .attach = attach};

@@ -4,6 +4,7 @@
 
 #include "viewer/base/error.h"
 #include "viewer/record/vm.h"
+#include "viewer/vms/v8/coverage.h"
 #include "viewer/vms/v8/cpuprofile.h"
 #include "viewer/vms/v8/log.h"
 
@@ -92,6 +93,8 @@ const struct vm v8_vm = {.name = "v8",
                          .programs = "^(node|nodejs|npm|npx|yarn|pnpm)$",
                          .gives_samples = true,
                          .gives_allocations = true,
+                         .call_counter = &v8_call_counter,
+                         .standard_units = "^(node|jitstat):",
                          .prepare = prepare,
                          .collect = collect,
                          .importers = {&v8_importer, &cpuprofile_importer}};

@@ -1,0 +1,16 @@
+/* Writes the samples and calls of the runs of --scale as one account, each under its size. */
+#ifndef VIEWER_CLI_SCALE_ACCOUNT_H
+#define VIEWER_CLI_SCALE_ACCOUNT_H
+
+#include "viewer/model/model.h"
+#include "viewer/record/account_writer.h"
+
+/* `standard_units` is a regular expression, or NULL. */
+void scale_account_add_samples(struct account_writer *account, const char *size,
+                               const struct model *timed, const char *standard_units);
+
+/* Adds the calls that `counted` has of the methods of the largest run. */
+void scale_account_add_calls(struct account_writer *account, const char *size,
+                             const struct model *counted, const struct model *largest);
+
+#endif
