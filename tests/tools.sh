@@ -54,19 +54,34 @@ sys.exit(not os.path.exists(sysconfig.get_path("include") + "/Python.h")
     fi
 }
 
-# library_python: prints the path of a CPython 3.14 that has real libraries to profile, py-spy, and
-# the tools that build extensions and wheels.
-library_python() {
-    local prefix=$tools_cache/python-libraries-3.14 installer log
-    if [[ ! -x $prefix/bin/py-spy ]]; then
+# conda_python NAME PROGRAM PACKAGE...: prints the path of the Python in a set of packages, installing
+# them unless PROGRAM, which one of them brings, is there.
+conda_python() {
+    local prefix=$tools_cache/$1 installer log
+    if [[ ! -x $prefix/bin/$2 ]]; then
         installer=$(command -v micromamba || command -v mamba || command -v conda) || return 1
-        echo "Installing Python's libraries and tools from conda-forge into $prefix" >&2
-        if ! log=$("$installer" create -y -p "$prefix" --override-channels -c conda-forge python=3.14 \
-            networkx pygments django jinja2 py-spy cython setuptools pip scikit-build-core auditwheel \
-            patchelf 2>&1); then
+        echo "Installing ${*:3} from conda-forge into $prefix" >&2
+        if ! log=$("$installer" create -y -p "$prefix" --override-channels -c conda-forge "${@:3}" 2>&1); then
             tail -n 20 <<<"$log" >&2
             return 1
         fi
     fi
     echo "$prefix/bin/python3"
+}
+
+# library_python: a CPython 3.14 with real libraries to profile, py-spy, and the tools that build
+# extensions and wheels.
+library_python() {
+    conda_python python-libraries-3.14 py-spy python=3.14 networkx pygments django jinja2 py-spy cython \
+        setuptools pip scikit-build-core auditwheel patchelf
+}
+
+# application_python: a CPython 3.13 with servers, database drivers, pandas, pytest, Jupyter and memray.
+application_python() {
+    conda_python python-applications-3.13 gunicorn python=3.13 gunicorn django flask aiohttp psycopg \
+        psycopg2 sqlalchemy numpy pandas pytest ipykernel memray uwsgi
+}
+
+free_threaded_python() {
+    conda_python python-freethreading-3.14 python3 python-freethreading=3.14
 }

@@ -1,10 +1,9 @@
-"""Marks, phases, and recording a part of a run.
+"""Profiling a block, marks, phases, and recording a part of a run.
 
-    jitstat.start("trace.mp")
-    jitstat.mark("warmed up")
-    with jitstat.phase("parse"):
-        ...
-    jitstat.stop()
+    with jitstat.profile():
+        with jitstat.phase("parse"):
+            ...
+        jitstat.mark("warmed up")
 
 Marks and phases do nothing unless the process is being recorded. To record a whole run, use
 `jitview --profile -- python3 script.py`.
@@ -13,7 +12,13 @@ Marks and phases do nothing unless the process is being recorded. To record a wh
 import os
 import sys
 
-__all__ = ["mark", "phase", "start", "stop"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ._answer import Profile
+
+__all__ = ["mark", "phase", "profile", "start", "stop"]
 
 try:
     from ._native import mark, phase, stop
@@ -32,6 +37,13 @@ def _obstacle() -> str:
         cause = "no adapter was built for it"
     return ("jitstat: cannot record Python %d.%d (%s): %s; it needs CPython 3.12 to 3.15, given to "
             "CMake as Python3_EXECUTABLE" % (*sys.version_info[:2], sys.executable, cause))
+
+
+def _is_recording() -> bool:
+    if _load_error:
+        return False
+    from . import _native
+    return _native.is_recording()
 
 
 class _Recording:
@@ -64,3 +76,22 @@ def start(path: "str | bytes | os.PathLike[str]" = "trace.mp", *, profile: "bool
                                    for choice in (profile, types, allocations))
     _native.start(os.fsencode(path), profile, types, allocations)
     return _Recording()
+
+
+def profile(path: "str | bytes | os.PathLike[str] | None" = None, *,
+            allocations: "bool | None" = None) -> "Profile":
+    """Profiles a `with` block, or each call of a function that it decorates, and prints the answer
+    on standard error. With `path` it keeps the trace.
+
+    Inside another recording it does nothing. It raises what start() raises.
+    """
+    from ._answer import Profile
+    if callable(path):  # @profile, with no parentheses
+        return Profile(None, allocations)(path)
+    return Profile(None if path is None else os.fsdecode(path), allocations)
+
+
+def load_ipython_extension(shell: "Any") -> None:
+    """`%load_ext jitstat` defines the cell magic %%jitstat."""
+    from ._magic import register
+    register(shell)

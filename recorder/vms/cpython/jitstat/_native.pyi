@@ -15,6 +15,10 @@ def start(path: bytes, profile: bool | None, types: bool | None, allocations: bo
     """None asks the environment. A lease is a file that another process holds a lock on."""
 
 
+def is_recording() -> bool:
+    ...
+
+
 def stop() -> None:
     ...
 

@@ -170,7 +170,7 @@ struct activation *activation_find_caller(const vm_frame *frame) {
 }
 
 void activations_catch_up(void) {
-    if (PyInterpreterState_Get() != PyInterpreterState_Main())
+    if (!HAS_GIL || PyInterpreterState_Get() != PyInterpreterState_Main())
         return;
     const vm_frame *frame = vm_running_frame();
     struct activation *activation = frame ? activation_of(frame) : NULL;

@@ -39,14 +39,13 @@ static struct {
 static int64_t bytes_to_pick;
 static uint32_t mean_gap = LEAST_GAP, gap;
 
-static size_t note_stack(struct guard *guard, PyThreadState *thread, struct step *steps) {
+static size_t note_stack(PyThreadState *thread, struct step *steps) {
     size_t depth = 0;
     const vm_frame *frame = *vm_top_frame_slot(thread);
-    for (; depth < MOST_FRAMES && guard_can_read(guard, frame, sizeof *frame);
-         frame = frame->previous) {
+    for (; frame && depth < MOST_FRAMES; frame = frame->previous) {
         PyCodeObject *code =
             vm_frame_is_entry(frame) ? NULL : (PyCodeObject *)vm_frame_executable(frame);
-        if (code && PyCode_Check(code) && frame_unit(frame, code, &steps[depth].unit))
+        if (code && PyCode_Check(code) && frame_unit(NULL, frame, code, &steps[depth].unit))
             steps[depth++].code = code;
     }
     return depth;
@@ -58,7 +57,7 @@ static jitstat_sample_result describe(jitstat_sample *sample, const struct step 
     PyThreadState *thread = threads_find(&walk.guard, gettid());
     struct step running[MOST_FRAMES];
     if (thread && !steps)
-        depth = note_stack(NULL, thread, running);
+        depth = note_stack(thread, running);
     if (thread)
         sample->phase_count =
             task_phases_of(&walk.guard, thread->context, sample->phases, sample->phase_count);
@@ -136,7 +135,7 @@ __attribute__((noinline)) static void hold(void *address, size_t size, bool is_f
     held.address = address;
     held.size = size;
     held.weight = weight;
-    held.depth = note_stack(NULL, PyThreadState_Get(), held.steps);
+    held.depth = note_stack(PyThreadState_Get(), held.steps);
 }
 
 /* As vm_is_finalizing, without a call. */

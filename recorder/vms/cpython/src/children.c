@@ -2,6 +2,7 @@
 
 #include "intercept.h"
 #include "recorder/vms/common/children.h"
+#include "support.h"
 
 static const struct inheritance inheritance = {"python", "PYTHONPATH", "/jitstat/python/autostart",
                                                "PYTHONPATH"};
@@ -72,8 +73,10 @@ static void check(PyObject *command, PyObject *environment) {
                                  : (struct options){0};
     if (options.is_isolated)
         child.remedy = "start it without -E, -I and -S, which keep it from loading the adapter";
+    begin_exclusive();
     if (!options.runs_jitstat || !child.trace)
         children_check(&inheritance, &child);
+    end_exclusive();
 }
 
 static bool is_watching;

@@ -16,7 +16,6 @@ enum { HOT_JUMP = 64 };
 enum { EVENTS_BETWEEN_CALLS = 32 };
 
 static struct event_options options;
-static bool jit_may_run;
 static void (*now_and_then)(void);
 static unsigned events_to_go;
 
@@ -168,6 +167,9 @@ CALLBACK(on_yield) {
  * the JIT, whose misses move no counter. */
 __attribute__((noinline)) static bool give_up_event(struct flow *flow, uint32_t unit) {
     uint32_t instruction = flow_find(flow, unit);
+    bool jit_may_run = PY_MINOR_VERSION == 13 || is_jit_on();
+    if (is_jit_on() && !options.is_in_windows)
+        jitstat_notice("Exact counting keeps CPython's JIT from running. Use --profile to see it.");
     if (options.with_types || options.is_in_windows ||
         (jit_may_run && flow->instructions[instruction].opcode == JUMP_BACKWARD))
         return false;
@@ -249,7 +251,6 @@ static long all_events;
 
 bool events_start(struct event_options wanted) {
     options = wanted;
-    jit_may_run = may_jit_run();
     paths_start(options.with_types);
     all_events = 0;
     for (size_t i = 0; all_events >= 0 && i < sizeof handlers / sizeof *handlers; i++)

@@ -27,9 +27,13 @@ bool guard_can_read(struct guard *guard, const void *start, size_t size) {
 
 /* A freed object keeps its type, but its count of references is 0 or has become a pointer. */
 static bool is_alive(const PyObject *object) {
+#if HAS_GIL
     uint64_t count;
     memcpy(&count, object, sizeof count);
     return (uint32_t)count != 0 && (uint16_t)(count >> 32) == 0;
+#else
+    return Py_REFCNT((PyObject *)object) > 0;
+#endif
 }
 
 bool guard_is_object(struct guard *guard, const void *object, size_t size) {

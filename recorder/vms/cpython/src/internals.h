@@ -13,6 +13,15 @@
 
 #define PYTHON_AT_LEAST(minor) (PY_MINOR_VERSION >= (minor))
 
+/* Without the GIL there are only samples: all else that the adapter keeps relies on it. */
+#ifdef Py_GIL_DISABLED
+#define HAS_GIL 0
+#else
+#define HAS_GIL 1
+#endif
+
+#define HAS_JIT (PYTHON_AT_LEAST(14) && HAS_GIL)
+
 #if PYTHON_AT_LEAST(14)
 #include <internal/pycore_interpframe.h>
 #endif

@@ -24,6 +24,7 @@ static void free_method(void *pointer) {
     map_clear(&method->paths, free);
     map_clear(&method->paused_arguments, NULL);
     map_clear(&method->spots, free);
+    map_clear(&method->jit_history, free);
     free(method->flow.instructions);
     free(method->sites);
     free(method);

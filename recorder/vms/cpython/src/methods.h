@@ -41,6 +41,13 @@ struct site {
 /* The last two cost their callers time that is not counted as slow. */
 enum role { PLAIN_METHOD, IMPORTER, TAKES_STAR_ARGUMENTS, GIVES_TRUTH };
 
+/* What the JIT has done at one instruction. */
+struct instruction_history {
+    bool was_compiled;
+    uint64_t exits;
+    char guard[64];
+};
+
 /* Who may want events from one code object alone. */
 enum listener { FOR_PROBES, FOR_STUDIES, FOR_WAITS, LISTENERS };
 
@@ -60,6 +67,7 @@ struct method {
     long events[LISTENERS];
     struct map spots; /* in a profile: the heat of its parts */
     struct study *studies;
+    struct map jit_history;
     size_t steps_kept;           /* the size of all its paths */
     struct map paused_arguments; /* with types: the tuple of each suspended generator frame */
 };

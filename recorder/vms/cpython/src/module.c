@@ -42,15 +42,23 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments) {
 static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const char *path, *lease = NULL;
     PyObject *profile, *types, *allocations;
-    if (!PyArg_ParseTuple(arguments, "yOOO|y", &path, &profile, &types, &allocations, &lease) ||
-        !recording_start(path, options_from(profile, types, allocations), lease))
+    if (!PyArg_ParseTuple(arguments, "yOOO|y", &path, &profile, &types, &allocations, &lease))
         return NULL;
-    Py_RETURN_NONE;
+    begin_exclusive();
+    bool has_started = recording_start(path, options_from(profile, types, allocations), lease);
+    end_exclusive();
+    return has_started ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *stop(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    begin_exclusive();
     recording_stop();
+    end_exclusive();
     Py_RETURN_NONE;
+}
+
+static PyObject *is_recording(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    return PyBool_FromLong(jitstat_enabled());
 }
 
 static PyObject *mark(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords) {
@@ -76,6 +84,7 @@ static int add_phase_class(PyObject *module) {
 
 static PyMethodDef functions[] = {
     {"follow", follow, METH_NOARGS, NULL},
+    {"is_recording", is_recording, METH_NOARGS, NULL},
     {"start", start, METH_VARARGS, NULL},
     {"stop", stop, METH_NOARGS,
      "stop()\n--\n\nEnds the recording, if any, and completes its trace."},
@@ -87,6 +96,9 @@ static PyMethodDef functions[] = {
 
 static PyModuleDef_Slot slots[] = {
     {Py_mod_exec, add_phase_class},
+#if !HAS_GIL
+    {Py_mod_gil, Py_MOD_GIL_NOT_USED},
+#endif
     {Py_mod_multiple_interpreters, Py_MOD_PER_INTERPRETER_GIL_SUPPORTED},
     {0},
 };

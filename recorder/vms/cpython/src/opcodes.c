@@ -13,6 +13,26 @@
 #include <internal/pycore_opcode.h>
 #endif
 
+#if HAS_JIT
+#include <internal/pycore_uop_metadata.h>
+
+const char *micro_op_name(uint16_t micro_op) {
+    bool is_known = micro_op < sizeof _PyOpcode_uop_name / sizeof *_PyOpcode_uop_name &&
+                    _PyOpcode_uop_name[micro_op];
+    return is_known ? _PyOpcode_uop_name[micro_op] : "";
+}
+
+/* The JIT follows jumps itself. 3.14 has micro-ops for entering a generator, but stops there. */
+bool opcode_can_be_compiled(uint8_t opcode) {
+    if (opcode == FOR_ITER_GEN || opcode == SEND_GEN)
+        return PYTHON_AT_LEAST(15);
+    uint8_t generic = _PyOpcode_Deopt[opcode];
+    return _PyOpcode_macro_expansion[opcode].nuops > 0 || OPCODE_HAS_JUMP(opcode) ||
+           generic == EXTENDED_ARG || generic == ENTER_EXECUTOR || generic == RESUME ||
+           generic == RAISE_VARARGS || generic == RERAISE || opcode >= MIN_INSTRUMENTED_OPCODE;
+}
+#endif
+
 const char *opcode_name(uint8_t opcode) {
     return _PyOpcode_OpName[opcode];
 }

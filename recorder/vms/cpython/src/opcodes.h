@@ -24,6 +24,13 @@ uint8_t opcode_generic(uint8_t opcode);
 bool opcode_is_call(uint8_t opcode);
 bool opcode_tests_truth(uint8_t opcode);
 
+#if HAS_JIT
+const char *micro_op_name(uint16_t micro_op);
+
+/* Whether a trace can go through this live opcode. */
+bool opcode_can_be_compiled(uint8_t opcode);
+#endif
+
 /* Whether it can have a cause even on a version of CPython where it is not a site. */
 bool opcode_may_be_costly(uint8_t opcode);
 

@@ -117,16 +117,15 @@ static bool may_suspend(const vm_frame *frame) {
     return frame && frame->owner == FRAME_OWNED_BY_GENERATOR;
 }
 
-static PyObject *phase_enter(PyObject *self, PyObject *Py_UNUSED(arguments)) {
-    struct phase *phase = (struct phase *)self;
+static void enter(struct phase *phase) {
     if (!jitstat_enabled() || PyInterpreterState_Get() != PyInterpreterState_Main())
-        Py_RETURN_NONE;
+        return;
     if (phase->handle.index == 0)
         phase->handle = phase_named(phase->name);
     struct entry *entries =
         make_room(phase->entries, phase->count, &phase->capacity, sizeof *entries);
     if (!entries)
-        Py_RETURN_NONE;
+        return;
     phase->entries = entries;
     struct entry *entry = &entries[phase->count++];
     *entry = (struct entry){.frame = vm_running_frame()};
@@ -135,7 +134,6 @@ static PyObject *phase_enter(PyObject *self, PyObject *Py_UNUSED(arguments)) {
         entry->open = task_phase_open(phase->handle);
     if (!entry->open)
         jitstat_begin(phase->handle);
-    Py_RETURN_NONE;
 }
 
 /* The latest entry that this frame made, or else the latest of all. */
@@ -147,10 +145,9 @@ static struct entry *entry_to_end(const struct phase *phase) {
     return &phase->entries[phase->count - 1];
 }
 
-static PyObject *phase_exit(PyObject *self, PyObject *Py_UNUSED(arguments)) {
-    struct phase *phase = (struct phase *)self;
+static void leave(struct phase *phase) {
     if (phase->count == 0)
-        Py_RETURN_NONE;
+        return;
     struct entry *entry = entry_to_end(phase);
     if (entry->open)
         task_phase_close(entry->open);
@@ -158,7 +155,25 @@ static PyObject *phase_exit(PyObject *self, PyObject *Py_UNUSED(arguments)) {
         jitstat_end(phase->handle);
     phase->count--;
     memmove(entry, entry + 1, (size_t)(phase->entries + phase->count - entry) * sizeof *entry);
+}
+
+static PyObject *change(PyObject *self, void (*how)(struct phase *phase)) {
+#if HAS_GIL
+    how((struct phase *)self);
+#else
+    Py_BEGIN_CRITICAL_SECTION(self);
+    how((struct phase *)self);
+    Py_END_CRITICAL_SECTION();
+#endif
     Py_RETURN_NONE;
+}
+
+static PyObject *phase_enter(PyObject *self, PyObject *Py_UNUSED(arguments)) {
+    return change(self, enter);
+}
+
+static PyObject *phase_exit(PyObject *self, PyObject *Py_UNUSED(arguments)) {
+    return change(self, leave);
 }
 
 static PyMethodDef phase_methods[] = {

@@ -1,7 +1,9 @@
 #include "profile.h"
 
 #include "allocations.h"
+#include "cold_loops.h"
 #include "exceptions.h"
+#include "executors.h"
 #include "intercept.h"
 #include "samples.h"
 #include "studies/callees.h"
@@ -11,7 +13,6 @@
 #include "support.h"
 #include "threads.h"
 #include "waits/queries.h"
-#include "waits/remote.h"
 #include "waits/stalls.h"
 #include "waits/tasks.h"
 #include "waits/waiting.h"
@@ -31,11 +32,13 @@ enum { NS_BETWEEN_WAIT_REPORTS = 2000 * MS, TICKS_BETWEEN_LOOKS = 4 };
 static bool is_profiling;
 static struct profile_options options;
 static bool is_forked;
-static uint64_t cpu_at_tick, cpu_at_report, waits_reported_at;
+static bool has_seen_jit;
+static uint64_t cpu_time, cpu_at_tick, cpu_at_report, waits_reported_at;
 
 static void take_trail(const struct trail *trail) {
+    cpu_time += trail->nanoseconds;
     if (trail->nanoseconds > 0 && options.with_causes)
-        heat_add(trail);
+        (is_jit_on() ? cold_loops_add : heat_add)(trail);
     if (stalls_are_wanted && options.with_causes)
         stalls_see(trail);
 }
@@ -52,6 +55,17 @@ static void look_for_libraries(void) {
         queries_look_for_drivers();
 }
 
+static void look_at_jit(void) {
+    if (!has_seen_jit)
+        jitstat_notice(
+            "CPython's JIT is on, and watching code would throw its traces away. So there are no "
+            "hits, and no search for growth or repeated work: profile with PYTHON_JIT=0 for "
+            "those.");
+    has_seen_jit = true;
+    executors_look();
+    cold_loops_examine();
+}
+
 static void report_waits(void) {
     if (!vm_is_finalizing())
         tasks_catch_up();
@@ -65,23 +79,28 @@ static void forget_evidence(void) {
     stalls_clear();
     queries_clear();
     heat_clear();
+    executors_clear();
+    cold_loops_clear();
     exceptions_clear();
     windows_start();
-    cpu_at_tick = cpu_at_report = 0;
+    cpu_time = cpu_at_tick = cpu_at_report = 0;
     waits_reported_at = read_clock(CLOCK_MONOTONIC);
-    is_forked = false;
+    is_forked = has_seen_jit = false;
 }
 
 void profile_report(void) {
     allocations_catch_up();
-    if (!is_profiling || is_forked)
+    if (!is_profiling || is_forked || !HAS_GIL)
         return;
     trails_take();
     report_waits();
+    if (!vm_is_finalizing() && is_jit_on())
+        look_at_jit();
+    cold_loops_report();
     verdicts_report();
     if (options.with_causes)
         exceptions_report(windows_nanoseconds());
-    cpu_at_report = heat_nanoseconds();
+    cpu_at_report = cpu_time;
 }
 
 static void tick(void) {
@@ -94,11 +113,13 @@ static void tick(void) {
     trails_take();
     if (read_clock(CLOCK_MONOTONIC) - waits_reported_at >= NS_BETWEEN_WAIT_REPORTS)
         report_waits();
-    if (options.with_windows && !windows_open_if_due()) {
-        watch_attend(heat_nanoseconds() - cpu_at_tick, heat_is_high);
-        cpu_at_tick = heat_nanoseconds();
+    if (is_jit_on())
+        look_at_jit();
+    else if (options.with_windows && !windows_open_if_due()) {
+        watch_attend(cpu_time - cpu_at_tick, heat_is_high);
+        cpu_at_tick = cpu_time;
     }
-    if (heat_nanoseconds() - cpu_at_report >= CPU_NS_BETWEEN_REPORTS) {
+    if (cpu_time - cpu_at_report >= CPU_NS_BETWEEN_REPORTS) {
         profile_report();
         jitstat_set_flush_interval(LATE_FLUSH_MS);
     }
@@ -108,11 +129,12 @@ void profile_see_dying_code(PyCodeObject *code) {
     if (!is_profiling)
         return;
     PyObject *raised = PyErr_GetRaisedException();
-    remote_await_reader();
     allocations_catch_up();
     trails_take();
     PyErr_SetRaisedException(raised);
     stalls_see_dying_code(code);
+    executors_see_dying_code(code);
+    cold_loops_see_dying_code(code);
     struct method *method = map_get(&all_methods, (uintptr_t)code).pointer;
     if (method)
         heat_forget(method);
@@ -131,7 +153,7 @@ void profile_start(struct profile_options wanted) {
     options = wanted;
     forget_evidence();
     jitstat_set_flush_interval(EARLY_FLUSH_MS);
-    if (options.with_causes)
+    if (options.with_causes || !HAS_GIL)
         callees_start();
     waiting_start();
     threads_start();
@@ -144,7 +166,7 @@ void profile_start(struct profile_options wanted) {
     intercept("_imp", "exec_builtin", NULL, look_for_libraries);
     trails_deliver_to(take_trail);
     samples_start(waiting_take_sample);
-    ticks_start(tick, options.lease);
+    ticks_start(HAS_GIL ? tick : NULL, options.lease);
 }
 
 void profile_stop(void) {

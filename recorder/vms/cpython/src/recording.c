@@ -12,6 +12,7 @@
 #include "support.h"
 #include "task_phases.h"
 #include "units.h"
+#include "waits/remote.h"
 
 enum { NO_WATCHER = -1 };
 
@@ -40,6 +41,10 @@ static int finish_lease(void *Py_UNUSED(data)) {
 }
 
 static int on_code_event(PyCodeEvent event, PyCodeObject *code) {
+    if (event == PY_CODE_EVENT_DESTROY)
+        remote_await_reader();
+    if (!HAS_GIL)
+        return 0;
     if (event == PY_CODE_EVENT_DESTROY) {
         profile_see_dying_code(code);
         identity_release_sampled(code);
@@ -75,17 +80,24 @@ static bool start_parts(struct recording_options options, const char *lease) {
     code_watcher = PyCode_AddWatcher(on_code_event);
     if (code_watcher == NO_WATCHER)
         return false;
-    bool can_count = task_phases_prepare() && collections_start() && start_counting(options);
+    bool has_started =
+        task_phases_prepare() && collections_start() && (!HAS_GIL || start_counting(options));
+    bool can_count = has_started && HAS_GIL;
+    if (!HAS_GIL)
+        jitstat_notice(
+            "This CPython is free-threaded, so a profile has time, waits, phases and collections, "
+            "but no hits, causes, tasks or allocations.");
     PyObject *error = PyErr_GetRaisedException();
     if (options.is_profile)
-        profile_start((struct profile_options){.with_windows = can_count,
-                                               .with_causes = options.with_causes,
-                                               .with_allocations = options.with_allocations,
-                                               .lease = {lease, finish_lease, jitstat_stop}});
+        profile_start(
+            (struct profile_options){.with_windows = can_count,
+                                     .with_causes = options.with_causes && HAS_GIL,
+                                     .with_allocations = options.with_allocations && HAS_GIL,
+                                     .lease = {lease, finish_lease, jitstat_stop}});
     else if (can_count)
         events_follow(probes_attend);
     PyErr_SetRaisedException(error);
-    return can_count;
+    return has_started;
 }
 
 static bool is_main_interpreter(void) {
@@ -129,7 +141,7 @@ bool recording_start(const char *path, struct recording_options options, const c
         return false;
     }
     for (PyThreadState *thread = PyInterpreterState_ThreadHead(PyInterpreterState_Get());
-         thread && !options.is_profile; thread = PyThreadState_Next(thread))
+         thread && HAS_GIL && !options.is_profile; thread = PyThreadState_Next(thread))
         activations_adopt(thread, SIZE_MAX);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "samples.h"
 
 #include "collections.h"
+#include "executors.h"
 #include "intercept.h"
 #include "natives.h"
 #include "phases.h"
@@ -12,7 +13,6 @@
 #include "windows.h"
 
 static jitstat_tier interpreter, native, collector;
-static bool jit_may_run;
 
 static jitstat_sample_result take_sample(jitstat_sample *sample) {
     struct walk walk = {.sample = sample};
@@ -35,14 +35,19 @@ static jitstat_sample_result take_sample(jitstat_sample *sample) {
     bool is_collecting = collections_are_running_on(thread);
     if (is_collecting)
         stack_push_name(sample, "(garbage collection)");
-    else
+    else if (HAS_GIL)
         walk.trail = trail_begin(thread, Py_MAX(sample->nanoseconds, 1));
     bool is_whole = stack_push_thread(&walk, thread);
-    trail_end(walk.trail, is_whole);
+    jitstat_tier compiled = executors_tier_of(thread);
     if (is_collecting)
         sample->tier = collector;
-    else if (has_gil && !walk.is_in_callee && (jit_may_run || running == INTERPRETER_CODE))
+    else if (has_gil && !walk.is_in_callee && compiled.index != 0)
+        sample->tier = compiled;
+    else if (has_gil && !walk.is_in_callee && running == INTERPRETER_CODE)
         sample->tier = interpreter;
+    if (walk.trail)
+        walk.trail->is_compiled = compiled.index != 0;
+    trail_end(walk.trail, is_whole);
     return is_whole ? JITSTAT_SAMPLE_TAKEN : JITSTAT_SAMPLE_LOST;
 }
 
@@ -56,7 +61,6 @@ void samples_start(jitstat_sampler *waiting) {
     interpreter = jitstat_define_tier("interpreter", JITSTAT_TIER_INTERPRETED);
     native = jitstat_define_tier("native", JITSTAT_TIER_NATIVE);
     collector = jitstat_define_tier("gc", JITSTAT_TIER_GC);
-    jit_may_run = PYTHON_AT_LEAST(14) && may_jit_run();
     natives_start();
     phases_name_thread();
     intercept("_thread", "get_native_id", greet_thread, NULL);

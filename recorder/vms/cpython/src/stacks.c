@@ -9,6 +9,29 @@
 /* Entries from C take no room in a sample, so this is what ends a walk that goes in a circle. */
 enum { MOST_FRAMES_WALKED = 4096 };
 
+/* Without the GIL, each thread runs a copy of the bytecode. */
+static const void *bytecode_of(struct guard *guard, const vm_frame *frame,
+                               const PyCodeObject *code) {
+#if HAS_GIL
+    (void)guard, (void)frame;
+    return code->co_code_adaptive;
+#else
+    const _PyCodeArray *copies = code->co_tlbc;
+    bool is_there = guard_can_read(guard, copies, sizeof *copies) && frame->tlbc_index >= 0 &&
+                    frame->tlbc_index < copies->size &&
+                    guard_can_read(guard, copies->entries + frame->tlbc_index, sizeof(void *));
+    return is_there ? copies->entries[frame->tlbc_index] : NULL;
+#endif
+}
+
+bool frame_unit(struct guard *guard, const vm_frame *frame, const PyCodeObject *code,
+                uint32_t *unit) {
+    intptr_t at = ((intptr_t)vm_frame_pointer(frame) - (intptr_t)bytecode_of(guard, frame, code)) /
+                  (intptr_t)sizeof(_Py_CODEUNIT);
+    *unit = (uint32_t)at;
+    return at >= 0 && (at >= code->_co_firsttraceable || frame->owner == FRAME_OWNED_BY_GENERATOR);
+}
+
 static void push(jitstat_sample *sample, const jitstat_method_info *method,
                  const jitstat_site_info *site) {
     if (sample->depth < sample->capacity)
@@ -76,7 +99,7 @@ static bool push_frame(struct walk *walk, const vm_frame *frame, bool is_innermo
     bool may_be_in_c = !walk->is_under_python;
     walk->is_under_python = true;
     uint32_t unit;
-    if (!frame_unit(frame, code, &unit))
+    if (!frame_unit(&walk->guard, frame, code, &unit))
         return unit + 1 <= (uint32_t)Py_SIZE(code);
     struct decoded decoded;
     if (!decode_at(&walk->guard, code, unit, &decoded))

@@ -27,12 +27,7 @@ bool stack_push_code(struct walk *walk, PyCodeObject *code, uint32_t unit);
 bool stack_push_thread(struct walk *walk, PyThreadState *thread);
 
 /* The instruction that a frame is at, or false if it has yet to reach its first line. */
-static inline bool frame_unit(const vm_frame *frame, const PyCodeObject *code, uint32_t *unit) {
-    intptr_t at =
-        ((intptr_t)vm_frame_pointer(frame) - (intptr_t)_PyCode_CODE((PyCodeObject *)code)) /
-        (intptr_t)sizeof(_Py_CODEUNIT);
-    *unit = (uint32_t)at;
-    return at >= 0 && (at >= code->_co_firsttraceable || frame->owner == FRAME_OWNED_BY_GENERATOR);
-}
+bool frame_unit(struct guard *guard, const vm_frame *frame, const PyCodeObject *code,
+                uint32_t *unit);
 
 #endif

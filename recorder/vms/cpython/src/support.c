@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include <internal/pycore_interp.h>
+
 struct duration format_duration(double nanoseconds) {
     static const char *const units[] = {"ns", "us", "ms", "s"};
     size_t unit = 0;
@@ -10,6 +12,26 @@ struct duration format_duration(double nanoseconds) {
              units[unit]);
     return duration;
 }
+
+#if HAS_GIL
+void begin_exclusive(void) {}
+void end_exclusive(void) {}
+#else
+static PyMutex mutex;
+static pid_t locked_in; /* a forked child has the lock, but not the thread that held it */
+
+void begin_exclusive(void) {
+    pid_t process = getpid();
+    pid_t earlier = __atomic_exchange_n(&locked_in, process, __ATOMIC_SEQ_CST);
+    if (earlier != 0 && earlier != process)
+        mutex = (PyMutex){0};
+    PyMutex_Lock(&mutex);
+}
+
+void end_exclusive(void) {
+    PyMutex_Unlock(&mutex);
+}
+#endif
 
 PyObject *encode(PyObject *string) {
     PyObject *encoded =
@@ -35,12 +57,10 @@ bool succeeded(PyObject *result) {
     return result != NULL;
 }
 
-/* 3.13 has no way to ask. */
-bool may_jit_run(void) {
-    PyObject *jit = PySys_GetObject("_jit");
-    PyObject *enabled = jit ? PyObject_CallMethod(jit, "is_enabled", NULL) : NULL;
-    bool may_run = PYTHON_AT_LEAST(13) && enabled != Py_False;
-    Py_XDECREF(enabled);
-    PyErr_Clear();
-    return may_run;
+bool is_jit_on(void) {
+#if HAS_JIT
+    return PyInterpreterState_Get()->jit;
+#else
+    return false;
+#endif
 }

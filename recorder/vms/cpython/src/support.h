@@ -21,6 +21,11 @@ struct duration {
 };
 struct duration format_duration(double nanoseconds);
 
+/* Without the GIL, a lock stands in for it in the few calls that change shared state. They do not
+ * nest, and no sample takes it. With the GIL these do nothing. */
+void begin_exclusive(void);
+void end_exclusive(void);
+
 /* A str as UTF-8 bytes, with lone surrogates escaped. Read it with text_of, and release it. */
 PyObject *encode(PyObject *string);
 const char *text_of(PyObject *encoded);
@@ -31,7 +36,7 @@ PyObject *attribute_of_module(const char *module, const char *name);
 /* Releases the result of a call, and says whether there was one. */
 bool succeeded(PyObject *result);
 
-/* Whether CPython's experimental JIT could be on. */
-bool may_jit_run(void);
+/* CPython turns it on only after sitecustomize has run. Before 3.14 there is no way to ask. */
+bool is_jit_on(void);
 
 #endif

@@ -67,7 +67,8 @@ void ticks_start(void (*function)(void), struct lease new_lease) {
     lease = new_lease;
     lease.path = lease.path ? strdup(lease.path) : NULL;
     has_asked_to_finish = false;
-    jitstat_start_chore(request_tick, NULL);
+    if (function)
+        jitstat_start_chore(request_tick, NULL);
     if (lease.path)
         jitstat_start_chore(watch_lease, NULL);
 }

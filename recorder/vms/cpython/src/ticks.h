@@ -13,6 +13,7 @@ struct lease {
     void (*end_at_once)(void); /* called with no GIL, if the program does not wake for that */
 };
 
+/* With no function, only the lease is watched. */
 void ticks_start(void (*tick)(void), struct lease lease);
 void ticks_stop(void);
 

@@ -28,7 +28,7 @@ add_subdirectory(../../../.. jitstat EXCLUDE_FROM_ALL)
 
 set(adapter jitstat_${SKBUILD_SOABI})
 if(NOT TARGET ${adapter})
-  message(FATAL_ERROR "jitstat needs CPython 3.12 to 3.15 with the GIL, and its headers. On Debian or "
+  message(FATAL_ERROR "jitstat needs CPython 3.12 to 3.15, and its headers. On Debian or "
                       "Ubuntu: apt-get install python3-dev")
 endif()
 set_target_properties(${adapter} PROPERTIES INSTALL_RPATH "$ORIGIN/../../..;$ORIGIN/prefix/lib")

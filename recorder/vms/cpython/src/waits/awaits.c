@@ -120,7 +120,7 @@ static void push_awaits(struct chain *chain, PyObject *awaitable, size_t outer_f
     struct method *method = method_of(code);
     struct decoded decoded;
     uint32_t unit;
-    if (!method || !frame_unit(frame, code, &unit) || !decode_at(NULL, code, unit, &decoded))
+    if (!method || !frame_unit(NULL, frame, code, &unit) || !decode_at(NULL, code, unit, &decoded))
         return;
     chain->sites[chain->depth++] = jitstat_define_line(method_handle(method), decoded.line);
     chain->innermost = chain->innermost ? chain->innermost : code;

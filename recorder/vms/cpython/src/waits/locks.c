@@ -22,7 +22,8 @@ static bool find_stop(struct guard *guard, const vm_frame *frame, struct stop *s
     stop->frame = frame;
     stop->code = (PyCodeObject *)vm_frame_executable(frame);
     return guard_is_object(guard, stop->code, sizeof *stop->code) && PyCode_Check(stop->code) &&
-           frame_unit(frame, stop->code, &unit) && decode_at(guard, stop->code, unit, &stop->at);
+           frame_unit(guard, frame, stop->code, &unit) &&
+           decode_at(guard, stop->code, unit, &stop->at);
 }
 
 static bool find_top(struct guard *guard, PyThreadState *thread, struct stop *stop) {

@@ -68,7 +68,7 @@ static bool find_path(struct path *path) {
         struct caller caller = {vm_frame_is_entry(frame)
                                     ? NULL
                                     : method_of((PyCodeObject *)vm_frame_executable(frame))};
-        if (!caller.method || !frame_unit(frame, caller.method->code, &caller.unit))
+        if (!caller.method || !frame_unit(NULL, frame, caller.method->code, &caller.unit))
             continue;
         bool is_user = caller.method->owner == USER_CODE;
         between = is_user ? 0 : between + 1;
