@@ -13,16 +13,33 @@ PROGRAMS = Path(__file__).parent / "cpython"
 VERSIONS = ["3.12", "3.13", "3.14", "3.15"]
 QUIET = {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": ADAPTER}
 
+# These run for a set CPU time by the program's own clock, however loaded the machine is.
+CLOCKS = """
+    import time
+    def spin(seconds):
+        end, total = time.thread_time() + seconds, 0
+        while time.thread_time() < end:
+            for number in range(1000):
+                total = (total + number) % 1000
+    def run_for(seconds, work):
+        end = time.thread_time() + seconds
+        while time.thread_time() < end:
+            work()
+"""
+
 on_every_python = pytest.mark.parametrize("version", VERSIONS)
 
 
 @functools.cache
 def version_of(executable):
-    code = "import sys; print('%d.%d' % sys.version_info[:2])"
+    code = "import sys; print('%d.%d' % sys.version_info[:2] + sys.abiflags)"
     return run([executable, "-c", code]).stdout.strip()
 
 
 def executable(version):
+    """Also takes "3.14t", and "libraries" or "applications" for a Python that has those."""
+    if version in ("libraries", "applications"):
+        return installed({"libraries": "library_python"}.get(version, "application_python"))
     found = [path for path in setting("pythons") if version_of(path) == version]
     return found[0] if found else missing(f"CPython {version}")
 
@@ -46,11 +63,41 @@ def launch(version, folder, way, *arguments, env=None, **options):
 
 
 @functools.cache
+def installed(name):
+    """The Python that this function of tests/tools.sh installs."""
+    found = run(["bash", "-c", f"source tests/tools.sh && {name}"], cwd=ROOT, status=None,
+                timeout=900)
+    return found.stdout.strip() or missing(f"conda-forge's {name}")
+
+
 def library_python():
     """A CPython 3.14 that has real libraries and the tools that build extensions."""
-    found = run(["bash", "-c", "source tests/tools.sh && library_python"], cwd=ROOT, status=None,
-                timeout=900)
-    return found.stdout.strip() or missing("conda-forge's Python with libraries")
+    return executable("libraries")
+
+
+def profile(version, folder, source, *options, **more):
+    """The trace and the output of a program that can call spin() and run_for()."""
+    env = {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", **more.pop("env", {})}
+    write(folder, CLOCKS, "clocks.py")
+    result = jitview("--profile", *options, "--", executable(version), write(folder, source),
+                     cwd=folder, env=env, **more)
+    return folder / "trace.mp", result.stdout
+
+
+def findings(trace, *kinds):
+    """Those of these kinds, or of any. A busy machine is no finding about the program."""
+    return [row for row in view("findings", trace)["rows"]
+            if row["where"] != "the machine" and (not kinds or row["kind"] in kinds)]
+
+
+def seconds(name, table, column="total"):
+    return sum(row[column] for row in table["rows"] if row["name"] == name) / 1e9
+
+
+def line_of(text, folder, name="program.py"):
+    [number] = [number for number, line in enumerate((folder / name).read_text().split("\n"), 1)
+                if text in line]
+    return number
 
 
 def write(folder, source, name="program.py"):

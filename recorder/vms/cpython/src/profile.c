@@ -20,7 +20,8 @@
 
 #include <pthread.h>
 
-/* Each flush writes every site that has moved, and a profile may be left on for days. */
+/* Each flush writes every site that has moved, and a profile may be left on for days. But a peak
+ * of memory shows only if a flush falls within it. */
 enum { EARLY_FLUSH_MS = 1000, LATE_FLUSH_MS = 3000, USUAL_FLUSH_MS = 100 };
 
 /* A process may be killed, so verdicts cannot all wait for its end. But shares of a shorter time
@@ -121,7 +122,7 @@ static void tick(void) {
     }
     if (cpu_time - cpu_at_report >= CPU_NS_BETWEEN_REPORTS) {
         profile_report();
-        jitstat_set_flush_interval(LATE_FLUSH_MS);
+        jitstat_set_flush_interval(options.with_allocations ? EARLY_FLUSH_MS / 2 : LATE_FLUSH_MS);
     }
 }
 
@@ -152,7 +153,7 @@ void profile_start(struct profile_options wanted) {
     was_started = is_profiling = true;
     options = wanted;
     forget_evidence();
-    jitstat_set_flush_interval(EARLY_FLUSH_MS);
+    jitstat_set_flush_interval(options.with_allocations ? USUAL_FLUSH_MS : EARLY_FLUSH_MS);
     if (options.with_causes || !HAS_GIL)
         callees_start();
     waiting_start();

@@ -112,7 +112,8 @@ static bool is_added_in_place(const struct study *study, const vm_frame *frame) 
 }
 
 static bool begin_stretch(struct run *run, struct study *study, const vm_frame *frame) {
-    if (is_added_in_place(study, frame))
+    study->is_given_up = is_added_in_place(study, frame);
+    if (study->is_given_up)
         return false;
     struct root roots[2 * MOST_OPERANDS + MOST_VARIABLES];
     lengths_find(&run->lengths, roots, operands_as_roots(&study->operands, frame, roots),

@@ -48,7 +48,8 @@ struct study {
     uint32_t inside[MOST_STUDIES]; /* how many of those had each other study inside this one */
 
     bool is_watched;
-    int64_t credit; /* nanoseconds that watching it may still take */
+    bool is_given_up; /* watching it would slow it far more than the events cost */
+    int64_t credit;   /* nanoseconds that watching it may still take */
     uint32_t runs_in_burst;
     uint32_t open_count;
     struct run *open;

@@ -68,6 +68,26 @@ static int64_t cost_of_burst(const struct study *study) {
                                                      : NS_TO_INSTRUMENT_INSTRUCTION);
 }
 
+enum { LOOP_EXITS = 3 };
+
+/* A loop is left for one of the next few instructions, whether it ends or breaks. */
+static bool is_exit(const struct study *study, uint32_t instruction) {
+    return instruction > study->last &&
+           instruction <= study->last + (study->subject == INNER_LOOP ? LOOP_EXITS : 1);
+}
+
+/* CPython extends a str in place only while neither the `+=` nor the store after it is watched. */
+static bool would_copy_text(const struct study *study) {
+    const struct method *method = study->method;
+    uint32_t end = Py_MIN(study->last + LOOP_EXITS + 1, method->flow.count);
+    for (uint32_t index = study->first; index < end; index = Py_MAX(index + 1, study->last))
+        if (method->units[method->flow.instructions[index].unit].op.code ==
+                BINARY_OP_INPLACE_ADD_UNICODE &&
+            (index == study->first || is_exit(study, index) || is_exit(study, index + 1)))
+            return true;
+    return false;
+}
+
 static void begin_burst(struct study *study) {
     bool wants_instructions = study->subject != WHOLE_FUNCTION;
     if ((wants_instructions && monitoring_has_rival(study->method->code)) ||
@@ -82,20 +102,24 @@ static void begin_burst(struct study *study) {
 }
 
 static bool can_use_credit(const struct study *study, bool (*is_hot)(const struct heat *heat)) {
-    return study && study->method && is_hot(&study->heat) &&
+    return study && study->method && !study->is_given_up && is_hot(&study->heat) &&
            study->credit < MOST_CREDIT_NS + cost_of_burst(study);
 }
 
 /* A new study starts at once, since what grows is short only at first. */
 void watch_attend(uint64_t nanoseconds, bool (*is_hot)(const struct heat *heat)) {
     uint64_t takers = 0;
-    for (size_t slot = 0; slot < MOST_STUDIES; slot++)
-        takers += can_use_credit(studies[slot], is_hot);
+    for (size_t slot = 0; slot < MOST_STUDIES; slot++) {
+        struct study *study = studies[slot];
+        if (study && study->method && study->subject != WHOLE_FUNCTION && !study->is_watched)
+            study->is_given_up |= would_copy_text(study);
+        takers += can_use_credit(study, is_hot);
+    }
     for (size_t slot = 0; slot < MOST_STUDIES; slot++) {
         struct study *study = studies[slot];
         if (can_use_credit(study, is_hot))
             study->credit += (int64_t)(nanoseconds / CPU_NS_FOR_EACH_NS / takers);
-        if (!study || !study->method)
+        if (!study || !study->method || study->is_given_up)
             continue;
         if (!is_hot(&study->heat))
             watch_end_burst(study);
@@ -155,7 +179,8 @@ static void go_on(struct study *study, const vm_frame *frame, enum call_event ev
 
 static void pay_for_event(struct study *study) {
     study->credit -= EVENT_NS;
-    if (study->credit < -MOST_DEBT_NS || (study->open_count == 0 && !wants_more_runs(study)))
+    if (study->is_given_up || study->credit < -MOST_DEBT_NS ||
+        (study->open_count == 0 && !wants_more_runs(study)))
         watch_end_burst(study);
 }
 
@@ -176,13 +201,6 @@ void watch_call(struct method *method, enum call_event event, PyObject *value, b
             go_on(study, frame, event, value);
         pay_for_event(study);
     }
-}
-
-/* A loop is left for one of the next few instructions, whether it ends or breaks. */
-static bool is_exit(const struct study *study, uint32_t instruction) {
-    enum { LOOP_EXITS = 3 };
-    return instruction > study->last &&
-           instruction <= study->last + (study->subject == INNER_LOOP ? LOOP_EXITS : 1);
 }
 
 bool watch_instruction(struct method *method, uint32_t instruction, bool is_slowed) {

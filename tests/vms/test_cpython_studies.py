@@ -1,0 +1,189 @@
+"""One plain profile finds work that grows, work that is done again, and costly calls."""
+
+import pytest
+
+from cpython_support import findings, line_of, on_every_python, profile, record, write
+
+STUDIED = "growth", "repeat"
+
+# Each fault gets the same CPU time, and so grows for as long on any machine.
+GROWING = """
+    import time
+    def until(seconds):
+        end, count = time.thread_time() + seconds, 0
+        while count % 16 or time.thread_time() < end:
+            yield (count := count + 1)
+    def search():
+        seen = []
+        for number in until(0.3):
+            if number not in seen:
+                seen.append(number)
+    class Report:
+        text = b""
+        def add(self, piece): self.text = self.text + piece
+    def build(report=Report()):
+        for number in until(0.3): report.add(b"%99d" % number)
+    def match():
+        pairs = []
+        for number in until(0.3):
+            for pair in pairs:
+                if pair[0] == number:
+                    break
+            pairs.append((number,))
+    def balance(ledger):
+        total = index = 0
+        while index < len(ledger.entries):
+            total, index = total + ledger.entries[index], index + 1
+        return total
+    def post(ledger=Report()):
+        ledger.entries = []
+        for number in until(0.3):
+            ledger.entries.append(number + balance(ledger) % 7)
+    search(), build(), match(), post()
+"""
+
+
+@on_every_python
+def test_what_grows_is_named_with_its_line_and_its_cure(version, tmp_path):
+    trace, _ = profile(version, tmp_path, GROWING)
+    found = {row["method"]: row for row in findings(trace, *STUDIED)}
+    expected = {"search": ("not in seen", "`seen` (list)", "a set"),
+                "Report.add": ("def add", "`self.text` (bytes)", "`join`"),
+                "match": ("for pair in", "`pairs` (list)", "a set or a dict"),
+                "balance": (None, "`ledger.entries` (list)", "only what is new")}
+    assert set(found) == set(expected)
+    for method, (line, variable, cure) in expected.items():
+        assert found[method]["kind"] == "growth" and cure in found[method]["advice"]
+        assert f"{variable} keeps growing" in found[method]["evidence"]
+        assert line is None or found[method]["line"] == line_of(line, tmp_path)
+
+
+def test_what_shrinks_counts_too(tmp_path):
+    trace, _ = profile("3.14", tmp_path, """
+        def drain(queue):
+            while queue:
+                queue.pop(0)
+        def scan(text):
+            while text:
+                text = text[13:]
+        drain(list(range(70_000))), scan("abcdefghijklm" * 45_000)
+    """)
+    found = {row["method"]: row for row in findings(trace, *STUDIED)}
+    assert "`queue` (list) keeps shrinking" in found["drain"]["evidence"]
+    assert "deque" in found["drain"]["advice"] and "position" in found["scan"]["advice"]
+
+
+@on_every_python
+def test_repeated_work_is_shown_by_its_shape_and_never_by_its_text(version, tmp_path):
+    trace, _ = profile(version, tmp_path, """
+        import json
+        from clocks import run_for
+        def words(text, limit):
+            for word in text.split()[:limit]:
+                yield word.title()
+        def count(text=" hunter2" * 300): sum(1 for _ in words(text, 200))
+        def load(text=json.dumps([{"hunter2": i} for i in range(300)])): json.loads(text)
+        run_for(0.3, count), run_for(0.3, load)
+    """)
+    found = findings(trace, *STUDIED)
+    assert {row["kind"] for row in found} == {"repeat"} and len(found) == 2
+    said = {row["method"]: row["evidence"] for row in found}
+    assert "`words(str of 2400, int)`" in said["words"] and "`loads(str of 5290)`" in said["load"]
+    assert b"hunter2" not in trace.read_bytes()
+
+
+@pytest.mark.parametrize("work", [
+    # Equal arguments, but the results differ, say nothing, or come with a change.
+    "def work(ticket=itertools.count()): return BUSY + next(ticket)",
+    "def work(): BUSY",
+    "def work(log=[]): log.append(BUSY); return True",
+    # Inputs that come in order of size are not one thing that grows.
+    """def work(sizes=itertools.count(200)): measure([random.random()] * next(sizes))
+def measure(items): [item + 1 for item in items]""",
+    # This is quadratic by its nature, and CPython extends the str in place.
+    """def work(rows=list(range(9999)), upto=itertools.count()):
+    for _ in range(2):
+        for row in rows[:next(upto)]: row + 1""",
+    """def work(text=""):
+    for _ in range(300_000): text += "0123456789"
+"""])
+def test_what_only_looks_alike_is_no_finding(work, tmp_path):
+    trace, _ = profile("3.14", tmp_path, f"""import itertools, random, clocks
+{work.replace("BUSY", "len([random.random() for _ in range(500)])")}
+clocks.run_for(0.3, work)""")
+    assert findings(trace, *STUDIED) == []
+
+
+@on_every_python
+def test_a_study_runs_no_code_of_the_programs_and_keeps_nothing_alive(version, tmp_path):
+    program = write(tmp_path, """
+        import collections, weakref
+        calls = collections.Counter()
+        def noted(name, result):
+            def hook(*_):
+                calls[name] += 1
+                return result
+            return hook
+        class Nosy(list):
+            __getattr__, __eq__, __hash__ = noted("get", 1), noted("eq", False), noted("hash", 1)
+            __len__, __repr__, __iter__ = noted("len", 1), noted("repr", ""), noted("iter", None)
+            __getitem__, __buffer__ = noted("item", 1), noted("buffer", None)
+            __class__ = __dict__ = property(noted("class", int))
+        def work(nosy, table):
+            sorted(range(300), key=abs)
+            return nosy
+        survivors = 0
+        for _ in range(20_000):
+            nosy = Nosy([Nosy()] * 9)
+            reference = weakref.ref(work(nosy, {"key": (nosy,)}))
+            del nosy
+            survivors += reference() is not None
+        print(sorted(calls.items()), survivors)
+    """)
+    result = record(version, tmp_path, program, env={"JITSTAT_MODE": "profile"})
+    assert result.stdout == "[] 0\n"
+    assert findings(tmp_path / "trace.mp", "repeat")[0]["method"] == "work"
+
+
+def test_a_known_callee_words_the_advice_and_caught_exceptions_are_found(tmp_path):
+    trace, _ = profile("libraries", tmp_path, """
+        import copy, itertools, jinja2
+        from clocks import run_for
+        def render(): jinja2.Template("{% for row in rows %}{{ row }}{% endfor %}").render(rows=[])
+        def clone(numbers=itertools.count()): copy.deepcopy({"rows": [[next(numbers)]] * 9})
+        def parse():
+            for word in ["none"] * 999:
+                try:
+                    int(word)
+                except ValueError:
+                    pass
+        run_for(0.4, render), run_for(0.4, clone), run_for(0.4, parse)
+    """)
+    found = {row["method"]: row for row in findings(trace, "repeat", "call")}
+    assert found["render"]["cause"] == "template compiled again"
+    assert found["clone"]["cause"] == "deepcopy in a loop"
+    assert found["parse"]["line"] == line_of("int(word)", tmp_path)
+    assert "`ValueError` is raised here" in found["parse"]["evidence"]
+
+
+def test_what_users_of_pandas_meet_first(tmp_path):
+    trace, _ = profile("applications", tmp_path, """
+        import time
+        import pandas
+        from clocks import run_for
+        share = time.process_time()
+        table = pandas.DataFrame({"price": range(2000), "count": 2})
+        def gather(pile=[table]): pile[0] = pandas.concat([pile[0], table.iloc[:1]])
+        def total(): sum(1 for _, row in table.iterrows())
+        def price(): table.apply(lambda row: row["price"] * row["count"], axis=1)
+        for work in gather, total, price: run_for(1.3 * share, work)
+    """)
+    found = {row["method"]: row for row in findings(trace, "call", "growth")}
+    assert "`concat` once" in found["gather"]["advice"]
+    assert (found["total"]["cause"], found["price"]["cause"]) == ("iterrows", "apply by row")
+
+
+def test_an_import_that_holds_a_short_run_is_found_at_the_users_line(tmp_path):
+    trace, _ = profile("libraries", tmp_path, "import sys\nimport networkx\n")
+    [first] = findings(trace, "call")
+    assert (first["cause"], first["line"]) == ("import", 2)
