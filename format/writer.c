@@ -156,7 +156,7 @@ void trace_write(struct trace_writer *writer, const struct trace_event *event) {
     struct trace_event versioned = *event;
     if (event->kind == TRACE_HEADER) {
         versioned.header.major = TRACE_MAJOR_VERSION;
-        versioned.header.minor = TRACE_MINOR_VERSION;
+        versioned.header.minor = event->header.minor ? event->header.minor : TRACE_MINOR_VERSION;
     }
     uint64_t start = trace_writer_position(writer);
     start_event(writer, &versioned, 0);

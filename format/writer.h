@@ -50,7 +50,8 @@ static inline uint64_t trace_writer_position(const struct trace_writer *writer) 
 /* Ends the open batch. Call it before freeing a lane, whose address identifies its batch. */
 void trace_writer_end_batch(struct trace_writer *writer);
 
-/* Any event but a batch. A header's version is filled in, and a list is cut at 64 KiB of text. */
+/* Any event but a batch. A header of minor version 0 gets the current version, and a list is cut
+ * at 64 KiB of text. */
 void trace_write(struct trace_writer *writer, const struct trace_event *event);
 
 /* The calls below gather their items into batches of bounded size. */

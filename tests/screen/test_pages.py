@@ -138,7 +138,8 @@ def test_help_has_the_keys_of_the_status_line(terminal, sample):
 
 def test_awkward_names_stay_text(terminal, tmp_path):
     trace = with_everything(lambda name: "\x1b[2J\n漢e\u0301" + name).save(tmp_path / "t.mp")
-    terminal.open(trace, size=(140, 30)).press("3").sees(r"\\x1b\[2J\\n漢e\u0301leaf +20,000")
+    terminal.open(trace, size=(140, 30)).answer(":", "methods")
+    terminal.sees(r"\\x1b\[2J\\n漢e\u0301leaf +20,000")
 
 
 def test_the_readme_shows_a_real_finding_and_a_real_picture(terminal):

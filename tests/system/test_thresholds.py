@@ -309,7 +309,7 @@ def bytes_of_growth(run, gain):
     growing(run, [gain] * 5)
 
 
-@threshold(GROWING, 125, 124)
+@threshold(GROWING, 126, 124)
 def time_of_growth(run, step):
     growing(run, [MIB] * 5, step)
 

@@ -91,7 +91,7 @@ static void write_what_is_held(struct copier *copier) {
     flushes_write(&copier->flushes);
 }
 
-static bool copy_event(struct copier *copier, const struct trace_event *event, uint64_t origin) {
+static bool copy_event(struct copier *copier, struct trace_event *event, uint64_t origin) {
     if (event->kind == TRACE_SPANS)
         return spans_add(&copier->spans, &event->spans);
     if (event->kind == TRACE_COUNTS) {
@@ -102,8 +102,12 @@ static bool copy_event(struct copier *copier, const struct trace_event *event, u
         write_what_is_held(copier);
     else if (event->kind == TRACE_MARK)
         flushes_write(&copier->flushes);
-    if (event->kind == TRACE_HEADER)
+    if (event->kind == TRACE_HEADER) {
         copier->intervals.process_start = start_since(origin, event->header.start_unix_ns);
+        /* A process keeps its version, on which the meaning of its figures depends. Totals and
+         * indexes need 1.1. */
+        event->header.minor = MAX(event->header.minor, 1);
+    }
     flushes_define(&copier->flushes, event);
     spans_define(&copier->spans, event);
     trace_write(&copier->writer, event);
