@@ -167,6 +167,14 @@ def test_waits_might_overlap_only_in_a_loop_over_items(run, findings, line, wait
         ("waits in a loop", "wait", line, 900 * MS)] * count
 
 
+@pytest.mark.parametrize("line, count", [(18, 0), (16, 1), (20, 1)])
+def test_a_sleep_in_a_loops_own_block_keeps_a_pace(run, findings, line, count):
+    run.source("app.x", text=SOURCE)
+    run.until(1000, run.waited("sleep", {(run.line("inner", line, first=line),
+                                          run.library("each"), run.line("<main>", 17)): 1000}))
+    assert len(findings()) == count
+
+
 @pytest.mark.parametrize("wait", ["lock", "io"])
 @pytest.mark.parametrize("reach", [0, IDLE])
 def test_waiting_for_other_threads_or_for_work_is_no_finding(run, findings, wait, reach):
@@ -183,8 +191,8 @@ def test_threads_that_wait_side_by_side_gain_their_average(run, findings):
                   run.waited("lock", {(site,): 750 + number}, "held by w0", thread=f"w{number}"))
     (finding,) = findings()
     assert gains([finding]) == [("contended lock", 752)]
-    assert finding["evidence"] == ("w3, w2, w1 and 1 more thread waited 3.01s in all for a lock "
-                                   "here: held by w0.")
+    assert finding["evidence"] == ("Threads named w3, w2, w1 and 1 more waited 3.01s in all for a "
+                                   "lock here: held by w0.")
 
 
 def test_the_machine_comes_last_and_fails_no_check(run, findings, tmp_path):
@@ -216,6 +224,12 @@ def test_memory_that_stays_is_a_peak_if_one_call_made_it(run, findings, line, co
     run.source("app.x", text=SOURCE)
     run.until(100, run.bytes("live", 50 * MIB, run.line("<main>", line))).until(1000)
     assert [pick(row, "what memory") for row in findings()] == [("peak memory", 50 * MIB)] * count
+
+
+def test_what_an_import_leaves_in_memory_is_no_peak(run, findings):
+    run.source("app.x", text=SOURCE).cause("import", "Defer it.", kind="call", callee="load")
+    run.until(100, run.bytes("live", 50 * MIB, run.library("load"), run.line("<main>", 1)))
+    assert findings() == []
 
 
 @pytest.mark.parametrize("gap, count", [(0, 1), (6 * SECOND, 0)])

@@ -44,11 +44,15 @@ static void add_finding(struct finder *finder, const struct sample_group *group,
     finding->advice = cause->advice;
     finding->is_at_most = cause->reach & TRACE_REACH_AT_MOST;
     finding->least_percent = LEAST_PERCENT * cause->saving / 100.0;
-    g_string_printf(finding->evidence, "The time is under %s",
-                    model_label(model, call.callee->method->name));
-    if (call.caller != call.own_line && !method_is_native(frame_method(call.caller)))
-        line_describe(g_string_append(finding->evidence, ", called at "), model, call.caller);
-    g_string_append_c(finding->evidence, '.');
+    /* A private callee, such as the one that does an import, means nothing to the user. */
+    const char *callee = model_label(model, call.callee->method->name);
+    g_autoptr(GString) where = g_string_new(NULL);
+    if (*callee != '_')
+        g_string_printf(where, "The time is under %s", callee);
+    if (*callee != '_' && call.caller != call.own_line &&
+        !method_is_native(frame_method(call.caller)))
+        line_describe(g_string_append(where, ", called at "), model, call.caller);
+    append_sentence(finding->evidence, where->str);
     append_sentence(finding->evidence, cause->explanation);
     claim_group(finder, finding, group, cause->saving / 100.0);
 }

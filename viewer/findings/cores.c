@@ -19,8 +19,7 @@ void find_lack_of_cores(struct finder *finder) {
     bool is_throttled =
         throttled >= LEAST_NANOSECONDS &&
         100 * (double)throttled >= LEAST_THROTTLED_PERCENT * (double)account.elapsed;
-    if (!is_throttled &&
-        !(account_lacks_cores(&account) && account.for_a_core >= LEAST_NANOSECONDS))
+    if (!is_throttled && !account_lacks_cores(&account))
         return;
     struct finding *finding =
         is_throttled
@@ -30,10 +29,11 @@ void find_lack_of_cores(struct finder *finder) {
                                   "Run it where it has cores to itself, or start no more threads "
                                   "and processes than there are cores.");
     prepend_sentence(finding->evidence,
-                     is_throttled ? "Its cgroup was stopped for %s in a run of %s, for having used "
-                                    "up its quota. The machine is the cause."
-                                  : "Its threads were ready to run, but had no core, for %s in all "
-                                    "in a run of %s. The machine is the cause.",
+                     is_throttled
+                         ? "The program is throttled: its cgroup used up its quota, and "
+                           "was stopped for %s in a run of %s. The machine is the cause."
+                         : "The program waits for a core: its threads were ready to run, "
+                           "but had none, for %s in a run of %s. The machine is the cause.",
                      words_for_time(is_throttled ? throttled : account.for_a_core).text,
                      words_for_time(account.elapsed).text);
     finding->where = "the machine";

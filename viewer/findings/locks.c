@@ -14,19 +14,16 @@ static bool is_for_other_work(const struct cell *wait, struct callee_index *join
     return false;
 }
 
-/* As "worker-1, worker-2, worker-3 and 5 more threads". */
+/* As "Threads named worker-1, worker-2, worker-3 and 5 more". */
 static char *name_threads(struct sample_groups *threads) {
-    GString *names = g_string_new(NULL);
+    GString *names = g_string_new("Threads");
     guint named = 0;
     FOR_EACH_GROUP (thread, threads)
         if (thread->tag && named < MOST_THREADS_NAMED)
-            g_string_append_printf(names, "%s%s", named++ > 0 ? ", " : "",
+            g_string_append_printf(names, "%s%s", named++ > 0 ? ", " : " named ",
                                    (const char *)thread->tag);
-    guint rest = threads->all->len - named;
-    if (named == 0)
-        g_string_assign(names, "Threads");
-    else if (rest > 0)
-        g_string_append_printf(names, " and %u more thread%s", rest, rest == 1 ? "" : "s");
+    if (named > 0 && threads->all->len > named)
+        g_string_append_printf(names, " and %u more", threads->all->len - named);
     return g_string_free(names, FALSE);
 }
 

@@ -21,6 +21,10 @@ static size_t indent_of(const char *line) {
     return strspn(line, " \t");
 }
 
+static bool is_blank_or_comment(const char *line) {
+    return has("^\\s*(#|//|--|$)", line);
+}
+
 /* What is awaited may have been started long before, beside others. It is the line's own call only
  * if the next frame has that call's name. */
 static bool awaits_own_call(const char *line, const struct site *callee) {
@@ -43,7 +47,7 @@ static enum enclosure enclosure_of(struct finder *finder, const struct site *sit
         if (number < site->method->line || (number == site->method->line && number > 1))
             break;
         line = line_at(finder, site, number);
-        if (indent_of(line) >= indent || !line[indent_of(line)] || has("^\\s*(#|//|--)", line))
+        if (indent_of(line) >= indent || is_blank_or_comment(line))
             continue;
         if (has(FOR_HEADER, line))
             return IN_FOR_LOOP;
@@ -67,6 +71,19 @@ bool calls_once_for_each_item(struct finder *finder, const struct site *site,
          (has(EACH_METHOD ".*(\\{|\\bdo\\b)", line) && !has(OPENS_FUNCTION, line))))
         return true;
     return enclosure_of(finder, site) == IN_FOR_LOOP;
+}
+
+bool is_written_inside(struct finder *finder, const struct site *inner, const struct site *outer) {
+    if (inner->method->unit != outer->method->unit || inner->line < outer->line ||
+        inner->line - outer->line > MOST_LINES_ABOVE || !line_at(finder, outer, outer->line))
+        return false;
+    size_t indent = indent_of(line_at(finder, outer, outer->line));
+    for (uint32_t number = inner->line; number > outer->line; number--) {
+        const char *line = line_at(finder, outer, number);
+        if (!line || (indent_of(line) <= indent && !is_blank_or_comment(line)))
+            return false;
+    }
+    return true;
 }
 
 bool may_loop_by_itself(struct finder *finder, const struct site *site) {

@@ -11,6 +11,9 @@
 bool calls_once_for_each_item(struct finder *finder, const struct site *site,
                               const struct site *callee);
 
+/* Whether `inner` is written inside the block that the line of `outer` opens, or on that line. */
+bool is_written_inside(struct finder *finder, const struct site *inner, const struct site *outer);
+
 /* Whether the source shows that the user's innermost line in a sample is reached only once: from
  * the top of a file, through the user's own calls, none of them in a loop. */
 bool is_reached_once(struct finder *finder, const struct cell *sample);

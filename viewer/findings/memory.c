@@ -4,6 +4,7 @@
 
 #include "viewer/findings/loops.h"
 #include "viewer/findings/sample_groups.h"
+#include "viewer/model/cause_facts.h"
 #include "viewer/model/live.h"
 
 enum {
@@ -174,7 +175,24 @@ void find_memory_growth(struct finder *finder) {
     }
 }
 
-/* A cache is filled by many calls and then stays. A peak is soon freed, or made by one call. */
+static bool is_of_a_call(const struct cause *cause) {
+    return cause->kind == TRACE_CAUSE_CALL;
+}
+
+static bool is_under_a_costly_callee(const struct model *model, const struct cell *sample) {
+    struct callee_index callees = callee_index_of(model, is_of_a_call);
+    bool is_under = false;
+    FOR_EACH_FRAME (frame, sample) {
+        if (site_is_own(frame.site))
+            break;
+        is_under |= callee_cause(&callees, frame.site->method) != NULL;
+    }
+    callee_index_clear(&callees);
+    return is_under;
+}
+
+/* A cache is filled by many calls and then stays. A peak is soon freed, or made by one call. What
+ * stays after a costly callee, such as the modules of an import, cannot be taken in pieces. */
 static bool is_peak(struct finder *finder, const struct sample_group *group, const GArray *levels) {
     const struct point *points = (const struct point *)(void *)levels->data;
     struct window extent = model_extent(finder->model);
@@ -185,7 +203,8 @@ static bool is_peak(struct finder *finder, const struct sample_group *group, con
             near_most += (i + 1 < levels->len ? points[i + 1].time : extent.to) - points[i].time;
     return (points[levels->len - 1].value <= most / 2 &&
             near_most < (extent.to - extent.from) / 2) ||
-           is_reached_once(finder, group->heaviest);
+           (is_reached_once(finder, group->heaviest) &&
+            !is_under_a_costly_callee(finder->model, group->heaviest));
 }
 
 static bool is_growing(const struct finder *finder, const struct sample_group *group) {

@@ -12,23 +12,31 @@ static bool may_overlap(enum trace_tier_kind kind) {
            kind == TRACE_TIER_SLEEP;
 }
 
-/* A loop that sleeps by itself is keeping a pace. */
-static bool is_pause(const struct cell *wait, const struct site *callee) {
+static bool is_sleep(const struct cell *wait) {
+    const struct site *callee = NULL;
+    FOR_EACH_FRAME (frame, wait) {
+        if (site_is_own(frame.site))
+            break;
+        callee = frame.site;
+    }
     return sample_tier_kind(wait) == TRACE_TIER_SLEEP ||
-           (callee && g_str_has_suffix(frame_method(callee)->name, "sleep"));
+           g_str_has_suffix(frame_method(callee)->name, "sleep");
 }
 
+/* A loop with a sleep in its own body is keeping a pace, and is left alone. */
 static const struct site *loop_above(struct finder *finder, const struct cell *wait,
                                      struct callee_index *joins) {
     const struct site *callee = NULL;
     int own_frames = 0;
     FOR_EACH_FRAME (frame, wait) {
         if (site_is_own(frame.site)) {
-            bool is_innermost = own_frames == 0;
             if (own_frames++ == MOST_OWN_FRAMES || (callee && callee_cause(joins, callee->method)))
                 break;
             if (calls_once_for_each_item(finder, frame.site, callee))
-                return is_innermost && is_pause(wait, callee) ? NULL : frame.site;
+                return is_sleep(wait) &&
+                               is_written_inside(finder, sample_own_site(wait), frame.site)
+                           ? NULL
+                           : frame.site;
         }
         callee = frame.site;
     }

@@ -3,6 +3,7 @@
 #include "viewer/model/samples.h"
 
 enum { MOST_STRAY_PERCENT = 10, BUSY_PERCENT = 75, STARVED_PERCENT = 40 };
+enum { LEAST_STARVED_NANOSECONDS = 100 * 1000 * 1000 };
 
 struct account account_of(const struct model *model) {
     struct window extent = model_extent(model);
@@ -32,15 +33,15 @@ uint64_t account_own_cpu(const struct account *account) {
 }
 
 bool account_mostly_waits(const struct account *account) {
-    return account->held_up > account->sampled &&
-           100 * ((double)account->sampled + (double)account->for_a_core) <
-               BUSY_PERCENT * (double)account->elapsed;
+    uint64_t cpu = account_own_cpu(account);
+    return account->held_up > cpu && 100 * ((double)cpu + (double)account->for_a_core) <
+                                         BUSY_PERCENT * (double)account->elapsed;
 }
 
 bool account_lacks_cores(const struct account *account) {
     double core = (double)account->for_a_core;
-    return core > 0 && 100 * core >= STARVED_PERCENT * (core + (double)account->sampled +
-                                                        (double)account->held_up);
+    double rest = (double)account_own_cpu(account) + (double)account->held_up;
+    return core >= LEAST_STARVED_NANOSECONDS && 100 * core >= STARVED_PERCENT * (core + rest);
 }
 
 bool account_is_thin(const struct account *account) {

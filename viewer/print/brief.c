@@ -4,7 +4,7 @@
 #include "viewer/table/filter.h"
 #include "viewer/views/report.h"
 
-enum { FINDINGS_SHOWN = 3, METHODS_SHOWN = 5 };
+enum { FINDINGS_SHOWN = 3, METHODS_SHOWN = 5, MOSTLY_PERCENT = 50 };
 
 unsigned brief_needs(void) {
     return view_named("findings")->needs | view_named("summary")->needs;
@@ -24,28 +24,54 @@ static void keep_first_findings(struct table *findings) {
         table_note(findings, "jitview --print findings lists them all.");
 }
 
-/* Where none of the user's lines has much of the run, as when the command is someone else's tool,
- * the hottest methods say more. */
-static struct printed where_time_went(const struct model *model, struct report_options options) {
-    struct table *table = build("lines", model, &options);
-    table->lead = NULL; /* the findings have led with the same warning */
-    if (table->root->first_child)
-        return (struct printed){"your lines", table};
-    table_free(table);
-    options.view.lens = first_screen_lens(model, options.view.lens);
-    table = build("time", model, &options);
+/* The findings have already led with any warning on the samples. */
+static struct table *without_lead(struct table *table) {
     table->lead = NULL;
-    table_keep_first(table, METHODS_SHOWN);
-    return (struct printed){"time", table};
+    return table;
+}
+
+/* When the command is someone else's tool, or only starts one, its own lines say little. */
+static bool is_mostly_in_libraries(const struct model *model, struct lens lens) {
+    double in_libraries = 0;
+    double all = 0;
+    FOR_EACH_SAMPLE (sample, model, lens) {
+        const struct site *line = sample_line(sample, lens);
+        in_libraries += line && !site_is_own(line) ? (double)sample->tally.value : 0;
+        all += (double)sample->tally.value;
+    }
+    return 100 * in_libraries >= MOSTLY_PERCENT * all;
+}
+
+/* Adds the user's lines, the hottest methods or both to `parts`, and returns how many it added. */
+static size_t add_where_it_went(struct printed *parts, const struct model *model,
+                                struct report_options options, const char *lines_title,
+                                const char *methods_title) {
+    size_t count = 0;
+    options.view.lens = first_screen_lens(model, options.view.lens);
+    struct table *lines = without_lead(build("lines", model, &options));
+    bool has_lines = lines->root->first_child;
+    bool has_methods = !has_lines || is_mostly_in_libraries(model, options.view.lens);
+    if (has_lines)
+        parts[count++] = (struct printed){lines_title, lines};
+    else
+        table_free(lines);
+    if (has_methods) {
+        struct table *methods = without_lead(build("time", model, &options));
+        table_keep_first(methods, METHODS_SHOWN);
+        if (has_lines)
+            g_ptr_array_set_size(methods->notes, 0);
+        parts[count++] = (struct printed){methods_title, methods};
+    }
+    return count;
 }
 
 /* The summary's figures of the whole run, or all its others, as one paragraph so that the findings
  * stay on the screen. */
 static struct table *figures_of(const struct model *model, const struct report_options *options,
                                 bool of_the_run) {
-    static const char *const run_figures[] = {"wall_time",    "cpu_time",    "processes",
-                                              "waiting_time", "peak_memory", NULL};
-    struct table *table = build("summary", model, options);
+    static const char *const run_figures[] = {
+        "wall_time", "cpu_time", "processes", "waiting_time", "idle_time", "peak_memory", NULL};
+    struct table *table = without_lead(build("summary", model, options));
     GString *text = g_string_new(NULL);
     FOR_EACH_CHILD (row, table->root) {
         struct words buffer;
@@ -55,7 +81,6 @@ static struct table *figures_of(const struct model *model, const struct report_o
                                    value_words(row->values[1], STYLE_GROUPED, &buffer));
     }
     table->root->first_child = NULL;
-    table->lead = NULL;
     if (of_the_run)
         g_ptr_array_set_size(table->notes, 0);
     g_ptr_array_insert(table->notes, 0, (gpointer)arena_take(&table->arena, text));
@@ -70,7 +95,7 @@ void print_brief(FILE *out, const struct model *model, const struct view_options
     report.view.is_for_people = report.view.is_first_screen = true;
     struct table *findings = build("findings", model, &report);
     keep_first_findings(findings);
-    struct printed parts[6] = {{"summary", figures_of(model, &report, true)},
+    struct printed parts[8] = {{"summary", figures_of(model, &report, true)},
                                {"findings", findings}};
     size_t count = 2;
     if (model->contents & HAS_SIZES) {
@@ -79,10 +104,11 @@ void print_brief(FILE *out, const struct model *model, const struct view_options
         parts[count++] = (struct printed){"growth", growth};
     }
     if (model->contents & HAS_ANY_MEASURE)
-        parts[count++] = where_time_went(model, report);
+        count += add_where_it_went(parts + count, model, report, "your lines", "time");
     report.view.lens.measure = MEASURE_ALLOCATED;
     if (model->contents & HAS_ALLOCATED && options->lens.measure != MEASURE_ALLOCATED)
-        parts[count++] = (struct printed){"allocated", where_time_went(model, report).table};
+        count +=
+            add_where_it_went(parts + count, model, report, "allocated", "allocated by method");
     parts[count++] = (struct printed){"other figures", figures_of(model, &report, false)};
     print_text(out, &(struct printout){model, NULL, parts, count});
     for (size_t i = 0; i < count; i++)

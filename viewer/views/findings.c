@@ -193,11 +193,39 @@ static void say_if_little(struct table *table, const struct model *model, bool h
     table->lead = arena_take(&table->arena, lead);
 }
 
-/* Findings about memory or the machine have no share of the run's time, and are always shown. A
- * symptom has none either, and is shown only if no other finding has one. */
+/* A finding about memory has no share of the run's time, and is always shown. A symptom has none
+ * either, and is shown only if no other finding has one. */
 static bool is_worth_a_first_look(const struct finding *finding, bool has_times) {
-    return finding->bytes > 0 || finding->standing != STANDING_BY_GAIN ||
+    return finding->bytes > 0 ||
            (isnan(finding->cost) ? !has_times : finding->cost >= FIRST_SCREEN_PERCENT);
+}
+
+static void say_how_sure(struct table *table, const struct model *model) {
+    FOR_EACH_CHILD (row, table->root) {
+        if (row->values[AT_MOST].type != VALUE_NULL && row->values[COST].type != VALUE_NULL)
+            table_note(table, "\"At most\" is the time at stake; the gain may be less.");
+        else if (row->values[COST].type != VALUE_NULL)
+            table_note(table,
+                       model->contents & (HAS_SAMPLES | HAS_WAITS)
+                           ? "Gains are estimates, from the sampled time that each cause slows."
+                           : "Gains are estimates, from counts and the usual cost of each cause.");
+    }
+}
+
+/* What must be known before any finding is read. The machine's finding, which is ranked last, is
+ * told here in place of a row. */
+static const char *lead_of_first_screen(struct table *table, const struct model *model,
+                                        const struct finding *machine) {
+    GString *lead = g_string_new(NULL);
+    struct account account = account_of(model);
+    const char *sentences[] = {
+        machine && account_lacks_cores(&account) ? NULL : describe_waiting(&table->arena, model),
+        describe_coverage(&table->arena, model), machine ? machine->evidence->str : NULL,
+        machine ? machine->advice : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(sentences); i++)
+        append_sentence(lead, sentences[i] ? sentences[i] : "");
+    const char *text = arena_take(&table->arena, lead);
+    return *text ? text : NULL;
 }
 
 static void say_what_is_left_out(struct table *table, guint count) {
@@ -217,23 +245,21 @@ struct table *view_findings(const struct model *model, const struct view_options
     table->layout = LAYOUT_PARAGRAPHS;
     table->root->values[COUNT] = value_count(0);
     guint left_out = 0;
+    const struct finding *machine = NULL;
     for (guint i = 0; i < findings->len; i++) {
-        if (!options->is_first_screen || is_worth_a_first_look(findings->pdata[i], has_times))
-            add_row(&writer, findings->pdata[i]);
+        const struct finding *finding = findings->pdata[i];
+        if (options->is_first_screen && finding->standing == STANDING_OF_THE_MACHINE)
+            machine = finding;
+        else if (!options->is_first_screen || is_worth_a_first_look(finding, has_times))
+            add_row(&writer, finding);
         else
             left_out++;
     }
-    if (has_times && left_out < findings->len)
-        table_note(table,
-                   model->contents & HAS_SAMPLES
-                       ? "Gains are estimates, from the sampled time that each cause slows."
-                       : "Gains are estimates, from counts and the usual cost of each cause.");
+    if (has_times)
+        say_how_sure(table, model);
     say_what_is_left_out(table, left_out);
-    table->lead = describe_coverage(&table->arena, model);
-    const char *waiting = options->is_first_screen ? describe_waiting(&table->arena, model) : NULL;
-    if (waiting)
-        table->lead =
-            table->lead ? arena_printf(&table->arena, "%s %s", table->lead, waiting) : waiting;
+    table->lead = options->is_first_screen ? lead_of_first_screen(table, model, machine)
+                                           : describe_coverage(&table->arena, model);
     struct account account = account_of(model);
     if (!table->lead && !options->is_first_screen && !account_mostly_waits(&account))
         say_if_little(table, model, has_times);

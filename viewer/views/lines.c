@@ -153,11 +153,12 @@ struct table *view_lines(const struct model *model, const struct view_options *o
             value_share(own, whole);
     }
     struct account account = account_of(model);
-    if (options->is_first_screen && !lens.skips_idle && account.idle > account.sampled)
-        table_note(table, "This is CPU time. Idle waits, of threads with no work, are left out.");
+    if (options->is_first_screen && lens.measure == MEASURE_CPU && account.idle > account.sampled)
+        table_note(table,
+                   "This is CPU time. Idle waits, of threads with no work to do, are left out.");
     if (own > 0)
         table_note(table, options->is_first_screen
-                              ? "direct is a line's own, with that of the libraries that it calls."
+                              ? "direct counts a line itself and the libraries that it calls."
                               : "total is all that ran under a line; direct leaves out what is "
                                 "under your other lines.");
     table_note_samples(table, model, lens);

@@ -109,7 +109,7 @@ static void note_cpu_samples(struct table *table, const struct model *model) {
     if (lost > 0)
         g_string_append_printf(note, "; %s more were lost", words_for_count(lost, true).text);
     else if (lost_weight(model, CPU_LENS) > 0)
-        g_string_append_printf(note, "; for %s there is none",
+        g_string_append_printf(note, "; another %s has no samples",
                                words_for_time(lost_weight(model, CPU_LENS)).text);
     g_string_append_c(note, '.');
     if (!(model->contents & HAS_SAMPLED_TIME))

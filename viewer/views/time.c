@@ -104,6 +104,9 @@ struct table *view_time(const struct model *model, const struct view_options *op
         if (lens.measure != MEASURE_CPU)
             row->values[row->depth > 1 ? LINE_SAMPLES : SAMPLES] = NO_VALUE;
     }
+    FOR_EACH_CHILD (row, table->root)
+        if (options->is_first_screen && row->subject)
+            row->values[METHOD_UNIT] = value_of_unit(row->subject, options);
     table_note_samples(table, model, lens);
     return table_finish(table);
 }

@@ -64,6 +64,14 @@ void describe_where_time_is(GString *out, const struct model *model) {
     }
 }
 
+static const struct cell *largest_loss(const struct model *model) {
+    const struct cell *largest = NULL;
+    FOR_EACH_CELL (cell, model, TRACE_CELL_LOST_TIME)
+        if (*cell->key.name && (!largest || cell->tally.value > largest->tally.value))
+            largest = cell;
+    return largest;
+}
+
 const char *describe_coverage(struct arena *arena, const struct model *model) {
     struct account account = account_of(model);
     if (!account_is_thin(&account) || !(model->contents & (HAS_SAMPLES | HAS_WAITS)))
@@ -75,8 +83,11 @@ const char *describe_coverage(struct arena *arena, const struct model *model) {
                     "name may not be where most of it went.",
                     value_words(value_share(account.sampled, account.cpu), 0, &share),
                     words_for_time(account.sampled).text, words_for_time(account.cpu).text);
+    const struct cell *loss = largest_loss(model);
     if (account.recorder >= account.unsampled / 2)
         g_string_append_printf(text, " Recording took %s.", words_for_time(account.recorder).text);
+    else if (loss && loss->tally.value >= account.unsampled / 2)
+        g_string_append_printf(text, " Most of the rest is \"%s\".", loss->key.name);
     return arena_take(arena, text);
 }
 
