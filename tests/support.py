@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -27,6 +28,12 @@ def missing(what):
     if os.environ.get("CI") == "true":
         pytest.fail(f"{what} is not available")
     pytest.skip(f"{what} is not available")
+
+
+def program_in_cache(package, name):
+    """The path of a program that tests/run installed from conda-forge, or None."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "jitstat"
+    return shutil.which(name, path=cache / package / "bin")
 
 
 def run(command, status=0, env=None, **options):

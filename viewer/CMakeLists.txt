@@ -5,13 +5,16 @@ pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET GLOBAL libarchive)
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET GLOBAL expat)
 
 file(GLOB core CONFIGURE_DEPENDS base/*.c model/*.c compact/*.c table/*.c findings/*.c compare/*.c
-     views/*.c print/*.c)
+     views/*.c print/*.c print/html/*.c)
 add_library(jitview_core STATIC ${core})
+target_include_directories(jitview_core PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/handouts)
 target_link_libraries(jitview_core PUBLIC jitstat_format PkgConfig::GLIB m
                       PRIVATE PkgConfig::JSON PkgConfig::ARCHIVE)
 
-# A file that jitview hands to a VM is built in: NAME.inc lists its bytes, for an array's initialiser.
-file(GLOB handouts CONFIGURE_DEPENDS vms/*/*.js vms/*/*.bash vms/*/*.jfc)
+# A file that jitview hands to a VM or a browser is built in: NAME.inc lists its bytes, for an array's
+# initialiser.
+file(GLOB handouts CONFIGURE_DEPENDS vms/*/*.js vms/*/*.bash vms/*/*.jfc print/html/*.js
+     print/html/*.css)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${handouts})
 foreach(handout ${handouts})
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${handout})
@@ -22,7 +25,6 @@ endforeach()
 
 file(GLOB vms CONFIGURE_DEPENDS import/*.c record/*.c vms/*.c vms/*/*.c)
 add_library(jitview_vms STATIC ${vms})
-target_include_directories(jitview_vms PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/handouts)
 target_link_libraries(jitview_vms PUBLIC jitview_core PRIVATE PkgConfig::EXPAT PkgConfig::JSON)
 add_subdirectory(vms/v8/companion)
 

@@ -1,12 +1,13 @@
 """--report and --export pprof on large, odd and bad input. Other programs read them in delivery."""
 
 import gzip
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from producer import Producer, with_everything
+from producer import MS, Producer, with_everything
 from profiles import profile_of
 from support import TRACES, jitview
 
@@ -59,3 +60,23 @@ def test_a_trace_with_nothing_for_pprof(tmp_path):
     result = jitview("--export", "pprof", TRACES / "spidermonkey.mp", "-o", tmp_path / "p",
                      status=2)
     assert "no samples, hits or exits" in result.stderr and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("wall, cpu, verdict", [
+    (949, 1000, "faster: 5% less wall time, and about the same CPU time."),
+    (951, 1049, "about as fast: about the same wall time, and about the same CPU time."),
+    (1051, 500, "slower: 5% more wall time, and 50% less CPU time."),
+    (1000, 3000, "slower on the CPU: about the same wall time, and 3.0 times the CPU time.")])
+def test_the_verdict_on_two_traces(tmp_path, wall, cpu, verdict):
+    for name, end, used in ("old.mp", 1000, 1000), ("new.mp", wall, cpu):
+        trace = Producer()
+        trace.flush(end * MS, cells=trace.cpu(used * MS)).save(tmp_path / name)
+    jitview("--report", "report.html", "--baseline", "old.mp", "new.mp", cwd=tmp_path)
+    assert f">The new run is {verdict}<" in (tmp_path / "report.html").read_text()
+
+
+def test_a_filter_keeps_the_callers_and_callees_of_its_bars(tmp_path):
+    trace = profile_of(tmp_path / "t.mp", {("main", "parse", "read"): 5, ("main", "draw"): 5})
+    jitview("--report", tmp_path / "report.html", "--filter", "parse", trace)
+    assert re.findall(r"--x:.*>(.*)</button>", (tmp_path / "report.html").read_text()) == [
+        "all", "main", "parse", "read"]

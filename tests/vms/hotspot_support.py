@@ -4,8 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from import_support import program_in_cache
-from support import missing, run
+from support import missing, program_in_cache, run
 
 PROGRAMS = Path(__file__).resolve().parent / "hotspot"
 VERSIONS = ["system", "25"]

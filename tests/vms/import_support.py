@@ -1,6 +1,5 @@
 """Runs the VMs that write logs, and imports those."""
 
-import os
 import re
 import shutil
 from pathlib import Path
@@ -8,12 +7,6 @@ from pathlib import Path
 from support import TRACES, jitview, missing, run
 
 LOGS = Path(__file__).resolve().parent / "logs"
-
-
-def program_in_cache(package, name):
-    """The path of a program that tests/run installed from conda-forge, or None."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "jitstat"
-    return shutil.which(name, path=cache / package / "bin")
 
 
 def run_vm(folder, program, *arguments, **options):

@@ -3,8 +3,7 @@
 import re
 from pathlib import Path
 
-from import_support import program_in_cache
-from support import jitview, missing
+from support import jitview, missing, program_in_cache
 
 PROGRAMS = Path(__file__).resolve().parent / "v8"
 TYPESCRIPT = Path("/usr/share/nodejs/typescript/lib")

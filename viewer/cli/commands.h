@@ -4,6 +4,7 @@
 #define VIEWER_CLI_COMMANDS_H
 
 #include "viewer/cli/options.h"
+#include "viewer/print/html/page.h"
 
 typedef int command_runner(const struct options *options, GError **error);
 
@@ -16,5 +17,9 @@ void report_in_brief(const char *path);
 
 struct recording;
 void say_how_to_open(const char *path, const struct recording *recorded);
+
+/* Writes the page that --report names. `inputs` is as for output_open. */
+bool page_write(const struct options *options, const struct html_subject *subject,
+                const GPtrArray *inputs, GError **error);
 
 #endif

@@ -173,7 +173,7 @@ void history_add(struct history *history, struct tally *tally, uint64_t time, ui
     append(history, tally, (uint32_t)(time >> history->shift), value);
 }
 
-static struct window covered_by(const struct history *history, struct point point) {
+struct window history_stretch(const struct history *history, struct point point) {
     const struct window *stretch =
         g_hash_table_lookup(history->covered, moment_key(point.time, history->shift));
     return stretch ? *stretch : (struct window){point.time, point.time};
@@ -205,7 +205,7 @@ static void plot_amounts(const struct history *history, const GArray *points, st
                          double width, double *columns, int count) {
     for (guint i = 0; i < points->len; i++) {
         struct point point = g_array_index(points, struct point, i);
-        struct window stretch = covered_by(history, point);
+        struct window stretch = history_stretch(history, point);
         double left = ((double)stretch.from - (double)window.from) / width;
         double right = MAX(((double)stretch.to - (double)window.from) / width, left + 1e-3);
         for (int column = (int)CLAMP(left, 0, count); column < count && column < right; column++)

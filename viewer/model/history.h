@@ -23,6 +23,9 @@ void history_add(struct history *history, struct tally *tally, uint64_t time, ui
 /* A new array of struct point, by time. */
 GArray *history_points(const struct history *history, const struct tally *tally);
 
+/* From the flush before a point's to its own. */
+struct window history_stretch(const struct history *history, struct point point);
+
 /* Adds the tally to `count` equal columns over `window`. A flush's amount is spread over the time
  * since the flush before it; a last cell gives its highest reading. NAN is no data, and a column
  * that has some keeps it. */

@@ -69,7 +69,8 @@ static struct level plan_level(struct differ *differ, struct arena *arena, unsig
     size_t bytes = columns->len * sizeof(struct column);
     return (struct level){.columns = memcpy(arena_allocate(arena, bytes), columns->data, bytes),
                           .size = columns->len,
-                          .holds_sites = new->holds_sites};
+                          .holds_sites = new->holds_sites,
+                          .has_context = new->has_context};
 }
 
 static const GArray *origins_at(const struct differ *differ, uint32_t depth) {
@@ -193,9 +194,10 @@ static void fill(const struct differ *differ, struct row *row, const struct row 
             row->values[origin->target + 1] = after;
         }
     }
-    row->values[table_level(differ->diff, row->depth)->size - 1] = value_text(!old   ? "new"
-                                                                              : !new ? "vanished"
-                                                                                     : NULL);
+    const struct level *level = table_level(differ->diff, row->depth);
+    bool is_new = !old && !level->has_context;
+    row->values[level->size - 1] = value_text(is_new ? "new" : !new ? "vanished" : NULL);
+    row->is_never_cold = new &&new->is_never_cold;
     diff_compare(differ->diff, row);
     row->hidden = (!old || old->hidden) && (!new || new->hidden);
     row->subject = new ? new->subject : NULL;

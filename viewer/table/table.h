@@ -46,6 +46,7 @@ struct level {
     unsigned size;
     const char *order[3]; /* columns to sort by, then the keys; with none, rows stay as added */
     bool holds_sites;
+    bool has_context; /* rows that are listed only for their neighbours; a diff calls none new */
 };
 
 #define LEVEL(array, ...)                                                                          \

@@ -53,12 +53,17 @@ static void use_labels(struct table *table, const struct model *model) {
                 row->values[i].text = model_label(model, row->values[i].text);
 }
 
+/* The line of a method that is gone. Whatever now has its old number is another line. */
+#define NO_LINE value_signed(VALUE_COUNT, -1)
+
 /* The line or the bcIndex that an old row's site has in the new run. */
 static struct value moved_key(void *twins, const struct row *old, const struct column *column,
                               struct value key) {
     const struct site *site = old->subject_kind == SUBJECT_SITE ? old->subject : NULL;
-    if (!site || key.type == VALUE_NULL || !twins_method(twins, site->method))
+    if (!site || key.type == VALUE_NULL)
         return key;
+    if (!twins_method(twins, site->method))
+        return site->method && column->flags & COLUMN_PLACE ? NO_LINE : key;
     return value_count(column->flags & COLUMN_PLACE ? twins_line(twins, site)
                                                     : twins_bc_index(twins, site));
 }
@@ -85,6 +90,8 @@ static GArray *namesakes_of(const struct model *model, const struct method *meth
 static struct table *build_baseline(const struct view *view, const struct model *model,
                                     const struct model *baseline, struct view_options options) {
     const struct method *method = options.only_method;
+    options.is_baseline = true;
+    options.quoted_lines = NULL;
     if (!method)
         return view->build(baseline, &options);
     g_autoptr(GArray) new = namesakes_of(model, method);

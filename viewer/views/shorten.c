@@ -69,7 +69,7 @@ static bool is_hot(const struct table *table, const struct row *row) {
                 least_share * value_number(row_value(table, table->root, level->columns[i].name)))
             return true;
     }
-    return false;
+    return row->is_never_cold;
 }
 
 static size_t keep_hot_lines(const struct table *table, const struct row *unit) {

@@ -110,12 +110,14 @@ static void add_text(struct table *table, struct row *unit, const struct view_op
                                        unit->values[KEY].text, problem));
     else if (problem)
         table_note(table, "Some source files were not found; see --source-root.");
-    for (uint32_t line = 1; listing_line(listing, line); line++) {
-        struct row *row = line_row(table, unit, line);
-        const char *text = listing_line(listing, line);
-        row->values[TEXT] =
-            value_text(options->is_for_people ? text_for_people(table, row, text)
-                                              : arena_copy(&table->arena, text, strlen(text)));
+    for (uint32_t line = 1; !options->is_baseline && listing_line(listing, line); line++)
+        line_row(table, unit, line);
+    FOR_EACH_CHILD (row, unit) {
+        const char *text = listing_line(listing, (uint32_t)row->values[KEY].magnitude);
+        if (text)
+            row->values[TEXT] =
+                value_text(options->is_for_people ? text_for_people(table, row, text)
+                                                  : arena_copy(&table->arena, text, strlen(text)));
     }
     listing_free(listing);
 }
@@ -123,7 +125,7 @@ static void add_text(struct table *table, struct row *unit, const struct view_op
 struct table *view_source(const struct model *model, const struct view_options *options) {
     struct table *table =
         table_new((struct level[]){LEVEL(unit_columns, .order = {"self", "samples", "count"}),
-                                   LEVEL(line_columns, .order = {"line"})},
+                                   LEVEL(line_columns, .order = {"line"}, .has_context = true)},
                   2);
     for (guint i = 0; i < model->sites->len; i++) {
         add_site(table, model->sites->pdata[i]);
@@ -131,6 +133,11 @@ struct table *view_source(const struct model *model, const struct view_options *
     }
     FOR_EACH_SAMPLE (sample, model, options->lens)
         add_sample(table, sample, options->lens, type_of_unit(lens_unit(model, options->lens)));
+    for (guint i = 0; options->quoted_lines && i < options->quoted_lines->len; i++) {
+        struct row *row = row_of(table, &g_array_index(options->quoted_lines, struct site, i));
+        if (row)
+            row->is_never_cold = row->parent->is_never_cold = true;
+    }
     FOR_EACH_CHILD (unit, table->root)
         add_text(table, unit, options);
     table->layout = LAYOUT_SECTIONS;

@@ -21,7 +21,9 @@ struct view_options {
     bool is_first_screen; /* so findings and lines are only those worth a first look */
 
     char *const *source_roots;
-    bool is_for_people; /* so methods go by their labels, and tabs in source are spaces */
+    const GArray *quoted_lines; /* of struct site: `source` lists these, however cold */
+    bool is_baseline;           /* so `source` lists only the lines that have figures */
+    bool is_for_people;         /* so methods go by their labels, and tabs in source are spaces */
 
     /* Hints: a view may skip building rows that the caller will not show. */
     size_t first_rows;
