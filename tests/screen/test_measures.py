@@ -73,3 +73,13 @@ def test_choosing_a_moment_shows_what_was_live_then(terminal, path):
     terminal.sees(r"Live at 100ms.*\n +30\.0MiB +100\.0% +app\.x:3 in load +Row")
     terminal.press(*">>>>>>").sees(r"Live at 900ms.*\n +2\.00MiB +100\.0% +app\.x:4 in report")
     terminal.press("H", "Enter").sees(r"^load +app\.x:2")
+
+
+def test_a_run_that_mostly_waits_opens_with_wall_time_on_every_page(terminal, tmp_path):
+    trace = Producer(minor=2).source("app.x", text="def fetch():\n  work()\n  read()\n")
+    work, read = (trace.site(trace.method("fetch"), line, line=line, hits=False) for line in (2, 3))
+    trace.flush(1000 * MS, cells={**trace.sampled({(work,): 100}),
+                                  **trace.waited("io", {(read,): 900})})
+    terminal.open(trace.save(tmp_path / "t.mp")).sees(r"by wall time[^\n]*\n +90\.0% +900ms")
+    terminal.press("Enter").sees(r"100ms.* work\(\)\n +900ms.* read\(\)")
+    terminal.press("Escape", "m").sees(r"by CPU time[^\n]*\n *100\.0% +100ms")

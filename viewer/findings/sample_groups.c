@@ -88,8 +88,3 @@ const char *group_detail(const struct sample_group *group) {
     }
     return details.all->len > 0 ? groups_at(&details, 0)->tag : NULL;
 }
-
-const struct site *line_to_blame(const struct cell *sample) {
-    const struct site *own = sample_own_site(sample);
-    return own ? own : sample_line(sample, CPU_LENS);
-}

@@ -45,7 +45,4 @@ void claim_group(struct finder *finder, struct finding *finding, const struct sa
 /* The detail with the most weight, such as a type or a lock's holder; or NULL. */
 const char *group_detail(const struct sample_group *group);
 
-/* The user's line that a sample is under or, if there is none, its own. May be NULL. */
-const struct site *line_to_blame(const struct cell *sample);
-
 #endif

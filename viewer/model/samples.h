@@ -31,6 +31,7 @@ struct lens {
     enum measure_id measure;
     bool folds_libraries; /* their frames are left out, so that their weight is their callers' */
     bool skips_idle;
+    bool is_chosen; /* so the first screen does not swap CPU time for wall time */
 };
 
 #define CPU_LENS ((struct lens){MEASURE_CPU})
@@ -127,6 +128,12 @@ static inline bool site_is_own(const struct site *site) {
 /* The innermost site of the sample that is in the user's own code, or NULL. */
 static inline const struct site *sample_own_site(const struct cell *sample) {
     return sample_frame(sample, (struct lens){.folds_libraries = true}).site;
+}
+
+/* That site or, if there is none, the sample's innermost line. May be NULL. */
+static inline const struct site *line_to_blame(const struct cell *sample) {
+    const struct site *own = sample_own_site(sample);
+    return own ? own : sample_line(sample, CPU_LENS);
 }
 
 /* The name of the sample's thread, or NULL. */

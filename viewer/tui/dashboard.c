@@ -129,6 +129,15 @@ static void next_measure(struct dashboard *self) {
     forget(self, false);
 }
 
+/* A run that mostly waits opens with wall time on every page. */
+static void choose_first_measure(struct lens *lens, const struct model *whole) {
+    if (lens->measure == MEASURE_CPU) {
+        *lens = first_screen_lens(whole, *lens);
+        lens->skips_idle &= account_of(whole).idle > 0;
+    }
+    lens->is_chosen = true;
+}
+
 static void fold_libraries(struct dashboard *self) {
     self->desk.lens.folds_libraries = !self->desk.lens.folds_libraries;
     desk_say(&self->desk, self->desk.lens.folds_libraries
@@ -283,6 +292,8 @@ static bool run(struct dashboard *self, GError **error) {
         bool is_reading = loader_progress(loader) >= 0;
         bool model_changed = self->is_stale || was_reading || is_reading;
         bool has_first_look = !had_model && loader_whole(loader);
+        if (has_first_look)
+            choose_first_measure(&self->desk.lens, loader_whole(loader));
         if (model_changed &&
             (!is_reading || has_first_look || g_get_monotonic_time() >= next_progress_frame)) {
             draw(self);

@@ -108,7 +108,7 @@ static void keep_for_first_screen(struct table *table) {
 
 struct lens first_screen_lens(const struct model *model, struct lens lens) {
     struct account account = account_of(model);
-    if (lens.measure == MEASURE_CPU && account_mostly_waits(&account))
+    if (lens.measure == MEASURE_CPU && !lens.is_chosen && account_mostly_waits(&account))
         lens.measure = MEASURE_WALL;
     lens.skips_idle = lens.measure == MEASURE_WALL;
     return lens;

@@ -20,12 +20,11 @@ static const struct column line_columns[] = {
 };
 enum { UNIT = IDLE + 1, LINE, DETAIL, TEXT };
 
-/* A wait with none of the user's code on its stack is shown at its innermost frame. */
+/* A wait with none of the user's code on its stack is shown at a library's line. */
 static struct row *line_row(struct table *table, const struct cell *wait, struct quoter *quoter,
                             const struct view_options *options) {
     struct row *kind = table_group(table, table->root, NULL, sample_tier_kind(wait));
-    const struct site *site =
-        sample_own_site(wait) ? sample_own_site(wait) : innermost_frame(wait).site;
+    const struct site *site = line_to_blame(wait);
     const struct method *method = frame_method(site);
     struct row *row = table_group(table, kind, method, site ? site->line : 0);
     if (row->values[NAME].type == VALUE_NULL) {
