@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cpython import CPYTHON_GROUPS
 from dashboard import dashboard
+from fixes import FIXES_GROUPS
 from gate import gate
 from logs import hotspot, hotspot_advice, v8, v8_advice
 from long_runs import long_runs
@@ -145,7 +146,8 @@ def importers(folder):
 
 if __name__ == "__main__":
     groups = {group.__name__: group for group in (
-        recorder, peers, viewer, dashboard, long_runs, vms, *CPYTHON_GROUPS, gate, importers, v8,
+        recorder, peers, viewer, dashboard, long_runs, vms, *CPYTHON_GROUPS, *FIXES_GROUPS, gate,
+        importers, v8,
         v8_advice, hotspot, hotspot_advice, ruby, ruby_advice, luajit)}
     for name in sys.argv[1:] or groups:
         print(f"\n### {name}\n\n| work | measured | baseline | unit | ratio | at most |")

@@ -8,9 +8,9 @@
 
 typedef int command_runner(const struct options *options, GError **error);
 
-command_runner command_scale, command_brief, command_dashboard, command_report, command_export,
-    command_import, command_compact, command_page, command_gate, command_validate, command_record,
-    command_version, command_complete;
+command_runner command_scale, command_compare, command_brief, command_dashboard, command_report,
+    command_export, command_import, command_compact, command_page, command_gate, command_validate,
+    command_record, command_version, command_complete;
 
 /* Prints the summary and the first findings of a trace on stderr, if it can be read again. */
 void report_in_brief(const char *path);

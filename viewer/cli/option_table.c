@@ -2,6 +2,7 @@
 
 #include "viewer/base/error.h"
 #include "viewer/cli/commands.h"
+#include "viewer/compare/gate.h"
 #include "viewer/table/check.h"
 #include "viewer/vms/vms.h"
 
@@ -50,6 +51,17 @@ static bool read_choice(const struct option_row *row, char *text, GError **error
         }
     }
     return FAIL(error, "--%s %s: give one of %s", row->name, text, list);
+}
+
+/* An unsigned, with a bit for the position of each value that is given. */
+static bool read_choices(const struct option_row *row, char *text, GError **error) {
+    unsigned position = 0;
+    struct option_row one = *row;
+    one.target = &position;
+    if (!read_choice(&one, text, error))
+        return false;
+    *(unsigned *)row->target |= 1U << position;
+    return true;
 }
 
 /* A uint32_t. */
@@ -165,6 +177,7 @@ const struct command commands[COMMANDS] = {
     [COMMAND_ATTACH] = {command_record, "--attach", "--attach PID [--duration TIME] [-o TRACE]", "profile a running process", true},
     [COMMAND_SCALE] = {command_scale, "--scale", "--scale A,B,C [-o TRACE] -- COMMAND {}", "find work that grows too fast", true},
     [COMMAND_BRIEF] = {command_brief, "--brief", "--brief [TRACE]", "print again what --profile ended with"},
+    [COMMAND_COMPARE] = {command_compare, "--compare", "--compare 'OLD COMMAND' 'NEW COMMAND'", "time two commands, and explain the change", true},
     [COMMAND_GATE] = {command_gate, "--gate", "--gate --baseline OLD... NEW", "fail if the trace NEW is slower"},
     [COMMAND_IMPORT] = {command_import, "--import", "--import LOGTYPE LOG... -o TRACE", "turn a VM's log into a trace"},
     [COMMAND_PAGE] = {command_page, "--report", "--report FILE.html [TRACE...]", "write a web page"},
@@ -184,7 +197,7 @@ const struct command commands[COMMANDS] = {
 
 const struct option_row option_rows[] = {
     {"print", "VIEW,...", FOR(PRINT), read_views, AT(requests), "Print these views", COMMAND_PRINT, 'p', .list_choices = view_names},
-    {"format", "FORMAT", FOR(PRINT) | FOR(GATE), read_choice, AT(format), "How to print", .choices = "text, json, csv, markdown"},
+    {"format", "FORMAT", FOR(PRINT) | FOR(GATE) | FOR(COMPARE), read_choice, AT(format), "How to print", .choices = "text, json, csv, markdown"},
     {"sort", "COLUMN", TABLES, read_sort, AT(report), "Order by a column; add :asc or :desc to choose"},
     {"filter", "PATTERN", TABLES, read_text, AT(report.filter), "Keep rows that contain a text or match a glob"},
     {"min-count", "N", TABLES, read_min_count, AT(report), "Hide sites below this count"},
@@ -200,14 +213,17 @@ const struct option_row option_rows[] = {
     {"min-duration", "TIME", TABLES, read_time, AT(report.view.min_duration), "gc, spans: keep only those this long"},
     {"mmu-window", "TIME", TABLES, read_mmu_window, AT(report.view.mmu_windows), "gc, gc-pauses: add MMU for this window"},
     {"baseline", "TRACE", TABLES | FOR(GATE), read_texts, AT(baselines), "Compare with an earlier run"},
-    {"strip-prefix", "PATH", READERS, read_texts, AT(units.strip_prefixes), "Take this off the start of every unit"},
-    {"only", "PATTERN", READERS, read_texts, AT(units.only), "Show only the units (files) that match"},
-    {"hide", "PATTERN", READERS, read_texts, AT(units.hide), "Hide these units; their time goes to their callers"},
+    {"strip-prefix", "PATH", READERS | FOR(COMPARE), read_texts, AT(units.strip_prefixes), "Take this off the start of every unit"},
+    {"only", "PATTERN", READERS | FOR(COMPARE), read_texts, AT(units.only), "Show only the units (files) that match"},
+    {"hide", "PATTERN", READERS | FOR(COMPARE), read_texts, AT(units.hide), "Hide these units; their time goes to their callers"},
     {"check", "CHECK", FOR(PRINT), read_check, AT(checks), "Test 'VIEW[ROW].COLUMN OP VALUE'", COMMAND_PRINT},
     {"check-file", "FILE", FOR(PRINT), read_check_file, AT(checks), "Test each line of a file", COMMAND_PRINT},
     {"brief", NULL, FOR(BRIEF), read_flag, NULL, "Print the first findings and the main figures", COMMAND_BRIEF},
     {"gate", NULL, FOR(GATE), read_flag, NULL, "Fail if the run is slower than each --baseline", COMMAND_GATE},
-    {"tolerance", "PERCENT", FOR(GATE), read_percent, AT(tolerance), "How much slower a run may be; 5 by default"},
+    {"ignore", "FIGURE", FOR(GATE), read_choices, AT(ignored), "Let the gate pass whatever this figure is", .list_choices = gate_figure_names},
+    {"compare", NULL, FOR(COMPARE), read_flag, NULL, "Run two commands in turns, and say which is faster", COMMAND_COMPARE},
+    {"runs", "N", FOR(COMPARE), read_positive, AT(runs), "Stop --compare at N pairs of runs, not at 3 minutes"},
+    {"tolerance", "PERCENT", FOR(GATE) | FOR(COMPARE), read_percent, AT(tolerance), "How much slower a run may be; 5 by default"},
     {"allow-incomplete", NULL, ALL, read_flag, AT(allow_incomplete), "Let checks pass on an incomplete trace"},
     {"follow", NULL, FOR(DASHBOARD), read_flag, AT(follow), "Track a trace that is still being written", .letter = 'f'},
     {"source-root", "FOLDER", ALL, read_texts, AT(report.view.source_roots), "Look for source files here"},
@@ -217,9 +233,9 @@ const struct option_row option_rows[] = {
     {"scale", "SIZE,...", FOR(SCALE), read_text, AT(scale), "Profile the command with each number or file for its {}", COMMAND_SCALE},
     {"attach", "PID", FOR(ATTACH), read_positive, AT(attach), "Profile a process that is running", COMMAND_ATTACH},
     {"duration", "TIME", FOR(ATTACH), read_period, AT(duration), "Stop --attach after this long, not at Ctrl-C"},
-    {"vm", "VM", RECORDERS, read_vm, AT(vm), "The VM that the command starts", .list_choices = vm_names},
+    {"vm", "VM", RECORDERS | FOR(COMPARE), read_vm, AT(vm), "The VM that the command starts", .list_choices = vm_names},
     {"import", "LOGTYPE", FOR(IMPORT), read_text, AT(import), "Turn a VM's own logs into a trace", COMMAND_IMPORT, .list_choices = importer_names},
-    {"report", "FILE", FOR(PAGE), read_text, AT(page), "Write one web page, to share", COMMAND_PAGE},
+    {"report", "FILE", FOR(PAGE) | FOR(COMPARE), read_text, AT(page), "Write one web page, to share", COMMAND_PAGE},
     {"export", "FORMAT", FOR(EXPORT), read_choice, AT(export), "Write for another tool", COMMAND_EXPORT, .choices = "chrome, folded, pprof"},
     {"stacks", "WHAT", FOR(EXPORT), read_choice, AT(stacks), "What to fold, or else the first there is", .choices = "time, exits, phases"},
     {"compact", NULL, FOR(COMPACT), read_flag, NULL, "Rewrite a trace with fewer flushes", COMMAND_COMPACT},

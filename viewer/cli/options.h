@@ -26,6 +26,8 @@ struct options {
     struct unit_rules units;
     bool allow_incomplete;
     double tolerance; /* in percent */
+    unsigned ignored; /* a bit for each enum gate_figure */
+    uint32_t runs;    /* the most pairs that --compare may make, or 0 */
 
     bool follow;
 

@@ -2,16 +2,52 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "viewer/base/error.h"
+#include "viewer/vms/vms.h"
+
+FILE *run_scratch_file(GError **error) {
+    FILE *file = tmpfile();
+    if (file)
+        fcntl(fileno(file), F_SETFD, FD_CLOEXEC);
+    else
+        (void)FAIL(error, "cannot make a temporary file: %s", g_strerror(errno));
+    return file;
+}
+
+int run_input(void) {
+    static int input;
+    static off_t start;
+    if (!input) {
+        start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+        input = start >= 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                           : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    }
+    lseek(input, MAX(start, 0), SEEK_SET);
+    return input;
+}
+
+void mark_standard_units(struct model *model) {
+    for (const struct vm *const *vm = all_vms; *vm; vm++) {
+        g_autoptr(GRegex) pattern =
+            (*vm)->standard_units ? g_regex_new((*vm)->standard_units, G_REGEX_RAW, 0, NULL) : NULL;
+        GHashTableIter units;
+        g_hash_table_iter_init(&units, model->units);
+        for (gpointer value; pattern && g_hash_table_iter_next(&units, NULL, &value);) {
+            struct unit *unit = value;
+            unit->is_standard |=
+                unit->is_library && g_regex_match(pattern, unit->recorded_name, 0, NULL);
+        }
+    }
+}
 
 bool run_recorded(struct recording *recording, struct launch *launch, GError **error) {
-    if (!recording->trace && (recording->trace = tmpfile()))
-        fcntl(fileno(recording->trace), F_SETFD, FD_CLOEXEC);
+    if (!recording->trace)
+        recording->trace = run_scratch_file(error);
     recording->status = STATUS_ERROR;
-    bool ran = recording->trace
-                   ? record_command(recording, launch, error)
-                   : FAIL(error, "cannot make a temporary file: %s", g_strerror(errno));
+    recording->elapsed = 0;
+    bool ran = recording->trace && record_command(recording, launch, error);
     launch_clear(launch);
     g_autofree char *problem = g_steal_pointer(&recording->problem);
     if (ran && recording->status != 0)
@@ -28,6 +64,10 @@ struct model *run_load(FILE *trace, const struct options *options, unsigned need
     g_ptr_array_add(sources, source);
     g_autoptr(GPtrArray) one = g_ptr_array_new();
     g_ptr_array_add(one, source);
-    return selection_load((struct selection){0}, one,
-                          (struct replay_options){.needs = needs, .units = options->units}, error);
+    struct model *model =
+        selection_load((struct selection){0}, one,
+                       (struct replay_options){.needs = needs, .units = options->units}, error);
+    if (model)
+        mark_standard_units(model);
+    return model;
 }

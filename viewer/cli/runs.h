@@ -5,6 +5,16 @@
 #include "viewer/cli/options.h"
 #include "viewer/record/record.h"
 
+/* A nameless file that no command inherits. NULL on failure. */
+FILE *run_scratch_file(GError **error);
+
+/* A descriptor from which every run reads the same: jitview's stdin, rewound, if that is a file,
+ * and otherwise nothing. It is not to be closed. */
+int run_input(void);
+
+/* Marks the libraries that come with a VM. */
+void mark_standard_units(struct model *model);
+
 /* Appends to `recording->trace`, which is made if it is NULL. Clears the launch. False unless the
  * command succeeded and left a trace; then the error says which of those failed. */
 bool run_recorded(struct recording *recording, struct launch *launch, GError **error);

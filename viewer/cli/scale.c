@@ -33,7 +33,6 @@ struct scaling {
     const struct options *options;
     struct sized_run runs[MOST_SIZES];
     unsigned count;
-    off_t input_start; /* of stdin, if that is a file, which every run then reads */
 };
 
 static bool has_worked(const struct sized_run *run) {
@@ -94,9 +93,9 @@ static struct launch launch_for(const struct scaling *scaling, const struct size
         g_free(*word);
         *word = g_strjoinv(run->word, parts);
     }
-    if (scaling->input_start >= 0)
-        lseek(STDIN_FILENO, scaling->input_start, SEEK_SET);
-    return launch_new(words);
+    struct launch launch = launch_new(words);
+    launch.streams[STDIN_FILENO] = run_input();
+    return launch;
 }
 
 /* False if no other size could fare better. */
@@ -130,7 +129,6 @@ static struct recording count_calls(const struct scaling *scaling, const struct 
     const struct vm *vm = detect_vm(&launch, scaling->options->vm);
     struct recording counted = {.vm = vm ? vm->call_counter : NULL};
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    launch.streams[STDIN_FILENO] = scaling->input_start >= 0 ? 0 : nothing;
     launch.streams[STDOUT_FILENO] = launch.streams[STDERR_FILENO] = nothing;
     complain("size %s again, to count calls", run->word);
     g_autoptr(GError) failure = NULL;
@@ -182,8 +180,7 @@ static bool write_trace(const struct scaling *scaling, const struct sized_run *l
         struct model *model =
             has_worked(run) ? run_load(run->timed.trace, scaling->options, 0, sources, NULL) : NULL;
         if (model)
-            scale_account_add_samples(account, run->name, model,
-                                      run->timed.vm ? run->timed.vm->standard_units : NULL);
+            scale_account_add_samples(account, run->name, model);
         if (model && model->contents & HAS_CALLS)
             scale_account_add_calls(account, run->name, model, whole);
         model_free(model);
@@ -225,7 +222,7 @@ int command_scale(const struct options *options, GError **error) {
     if (!*options->operands)
         return wrong_usage(options, error);
     const char *path = options->output ? options->output : default_trace();
-    struct scaling scaling = {options, .input_start = lseek(STDIN_FILENO, 0, SEEK_CUR)};
+    struct scaling scaling = {options};
     g_auto(GStrv) words = g_strsplit(options->scale, ",", -1);
     FILE *trace = has_placeholder(options->operands, error) && read_sizes(&scaling, words, error)
                       ? recording_open(path, error)

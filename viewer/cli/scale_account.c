@@ -8,7 +8,6 @@ enum { MOST_LINES_APART = 3 };
 struct copier {
     struct account_writer *account;
     const struct model *model;
-    GRegex *standard_units;
     GHashTable *methods; /* their refs */
 };
 
@@ -16,11 +15,8 @@ static uint32_t copy_method(struct copier *copier, const struct method *method) 
     uint32_t ref = GPOINTER_TO_UINT(g_hash_table_lookup(copier->methods, method));
     if (ref || !method)
         return ref;
-    bool is_standard = method->source->is_standard ||
-                       (method->source->is_library && copier->standard_units &&
-                        g_regex_match(copier->standard_units, method->unit, 0, NULL));
-    uint32_t flags =
-        (method->source->is_library ? TRACE_LIBRARY : 0) | (is_standard ? TRACE_STANDARD : 0);
+    uint32_t flags = (method->source->is_library ? TRACE_LIBRARY : 0) |
+                     (method->source->is_standard ? TRACE_STANDARD : 0);
     if (flags)
         account_define(
             copier->account,
@@ -131,28 +127,14 @@ static void copy_calls(struct copier *copier, const char *size, const struct mod
     }
 }
 
-static struct copier copier_new(struct account_writer *account, const struct model *model,
-                                const char *standard_units) {
-    return (struct copier){
-        account, model, standard_units ? g_regex_new(standard_units, G_REGEX_RAW, 0, NULL) : NULL,
-        g_hash_table_new(NULL, NULL)};
-}
-
-static void copier_clear(struct copier *copier) {
-    g_clear_pointer(&copier->standard_units, g_regex_unref);
-    g_hash_table_unref(copier->methods);
-}
-
 void scale_account_add_samples(struct account_writer *account, const char *size,
-                               const struct model *timed, const char *standard_units) {
-    struct copier copier = copier_new(account, timed, standard_units);
-    copy_samples(&copier, size);
-    copier_clear(&copier);
+                               const struct model *timed) {
+    g_autoptr(GHashTable) methods = g_hash_table_new(NULL, NULL);
+    copy_samples(&(struct copier){account, timed, methods}, size);
 }
 
 void scale_account_add_calls(struct account_writer *account, const char *size,
                              const struct model *counted, const struct model *largest) {
-    struct copier copier = copier_new(account, largest, NULL);
-    copy_calls(&copier, size, counted);
-    copier_clear(&copier);
+    g_autoptr(GHashTable) methods = g_hash_table_new(NULL, NULL);
+    copy_calls(&(struct copier){account, largest, methods}, size, counted);
 }

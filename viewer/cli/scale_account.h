@@ -5,9 +5,8 @@
 #include "viewer/model/model.h"
 #include "viewer/record/account_writer.h"
 
-/* `standard_units` is a regular expression, or NULL. */
 void scale_account_add_samples(struct account_writer *account, const char *size,
-                               const struct model *timed, const char *standard_units);
+                               const struct model *timed);
 
 /* Adds the calls that `counted` has of the methods of the largest run. */
 void scale_account_add_calls(struct account_writer *account, const char *size,

@@ -5,9 +5,9 @@
 
 #include "viewer/base/order.h"
 #include "viewer/base/pairing.h"
+#include "viewer/compare/side.h"
 #include "viewer/model/units.h"
 
-enum side { OLD, NEW, SIDES };
 enum { MOST_PAIRS_TRIED = 4 * 1000 * 1000 };
 
 /* Added to the key of a site that has no twin, so that it matches nothing. */

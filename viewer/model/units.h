@@ -18,7 +18,7 @@ struct unit {
     const char *path; /* of its source */
     bool is_hidden;
     bool is_library;
-    bool is_standard;  /* a library that comes with the VM; only --scale says so */
+    bool is_standard;  /* a library that comes with the VM; see mark_standard_units */
     bool has_versions; /* merged processes ran different texts of it */
     struct trace_optional digest;
     GString *text; /* NULL unless the trace has it */

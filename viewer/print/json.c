@@ -37,8 +37,8 @@ static void append_row(GString *out, const struct table *table, const struct row
         append_member(out, "hidden_sites", value_count(row_cold_sites(table, row)));
 }
 
-static void print_rows(FILE *out, GString *line, const struct table *table,
-                       const struct row *parent) {
+void json_print_rows(FILE *out, GString *line, const struct table *table,
+                     const struct row *parent) {
     append_key(line, "rows");
     g_string_append_c(line, '[');
     const char *separator = "";
@@ -49,7 +49,7 @@ static void print_rows(FILE *out, GString *line, const struct table *table,
         g_string_append_len(line, "        ", MIN(2 * row->depth, 8));
         append_row(line, table, row);
         if (row->first_child || row->depth < table->level_count)
-            print_rows(out, line, table, row);
+            json_print_rows(out, line, table, row);
         g_string_append_c(line, '}');
         separator = ",";
     }
@@ -97,7 +97,7 @@ void print_json(FILE *out, const struct printout *printout) {
         g_string_append(line, ",\n ");
         json_append_text(line, printout->views[i].name);
         g_string_append(line, ": {");
-        print_rows(out, line, table, table->root);
+        json_print_rows(out, line, table, table->root);
         g_string_append(line, ",\n  \"total\": ");
         append_row(line, table, table->root);
         g_string_append(line, "},\n  \"notes\": [");

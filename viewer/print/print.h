@@ -22,6 +22,9 @@ struct printout {
 typedef void printer(FILE *out, const struct printout *printout);
 printer print_text, print_json, print_csv, print_markdown;
 
+/* Adds the member "rows" to the JSON object that `line` has left open. */
+void json_print_rows(FILE *out, GString *line, const struct table *table, const struct row *parent);
+
 /* Writes the line and a newline, and empties it. */
 static inline void print_line(FILE *out, GString *line) {
     g_string_append_c(line, '\n');

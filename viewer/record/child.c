@@ -9,6 +9,7 @@
 
 #include "viewer/base/error.h"
 #include "viewer/record/diversion.h"
+#include "viewer/record/processes.h"
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
 
@@ -67,6 +68,10 @@ static pid_t reap(struct child *child, int *outcome) {
 static bool has_ended(struct child *child) {
     int outcome = 0;
     pid_t pid = 0;
+    int64_t now = g_get_monotonic_time();
+    siginfo_t ended = {0}; /* /proc has its times only until it is reaped */
+    if (waitid(P_PID, (id_t)child->pid, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid)
+        process_main_times(child->pid, &child->usage.main_cpu, &child->usage.main_queue);
     while ((pid = reap(child, &outcome)) > 0 && (pid != child->pid || WIFSTOPPED(outcome))) {
         if (pid == child->pid) {
             signals_pass_on(child->pid);
@@ -75,7 +80,7 @@ static bool has_ended(struct child *child) {
     }
     if (pid == 0)
         return false;
-    child->elapsed = (uint64_t)(g_get_monotonic_time() - child->started) * 1000;
+    child->elapsed = (uint64_t)(now - child->started) * 1000;
     was_interrupted = WIFSIGNALED(outcome) && WTERMSIG(outcome) == SIGINT;
     child->status =
         WIFSIGNALED(outcome) ? STATUS_SIGNALLED + WTERMSIG(outcome) : WEXITSTATUS(outcome);

@@ -15,6 +15,7 @@ enum {
     LEAST_INTERVAL_MICROSECONDS = 20 * 1000,
     LEAST_WRITE_INTERVAL_MICROSECONDS = 50 * 1000,
     IDLE_TO_BUSY = 200, /* readings take at most this part of a core, however many threads run */
+    ONE_THREAD_PERCENT = 90,
     MEMORY_GRAIN = 128, /* a change of less than this part is not written */
 };
 
@@ -178,6 +179,19 @@ static void write_time(struct account_writer *account, uint64_t time, enum trace
                   nanoseconds);
 }
 
+/* Readings only sample the sleep. Where nearly all of the work was in one thread, the kernel's
+ * account of that thread gives the total, and the readings say when it was. */
+static void correct_sleep(struct reading *first, struct reading *last) {
+    struct usage usage = last->usage;
+    if (usage.main_cpu == 0 || 100 * usage.main_cpu < ONE_THREAD_PERCENT * usage.cpu)
+        return;
+    uint64_t total = last->time - MIN(usage.cpu + usage.main_queue, last->time);
+    for (struct reading *reading = first; reading < last && last->asleep > 0; reading++)
+        reading->asleep =
+            (uint64_t)((double)reading->asleep / (double)last->asleep * (double)total);
+    last->asleep = MAX(total, last[-1].asleep);
+}
+
 void meter_write_account(const char *folder, uint64_t traced_cpu, uint64_t explained_cpu,
                          FILE *trace) {
     g_autofree char *path = g_strconcat(folder, READINGS, NULL);
@@ -185,7 +199,8 @@ void meter_write_account(const char *folder, uint64_t traced_cpu, uint64_t expla
     size_t size = 0;
     if (!g_file_get_contents(path, (char **)&readings, &size, NULL) || size < 2 * sizeof *readings)
         return;
-    const struct reading *last = readings + size / sizeof *readings - 1;
+    struct reading *last = readings + size / sizeof *readings - 1;
+    correct_sleep(readings + 1, last);
     struct account_writer *account = account_begin(trace, readings->time);
     bool has_several = false;
     for (const struct reading *reading = readings + 1; reading <= last; reading++) {

@@ -13,7 +13,9 @@
 /* What the kernel charged to some processes. */
 struct usage {
     uint64_t cpu;
-    uint64_t peak; /* the resident bytes of the largest of them */
+    uint64_t peak;       /* the resident bytes of the largest of them */
+    uint64_t main_cpu;   /* of the command's first thread, */
+    uint64_t main_queue; /* which also waited this long for a core */
 };
 
 /* Its readings go to a file in the folder. NULL if that cannot be made. The lookout has

@@ -97,6 +97,11 @@ uint64_t process_pending_signals(pid_t pid) {
     return read_number(pid, "status", "\nShdPnd:", 16);
 }
 
+void process_main_times(pid_t pid, uint64_t *cpu, uint64_t *queue) {
+    *cpu = read_number(pid, "schedstat", "", 10);
+    *queue = read_number(pid, "schedstat", " ", 10);
+}
+
 bool process_is_alive(pid_t pid) {
     return !strchr("ZX", process_state(pid).letter);
 }

@@ -34,6 +34,9 @@ uint64_t process_resident_bytes(pid_t pid);
 uint64_t process_peak_bytes(pid_t pid);
 uint64_t process_pending_signals(pid_t pid);
 
+/* The nanoseconds for which its first thread has run, and waited for a core. */
+void process_main_times(pid_t pid, uint64_t *cpu, uint64_t *queue);
+
 /* The paths of the files that a process has open. Empty for another user's. */
 GPtrArray *process_open_files(pid_t pid);
 
