@@ -210,7 +210,7 @@ static bool is_peak(struct finder *finder, const struct sample_group *group, con
 static bool is_growing(const struct finder *finder, const struct sample_group *group) {
     for (guint i = 0; i < finder->findings->len; i++) {
         const struct finding *finding = finder->findings->pdata[i];
-        if (finding->standing == STANDING_UNBOUNDED &&
+        if (finding->standing == STANDING_UNBOUNDED && finding->bytes > 0 &&
             g_array_index(finding->sites, struct finding_site, 0).site == group->site)
             return true;
     }

@@ -193,10 +193,10 @@ static void say_if_little(struct table *table, const struct model *model, bool h
     table->lead = arena_take(&table->arena, lead);
 }
 
-/* A finding about memory has no share of the run's time, and is always shown. A symptom has none
- * either, and is shown only if no other finding has one. */
+/* A finding about memory or growth is always shown. A symptom has no share of the run's time, and
+ * is shown only if no other finding has one. */
 static bool is_worth_a_first_look(const struct finding *finding, bool has_times) {
-    return finding->bytes > 0 ||
+    return finding->bytes > 0 || finding->standing == STANDING_UNBOUNDED ||
            (isnan(finding->cost) ? !has_times : finding->cost >= FIRST_SCREEN_PERCENT);
 }
 
