@@ -5,9 +5,9 @@ import itertools
 import pytest
 
 from made_up import MIB, Run
-from producer import AT_MOST, CALLEES, GC, HOOKS, IDLE, LINE, MS, SECOND
+from producer import AT_MOST, CALLEES, COMPILED, COUNTED, GC, HOOKS, IDLE, LINE, MS, SECOND
 from support import TRACES, jitview, pick, view
-from test_thresholds import CASES, growing
+from test_thresholds import CASES, growing, warming
 
 
 @pytest.fixture
@@ -75,6 +75,13 @@ def test_pauses_count_whole_where_they_have_no_samples(run, findings):
     run.cycle(1, [(0, 400 * MS)])
     run.until(1000, run.ran(600, site), run.cpu(SECOND), cause_at(run, site, "slow path"))
     assert gains(findings()) == [("slow path", 600), ("collector", 400)]
+
+
+def test_a_cause_that_prices_allocation_by_its_count_is_not_counted_again(run, findings):
+    cause = run.cause("large arrays", "Reuse them.", MS, reach=COUNTED, kind="allocation")
+    run.until(1000, run.ran(100), run.cpu(SECOND), {run.miss(run.line("f"), cause): 600},
+              run.bytes("allocated", 10**10, run.line("f")))
+    assert gains(findings()) == [("large arrays", 600), ("heavy allocation", 300)]
 
 
 def test_the_collector_is_blamed_on_a_line_that_no_other_finding_claims(run, findings):
@@ -149,9 +156,11 @@ def test_own_code_under_a_callee_is_its_cost_only_for_hooks(run, findings, reach
                                                   (499, "Cure it.")])
 def test_a_callee_with_half_of_repeated_work_words_its_advice(run, findings, milliseconds, advice):
     run.cause("compiling", "Compile once.", kind="repeat", callee="compile")
+    run.cause("copying", "Copy less.", kind="repeat", callee="copy")
     site = run.line("f")
     run.until(1000, run.ran(milliseconds, run.library("compile"), site),
-              run.ran(1000 - milliseconds, site), cause_at(run, site, "again", kind="repeat"))
+              run.ran(200, run.library("copy"), site), run.ran(800 - milliseconds, site),
+              cause_at(run, site, "again", kind="repeat"))
     assert [row["advice"] for row in findings()] == [advice]
 
 
@@ -195,6 +204,13 @@ def test_threads_that_wait_side_by_side_gain_their_average(run, findings):
                                    "lock here: held by w0.")
 
 
+def test_threads_of_one_name_that_queue_for_the_vm_lock_could_overlap(run, findings):
+    site = run.line("f")
+    run.until(1000, run.ran(1000, site, thread="worker"),
+              run.waited("gil", {(site,): 3000}, thread="worker"))
+    assert gains(findings()) == [("queue for the VM lock", 750)]
+
+
 def test_the_machine_comes_last_and_fails_no_check(run, findings, tmp_path):
     site = run.line("f")
     run.until(1000, run.ran(100, site), run.waited("core", {(site,): 900}))
@@ -203,6 +219,22 @@ def test_the_machine_comes_last_and_fails_no_check(run, findings, tmp_path):
     jitview("--check", "findings.count == 0", tmp_path / "t.mp")
     run.until(1000, run.ran(1, run.line("g")), cause_at(run, run.line("g"), "slow"))
     assert [row["what"] for row in findings()] == ["slow", "waiting for a core"]
+
+
+def test_a_cause_quotes_its_three_commonest_details(run, findings):
+    cause = run.cause("slow", "Cure it.")
+    run.until(1, {run.miss(run.line("f"), cause, name): count
+                  for count, name in enumerate("abcde", 1)})
+    assert findings()[0]["evidence"].startswith("e; d; c; and 2 more.")
+
+
+def test_a_warm_up_names_the_highest_tier_that_ran(run, findings):
+    warming(run, [1] * 20 + [0] * 20)
+    run.tier("switched off", COMPILED)
+    (finding,) = findings()
+    assert gains([finding]) == [("long warm-up", 2000)]
+    assert finding["evidence"] == ("The program ran mostly below jit until 2.00s. At its end it is "
+                                   "there 100% of the time.")
 
 
 def test_a_leak_comes_first_with_its_type_and_rate(run, findings):

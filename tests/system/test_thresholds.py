@@ -253,8 +253,15 @@ def time_under_a_callee(run, milliseconds, whole, saving=0):
 def waiting(run, milliseconds, kind, whole, frames=0):
     run.source("app.x", text="def f():\n  for x in xs:\n    get(x)\ndef g():\n  get()\n")
     inner = [run.line(f"g{number}", 5, first=4) for number in range(frames)]
-    run.until(whole, run.ran(whole - milliseconds),
+    half = (whole - milliseconds) // 2
+    run.until(whole, run.ran(half, thread="other"), run.ran(whole - milliseconds - half),
               run.waited(kind, {(run.library("get"), *inner, run.line("f", 3)): milliseconds}))
+
+
+@threshold("queue for the VM lock", 201, 199)
+def cpu_time_outside_the_busiest_thread(run, milliseconds):
+    run.until(1000, run.ran(1000 - milliseconds, thread="main"), run.ran(milliseconds, thread="w"),
+              run.waited("gil", {(run.line("f"),): 1000 - milliseconds}, thread="w"))
 
 
 @threshold("waits in a loop", 2, 3)

@@ -1,7 +1,7 @@
 /* Calls of methods that the VM lists as costly. Those of the kind `call` are findings at the user's
  * line above them. Those of the kind `repeat` only add their advice to work that is done again. */
+#include "viewer/findings/claims.h"
 #include "viewer/findings/loops.h"
-#include "viewer/findings/sample_groups.h"
 #include "viewer/model/cause_facts.h"
 
 enum { LEAST_PERCENT = 15, LEAST_NANOSECONDS = 30 * 1000 * 1000, LEAST_PERCENT_OF_REPEAT = 50 };
@@ -61,7 +61,7 @@ static void add_finding(struct finder *finder, const struct sample_group *group,
  * source shows a single call. */
 void find_costly_callees(struct finder *finder) {
     const struct model *model = finder->model;
-    struct callee_index callees = callee_index_of(model, is_costly);
+    g_auto(callee_index) callees = callee_index_of(model, is_costly);
     g_auto(sample_groups) groups = groups_new();
     if (callees.causes->len > 0) {
         FOR_EACH_SAMPLE (sample, model, CPU_LENS) {
@@ -79,7 +79,6 @@ void find_costly_callees(struct finder *finder) {
             !is_reached_once(finder, group->heaviest))
             add_finding(finder, group, call);
     }
-    callee_index_clear(&callees);
 }
 
 static bool words_repeats(const struct cause *cause) {
@@ -117,7 +116,7 @@ static void word_repeat(struct finder *finder, struct finding *finding,
 
 void word_repeated_work(struct finder *finder) {
     enum { MOST_WORDED = 20 }; /* each takes a pass over the samples */
-    struct callee_index callees = callee_index_of(finder->model, words_repeats);
+    g_auto(callee_index) callees = callee_index_of(finder->model, words_repeats);
     for (guint i = 0, worded = 0; i < finder->findings->len && worded < MOST_WORDED; i++) {
         struct finding *finding = finder->findings->pdata[i];
         if (finding->kind == TRACE_CAUSE_REPEAT && finding->sites->len > 0 &&
@@ -126,5 +125,4 @@ void word_repeated_work(struct finder *finder) {
             worded++;
         }
     }
-    callee_index_clear(&callees);
 }

@@ -77,6 +77,15 @@ void claim_sample(struct finder *finder, struct finding *finding, int site_index
         (struct claim){finding, site_index, REACH_SAMPLE, fraction});
 }
 
+void claim_group(struct finder *finder, struct finding *finding, const struct sample_group *group,
+                 double fraction) {
+    int index = group->site ? (int)finding->sites->len : NO_SITE;
+    if (group->site)
+        g_array_append_vals(finding->sites, &(struct finding_site){group->site}, 1);
+    for (guint i = 0; i < group->samples->len; i++)
+        claim_sample(finder, finding, index, group->samples->pdata[i], fraction);
+}
+
 GHashTable *tiers_below_top(const struct model *model) {
     GHashTable *tiers = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < model->tiers->len; i++) {

@@ -8,6 +8,7 @@
 #define VIEWER_FINDINGS_CLAIMS_H
 
 #include "viewer/findings/finding.h"
+#include "viewer/model/sample_groups.h"
 
 /* Beside enum trace_reach: only time that better code would save. */
 enum { REACH_BELOW_TOP_TIER = 1 << 30 };
@@ -26,6 +27,10 @@ void claim_method(struct finder *finder, struct finding *finding, const struct m
 enum { NO_SITE = -1 };
 void claim_sample(struct finder *finder, struct finding *finding, int site_index,
                   const struct cell *sample, double fraction);
+
+/* Makes the group's line a site of the finding, and claims that fraction of its samples there. */
+void claim_group(struct finder *finder, struct finding *finding, const struct sample_group *group,
+                 double fraction);
 
 /* The tiers that code could rise from, as a set. A compiled tier that nothing was compiled to only
  * says that the code was compiled, and is not one of them. */

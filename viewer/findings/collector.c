@@ -2,7 +2,7 @@
  * or, where those were not sampled, by the collections that began there. */
 #include <math.h>
 
-#include "viewer/findings/sample_groups.h"
+#include "viewer/findings/claims.h"
 #include "viewer/model/account.h"
 #include "viewer/model/pause_log.h"
 
@@ -100,6 +100,17 @@ static struct finding *describe(struct finder *finder, double collecting, double
     return finding;
 }
 
+/* A cause of these kinds that is priced by its count claims no sample, but it is the same time. */
+static double counted_by_causes(const struct finder *finder) {
+    double time = 0;
+    for (guint i = 0; i < finder->findings->len; i++) {
+        const struct finding *other = finder->findings->pdata[i];
+        if (other->kind == TRACE_CAUSE_GC || other->kind == TRACE_CAUSE_ALLOCATION)
+            time += other->nanoseconds;
+    }
+    return time;
+}
+
 /* The collector's samples are its measure if the VM takes any, and otherwise its pauses are. */
 void find_collector(struct finder *finder) {
     const struct model *model = finder->model;
@@ -122,7 +133,7 @@ void find_collector(struct finder *finder) {
     /* Pauses that the unsampled time cannot hold are inside the samples of the code that they
      * interrupted, which other findings may claim too. */
     double unsampled = (double)(account_own_cpu(&account) - account.sampled);
-    finding->weight = fmin(weight - sampled, unsampled);
+    finding->weight = fmax(fmin(weight - sampled, unsampled) - counted_by_causes(finder), 0);
     if (paused > unsampled && account.sampled > 0)
         claim_method(finder, finding, NULL, 0,
                      fmin((paused - unsampled) / (double)account.sampled, 1));

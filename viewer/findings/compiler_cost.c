@@ -1,6 +1,6 @@
 /* The compiler takes more time than its code saves: because the program keeps making new code, or
  * because the run is too short to pay for it. */
-#include "viewer/findings/sample_groups.h"
+#include "viewer/findings/claims.h"
 #include "viewer/findings/slow_tiers.h"
 
 enum {
@@ -75,8 +75,7 @@ static bool find_generated_code(struct finder *finder, const struct tier *compil
 /* A VM whose compiler cannot be left out says so by a cause of this name with no advice. */
 static void find_short_run(struct finder *finder, const struct tier *compiler, int compilers) {
     const struct model *model = finder->model;
-    const struct cause *cause =
-        g_hash_table_lookup(model->causes, g_hash_table_lookup(model->interned, COMPILER_COST));
+    const struct cause *cause = cause_named(model, COMPILER_COST);
     uint64_t compiled = kind_weight(model, TRACE_TIER_COMPILED);
     double saved =
         (double)compiled * (compilers > 1 ? SAVED_OVER_COMPILER : SAVED_OVER_INTERPRETER);

@@ -81,6 +81,7 @@ struct finding {
     bool is_at_most;      /* its time is what is at stake, and no estimate of the gain */
     bool is_certain;      /* it is listed however little it seems to cost */
     double least_percent; /* of the run; with less it is not listed */
+    double most_weight;   /* unless 0, a limit on `weight` that the rule knows of */
     uint64_t bytes;       /* for one that saves memory and not time */
     enum standing standing;
     bool is_of_one_trace; /* the merged traces do not show it together; see merged.h */

@@ -10,32 +10,7 @@ static const char per_call_advice[] =
     "something that keeps growing, and keep an index or a running result instead.";
 static const char loop_advice[] =
     "A loop here does more than linear work. Look on this line for an inner search, copy or "
-    "rebuild "
-    "of something that keeps growing, and keep an index or a running result instead.";
-
-/* The weight of the blamed samples at one line, or under one callee. */
-struct part {
-    const struct site *site;
-    uint64_t weight;
-};
-
-static struct part *part_for(GArray *parts, const struct site *site, bool is_by_line) {
-    for (guint i = 0; i < parts->len; i++) {
-        struct part *part = &g_array_index(parts, struct part, i);
-        if (is_by_line ? part->site->line == site->line : part->site->method == site->method)
-            return part;
-    }
-    g_array_append_vals(parts, &(struct part){site}, 1);
-    return &g_array_index(parts, struct part, parts->len - 1);
-}
-
-static struct part heaviest_of(const GArray *parts) {
-    struct part heaviest = {0};
-    for (guint i = 0; i < parts->len; i++)
-        if (g_array_index(parts, struct part, i).weight > heaviest.weight)
-            heaviest = g_array_index(parts, struct part, i);
-    return heaviest;
-}
+    "rebuild of something that keeps growing, and keep an index or a running result instead.";
 
 static const struct site *callee_of(const struct cell *sample, struct stack caller) {
     FOR_EACH_FRAME (frame, sample)
@@ -49,8 +24,8 @@ static const struct site *callee_of(const struct cell *sample, struct stack call
 static const struct method *claim(struct finder *finder, struct finding *finding,
                                   const struct growth *growth,
                                   const struct method_growth *culprit) {
-    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct part));
-    g_autoptr(GArray) callees = g_array_new(FALSE, FALSE, sizeof(struct part));
+    g_auto(sample_groups) lines = groups_new();
+    g_auto(sample_groups) callees = groups_new();
     uint64_t weight = 0;
     FOR_EACH_SAMPLE (sample, finder->model, CPU_LENS) {
         struct stack frame = growth_blame(growth, sample);
@@ -59,13 +34,14 @@ static const struct method *claim(struct finder *finder, struct finding *finding
         claim_sample(finder, finding, NO_SITE, sample, 1);
         weight += sample->tally.value;
         if (frame.site->line > 0)
-            part_for(lines, frame.site, true)->weight += sample->tally.value;
+            groups_add(&lines, frame.site, NULL, sample);
         if (callee_of(sample, frame))
-            part_for(callees, callee_of(sample, frame), false)->weight += sample->tally.value;
+            groups_add(&callees, NULL, callee_of(sample, frame)->method, sample);
     }
-    finding->site = heaviest_of(lines).site;
-    struct part callee = heaviest_of(callees);
-    return callee.weight > weight / 2 ? callee.site->method : NULL;
+    const struct sample_group *line = groups_at(&lines, 0);
+    const struct sample_group *callee = groups_at(&callees, 0);
+    finding->site = line ? line->site : NULL;
+    return callee && 2 * callee->weight > (double)weight ? callee->tag : NULL;
 }
 
 static void append_power(GString *out, double exponent) {

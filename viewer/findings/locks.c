@@ -1,6 +1,8 @@
 /* Threads that queue: for a lock of the program's, or for the one that the VM needs to run any. */
+#include <math.h>
+
 #include "viewer/findings/awaited.h"
-#include "viewer/findings/sample_groups.h"
+#include "viewer/findings/claims.h"
 
 enum { LEAST_LOCK_PERCENT = 10, LEAST_VM_LOCK_PERCENT = 20, MOST_THREADS_NAMED = 3 };
 
@@ -34,13 +36,12 @@ static void add_threads(struct sample_groups *threads, const struct sample_group
 }
 
 void find_contended_locks(struct finder *finder) {
-    struct callee_index joins = callee_index_of(finder->model, awaits_other_work);
+    g_auto(callee_index) joins = callee_index_of(finder->model, awaits_other_work);
     g_auto(sample_groups) groups = groups_new();
     FOR_EACH_SAMPLE (wait, finder->model, BUSY_LENS)
         if (sample_tier_kind(wait) == TRACE_TIER_LOCK && line_to_blame(wait) &&
             !is_for_other_work(wait, &joins))
             groups_add(&groups, line_to_blame(wait), NULL, wait);
-    callee_index_clear(&joins);
     FOR_EACH_GROUP (group, &groups) {
         if (group->weight < LEAST_WAIT_NANOSECONDS)
             break;
@@ -59,12 +60,36 @@ void find_contended_locks(struct finder *finder) {
     }
 }
 
+/* With no lock the run would still take as long as its busiest thread, so only the CPU time of the
+ * others can be saved. A name with more time than the run's length stands for several threads. */
+static double cpu_that_could_overlap(const struct model *model) {
+    struct window extent = model_extent(model);
+    g_auto(sample_groups) names = groups_new();
+    FOR_EACH_SAMPLE (sample, model, (struct lens){MEASURE_WALL})
+        groups_add(&names, NULL, sample_thread(sample), sample);
+    double all = 0;
+    double busiest = 0;
+    FOR_EACH_GROUP (name, &names) {
+        double threads = fmax(round(name->weight / (double)MAX(extent.to - extent.from, 1)), 1);
+        double cpu = 0;
+        for (guint i = 0; i < name->samples->len; i++) {
+            const struct cell *sample = name->samples->pdata[i];
+            cpu += sample_is_wait(sample) ? 0 : (double)sample->tally.value;
+        }
+        all += cpu;
+        busiest = fmax(busiest, cpu / threads);
+    }
+    return all - busiest;
+}
+
 void find_vm_lock_queue(struct finder *finder) {
     g_auto(sample_groups) groups = groups_new();
     FOR_EACH_SAMPLE (wait, finder->model, BUSY_LENS)
         if (sample_tier_kind(wait) == TRACE_TIER_GIL)
             groups_add(&groups, line_to_blame(wait), NULL, wait);
-    if (groups.weight < LEAST_WAIT_NANOSECONDS)
+    double most =
+        groups.weight < LEAST_WAIT_NANOSECONDS ? 0 : cpu_that_could_overlap(finder->model);
+    if (most == 0)
         return;
     struct finding *finding = general_finding_new(finder, TRACE_CAUSE_WAIT, "queue for the VM lock",
                                                   "Run this work in separate processes, since only "
@@ -79,5 +104,6 @@ void find_vm_lock_queue(struct finder *finder) {
                      "%s had work to do, but waited %s in all for the VM's lock.", names,
                      words_for_time(count_of_real(groups.weight)).text);
     finding->where = "the VM's lock";
+    finding->most_weight = most;
     finding->least_percent = LEAST_VM_LOCK_PERCENT;
 }

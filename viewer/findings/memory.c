@@ -2,8 +2,8 @@
  * that fills and then stays level is neither. */
 #include <math.h>
 
+#include "viewer/findings/claims.h"
 #include "viewer/findings/loops.h"
-#include "viewer/findings/sample_groups.h"
 #include "viewer/model/cause_facts.h"
 #include "viewer/model/live.h"
 
@@ -180,15 +180,11 @@ static bool is_of_a_call(const struct cause *cause) {
 }
 
 static bool is_under_a_costly_callee(const struct model *model, const struct cell *sample) {
-    struct callee_index callees = callee_index_of(model, is_of_a_call);
-    bool is_under = false;
-    FOR_EACH_FRAME (frame, sample) {
-        if (site_is_own(frame.site))
-            break;
-        is_under |= callee_cause(&callees, frame.site->method) != NULL;
-    }
-    callee_index_clear(&callees);
-    return is_under;
+    g_auto(callee_index) callees = callee_index_of(model, is_of_a_call);
+    FOR_EACH_FRAME (frame, sample)
+        if (site_is_own(frame.site) || callee_cause(&callees, frame.site->method))
+            return !site_is_own(frame.site);
+    return false;
 }
 
 /* A cache is filled by many calls and then stays. A peak is soon freed, or made by one call. What

@@ -2,7 +2,7 @@
  * a share of the same whole, so that costs can be added, and puts the greatest first. */
 #include <math.h>
 
-#include "viewer/findings/sample_groups.h"
+#include "viewer/findings/claims.h"
 #include "viewer/model/account.h"
 
 /* What the costs of one list are shares of. */
@@ -136,6 +136,8 @@ void findings_rank(struct finder *finder) {
         /* Threads wait side by side, so the run would shorten by their average wait. */
         if (finding->threads_time > whole.nanoseconds)
             shrink(finding, whole.nanoseconds / finding->threads_time);
+        if (finding->most_weight > 0 && finding->weight > finding->most_weight)
+            shrink(finding, finding->most_weight / finding->weight);
         if (is_listed(finding, whole)) {
             promised += finding->is_at_most ? 0 : fraction_of(finding, whole);
             hits += finding->counts_hits ? (double)finding->count : 0;

@@ -1,8 +1,8 @@
 /* A loop over a collection that waits in each turn, where the waits might overlap. Whether they are
  * independent cannot be seen, so the advice is conditional. */
 #include "viewer/findings/awaited.h"
+#include "viewer/findings/claims.h"
 #include "viewer/findings/loops.h"
-#include "viewer/findings/sample_groups.h"
 
 /* A loop that is further than this from the wait, in the user's frames, is about other work. */
 enum { LEAST_PERCENT = 25, MOST_OWN_FRAMES = 3 };
@@ -47,7 +47,7 @@ void find_serial_waits(struct finder *finder) {
     /* Reading source is slow, so a sample too light to matter is passed over. */
     enum { LEAST_PART = 2000 };
     const struct model *model = finder->model;
-    struct callee_index joins = callee_index_of(model, awaits_other_work);
+    g_auto(callee_index) joins = callee_index_of(model, awaits_other_work);
     g_auto(sample_groups) groups = groups_new();
     uint64_t least = lens_weight(model, BUSY_LENS) / LEAST_PART;
     FOR_EACH_SAMPLE (wait, model, BUSY_LENS) {
@@ -57,7 +57,6 @@ void find_serial_waits(struct finder *finder) {
         if (loop)
             groups_add(&groups, loop, NULL, wait);
     }
-    callee_index_clear(&joins);
     FOR_EACH_GROUP (group, &groups) {
         if (group->weight < LEAST_WAIT_NANOSECONDS)
             break;

@@ -30,14 +30,15 @@ static inline bool cause_is_curable(const struct cause *cause) {
 
 /* Finds the cause that names a method as its callee, among those that `accepts` takes, and
  * remembers the answer for each method. */
-struct callee_index {
+typedef struct callee_index {
     const struct model *model;
     GPtrArray *causes;
     GHashTable *by_method;
-};
+} callee_index;
 struct callee_index callee_index_of(const struct model *model,
                                     bool (*accepts)(const struct cause *cause));
 void callee_index_clear(struct callee_index *index);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(callee_index, callee_index_clear)
 
 /* NULL if there is none, or no method. */
 const struct cause *callee_cause(struct callee_index *index, const struct method *method);

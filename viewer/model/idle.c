@@ -37,7 +37,7 @@ void idle_mark(struct model *model) {
     if (waits->len == 0)
         return;
     g_autoptr(GHashTable) idle_sites = g_hash_table_new(NULL, NULL);
-    struct callee_index callees = callee_index_of(model, marks_idle);
+    g_auto(callee_index) callees = callee_index_of(model, marks_idle);
     FOR_EACH_CELL (miss, model, TRACE_CELL_MISS)
         if (miss->key.cause && marks_idle(miss->key.cause))
             g_hash_table_add(idle_sites, miss->key.site);
@@ -49,5 +49,4 @@ void idle_mark(struct model *model) {
                         ((expects_own_code && !sample_own_site(wait)) ||
                          is_in_idle_reach(wait, idle_sites, &callees));
     }
-    callee_index_clear(&callees);
 }

@@ -1,5 +1,6 @@
 /* allocations: method > line, by the bytes allocated there. A C function has no lines, so what it
  * allocates is its caller's. */
+#include "viewer/model/sample_groups.h"
 #include "viewer/views/quotes.h"
 #include "viewer/views/rows.h"
 
@@ -31,38 +32,30 @@ static struct row *line_row(struct table *table, const struct cell *sample, stru
     return row;
 }
 
-/* `types` gets a row for each line and type, to find the type with the most bytes at the line. */
-static void add_samples(struct table *table, struct table *types, const struct model *model,
-                        struct lens lens, unsigned column) {
+static void add_samples(struct table *table, const struct model *model, struct lens lens,
+                        unsigned column) {
+    g_auto(sample_groups) lines = groups_new();
     FOR_EACH_SAMPLE (sample, model, lens) {
-        struct value bytes = value_of(VALUE_BYTES, sample->tally.value);
         struct row *line = line_row(table, sample, lens);
+        groups_add(&lines, NULL, line, sample);
         for (struct row *row = line; row; row = row->parent)
-            row_add(row, column_in(row, column), bytes);
-        if (column != ALLOCATED || !*sample->key.name)
-            continue;
-        struct row *type = table_group(types, types->root, line, (uintptr_t)sample->key.name);
-        struct row *most = table_group(types, types->root, line, 0);
-        row_add(type, 0, bytes);
-        row_raise(most, 0, type->values[0]);
-        if (most->values[0].magnitude == type->values[0].magnitude)
-            line->values[TYPE] = value_text(sample->key.name);
+            row_add(row, column_in(row, column), value_of(VALUE_BYTES, sample->tally.value));
     }
+    FOR_EACH_GROUP (line, &lines)
+        if (column == ALLOCATED)
+            ((struct row *)line->tag)->values[TYPE] = value_text(group_detail(line));
 }
 
 struct table *view_allocations(const struct model *model, const struct view_options *options) {
-    static const struct column type_columns[] = {{"bytes", COLUMN_SUM}};
     bool is_by_live = options->lens.measure == MEASURE_LIVE || !(model->contents & HAS_ALLOCATED);
     const char *order = is_by_live ? "live" : "allocated";
     struct table *table = table_new((struct level[]){LEVEL(method_columns, .order = {order}),
                                                      LEVEL(line_columns, .order = {order})},
                                     2);
-    struct table *types = table_new(&LEVEL(type_columns), 1);
     struct lens allocated = {MEASURE_ALLOCATED, options->lens.folds_libraries};
     struct lens live = {MEASURE_LIVE, options->lens.folds_libraries};
-    add_samples(table, types, model, allocated, ALLOCATED);
-    add_samples(table, types, model, live, LIVE);
-    table_free(types);
+    add_samples(table, model, allocated, ALLOCATED);
+    add_samples(table, model, live, LIVE);
     struct quoter quoter = quoter_for(table, options);
     unsigned weight = is_by_live ? LIVE : ALLOCATED;
     for (struct row *row = table->root; row; row = row_next(row, true)) {

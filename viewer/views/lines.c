@@ -1,5 +1,6 @@
 /* lines: the user's own lines, by the weight of all that ran under them. */
 #include "viewer/model/account.h"
+#include "viewer/model/sample_groups.h"
 #include "viewer/table/filter.h"
 #include "viewer/views/quotes.h"
 #include "viewer/views/rows.h"
@@ -25,14 +26,7 @@ struct line {
     struct row *row;
     uint64_t heaviest;              /* of its samples; the row leads to that one's site */
     const struct cell *last_sample; /* a recursive stack counts once for a line */
-    GHashTable *calls;              /* a uint64_t by library method, or NULL */
 };
-
-static void free_line(gpointer data) {
-    struct line *line = data;
-    g_clear_pointer(&line->calls, g_hash_table_unref);
-    g_free(line);
-}
 
 static struct line *line_of(struct table *table, GHashTable *lines, const struct site *site) {
     struct row *row = table_group(table, table->root, site->method, site->line);
@@ -45,16 +39,8 @@ static struct line *line_of(struct table *table, GHashTable *lines, const struct
     return line;
 }
 
-static void add_call(struct line *line, const struct method *callee, uint64_t weight) {
-    if (!line->calls)
-        line->calls = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    uint64_t *sum = g_hash_table_lookup(line->calls, callee);
-    if (!sum)
-        g_hash_table_insert(line->calls, (gpointer)callee, sum = g_new0(uint64_t, 1));
-    *sum = saturating_add(*sum, weight);
-}
-
-static void add_sample(struct table *table, GHashTable *lines, const struct cell *sample) {
+static void add_sample(struct table *table, GHashTable *lines, struct sample_groups *calls,
+                       const struct cell *sample) {
     struct value weight = value_count(sample->tally.value);
     const struct method *callee = NULL;
     bool is_direct = true;
@@ -74,28 +60,19 @@ static void add_sample(struct table *table, GHashTable *lines, const struct cell
         if (is_direct)
             row_add(line->row, DIRECT, weight);
         if (is_direct && callee)
-            add_call(line, callee, sample->tally.value);
+            groups_add(calls, frame.site, callee, sample);
         is_direct = false;
     }
 }
 
-static void name_call(const struct line *line, uint64_t whole) {
-    const struct method *heaviest = NULL;
-    uint64_t most = 0;
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, line->calls);
-    for (gpointer key = NULL, value = NULL; g_hash_table_iter_next(&iterator, &key, &value);) {
-        const struct method *callee = key;
-        uint64_t weight = *(const uint64_t *)value;
-        if (!heaviest || weight > most || (weight == most && callee->index < heaviest->index)) {
-            heaviest = callee;
-            most = weight;
+static void name_calls(struct table *table, struct sample_groups *calls, uint64_t whole) {
+    FOR_EACH_GROUP (call, calls) {
+        struct row *row = table_group(table, table->root, call->site->method, call->site->line);
+        if (row->values[CALL].type == VALUE_NULL &&
+            100 * call->weight >= LEAST_CALL_PERCENT * (double)row->values[DIRECT].magnitude) {
+            row->values[CALL] = value_text(((const struct method *)call->tag)->name);
+            row->values[CALL_SHARE] = value_share(count_of_real(call->weight), whole);
         }
-    }
-    if (heaviest &&
-        100 * (double)most >= LEAST_CALL_PERCENT * (double)line->row->values[DIRECT].magnitude) {
-        line->row->values[CALL] = value_text(heaviest->name);
-        line->row->values[CALL_SHARE] = value_share(most, whole);
     }
 }
 
@@ -123,17 +100,16 @@ struct table *view_lines(const struct model *model, const struct view_options *o
     struct lens lens =
         options->is_first_screen ? first_screen_lens(model, options->lens) : options->lens;
     lens.folds_libraries = false;
-    g_autoptr(GHashTable) lines = g_hash_table_new_full(NULL, NULL, NULL, free_line);
+    g_autoptr(GHashTable) lines = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_auto(sample_groups) calls = groups_new();
     FOR_EACH_SAMPLE (sample, model, lens)
-        add_sample(table, lines, sample);
+        add_sample(table, lines, &calls, sample);
     uint64_t whole = lens_weight(model, lens);
+    name_calls(table, &calls, whole);
     uint64_t own = 0;
     struct quoter quoter = quoter_for(table, options);
     FOR_EACH_CHILD (row, table->root) {
         const struct site *site = row->subject;
-        const struct line *line = g_hash_table_lookup(lines, row);
-        if (line->calls)
-            name_call(line, whole);
         own = saturating_add(own, row->values[DIRECT].magnitude);
         for (unsigned column = TOTAL; column <= DIRECT; column += 2) {
             row->values[column + 1] = value_share(row->values[column].magnitude, whole);

@@ -1,7 +1,7 @@
 #include "viewer/views/live_lines.h"
 
-#include "viewer/findings/sample_groups.h"
 #include "viewer/model/live.h"
+#include "viewer/model/sample_groups.h"
 #include "viewer/views/quotes.h"
 #include "viewer/views/rows.h"
 

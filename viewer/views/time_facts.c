@@ -1,6 +1,7 @@
 #include "viewer/views/time_facts.h"
 
 #include "viewer/model/account.h"
+#include "viewer/model/sample_groups.h"
 #include "viewer/table/value.h"
 
 enum { MOST_DESCRIBED = 3, NOTABLE_PERCENT = 10, BUSY_PERCENT = 50 };
@@ -18,35 +19,23 @@ uint64_t slow_path_weight(const struct model *model) {
     return count_of_real(weight);
 }
 
-struct ranked {
-    const struct method *method;
-    uint64_t weight;
-};
-
-static int heaviest_first(gconstpointer left, gconstpointer right) {
-    return COMPARE(((const struct ranked *)right)->weight, ((const struct ranked *)left)->weight);
-}
-
 static void describe_hottest(GString *out, const struct model *model) {
-    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct ranked));
-    for (guint i = 0; i < model->methods->len; i++) {
-        struct ranked ranked = {model->methods->pdata[i],
-                                method_weight(model, model->methods->pdata[i])};
-        if (ranked.weight > 0)
-            g_array_append_val(all, ranked);
-    }
-    g_array_sort(all, heaviest_first);
-    guint count = MIN(all->len, MOST_DESCRIBED);
+    g_auto(sample_groups) methods = groups_new();
+    FOR_EACH_SAMPLE (sample, model, CPU_LENS)
+        if (sample->key.site && sample->key.site->method)
+            groups_add(&methods, NULL, sample->key.site->method, sample);
+    guint count = MIN(methods.all->len, MOST_DESCRIBED);
     for (guint i = 0; i < count; i++) {
-        const struct ranked *ranked = &g_array_index(all, struct ranked, i);
+        const struct sample_group *method = groups_at(&methods, i);
         struct words share;
         g_string_append_printf(
             out, "%s%s (%s)",
             i == 0          ? " The time is in "
             : i + 1 < count ? ", "
                             : " and ",
-            model_label(model, ranked->method->name),
-            value_words(value_share(ranked->weight, whole_weight(model)), 0, &share));
+            model_label(model, ((const struct method *)method->tag)->name),
+            value_words(value_share(count_of_real(method->weight), whole_weight(model)), 0,
+                        &share));
     }
     g_string_append(out, count > 0 ? "." : "");
 }

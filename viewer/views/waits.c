@@ -1,4 +1,5 @@
 /* waits: kind of wait > the user's line that waits. */
+#include "viewer/model/sample_groups.h"
 #include "viewer/views/quotes.h"
 #include "viewer/views/rows.h"
 
@@ -43,19 +44,20 @@ struct table *view_waits(const struct model *model, const struct view_options *o
                                                      LEVEL(line_columns, .order = {"time"})},
                                     2);
     struct quoter quoter = quoter_for(table, options);
+    g_auto(sample_groups) lines = groups_new();
     FOR_EACH_CELL (wait, model, TRACE_CELL_WAITING) {
         if (wait->tally.value == 0)
             continue;
         struct row *line = line_row(table, wait, &quoter, options);
-        if (*wait->key.name && (wait->tally.value > line->values[TIME].magnitude ||
-                                line->values[DETAIL].type == VALUE_NULL))
-            line->values[DETAIL] = value_text(wait->key.name);
+        groups_add(&lines, NULL, line, wait);
         for (struct row *row = line; row; row = row->parent) {
             row_add(row, TIME, value_time(wait->tally.value));
             row_add(row, IDLE, wait->is_idle ? value_time(wait->tally.value) : NO_VALUE);
         }
     }
     quoter_clear(&quoter);
+    FOR_EACH_GROUP (line, &lines)
+        ((struct row *)line->tag)->values[DETAIL] = value_text(group_detail(line));
     FOR_EACH_ROW (row, table)
         row->values[SHARE] =
             value_share(row->values[TIME].magnitude, table->root->values[TIME].magnitude);

@@ -1,12 +1,12 @@
-/* Gathers samples by a line of source, for the rules that work from samples alone. */
-#ifndef VIEWER_FINDINGS_SAMPLE_GROUPS_H
-#define VIEWER_FINDINGS_SAMPLE_GROUPS_H
+/* Adds samples up by a line of source, by a tag such as a method or a name, or by both. */
+#ifndef VIEWER_MODEL_SAMPLE_GROUPS_H
+#define VIEWER_MODEL_SAMPLE_GROUPS_H
 
-#include "viewer/findings/claims.h"
+#include "viewer/model/samples.h"
 
 struct sample_group {
     const struct site *site; /* that of its heaviest sample; may be NULL */
-    const void *tag;         /* the rule's own; it keeps groups of one line apart */
+    const void *tag;         /* the caller's own; may be NULL */
     GPtrArray *samples;
     const struct cell *heaviest;
     double heaviest_weight;
@@ -37,10 +37,6 @@ const struct sample_group *groups_at(struct sample_groups *groups, guint index);
     for (guint index_ = 0, once_ = 1; once_; once_ = 0)                                            \
         for (const struct sample_group *name; (name = groups_at(groups, index_)); index_++)
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-/* Makes the group's line a site of the finding, and claims that fraction of its samples there. */
-void claim_group(struct finder *finder, struct finding *finding, const struct sample_group *group,
-                 double fraction);
 
 /* The detail with the most weight, such as a type or a lock's holder; or NULL. */
 const char *group_detail(const struct sample_group *group);

@@ -1,4 +1,4 @@
-#include "viewer/findings/sample_groups.h"
+#include "viewer/model/sample_groups.h"
 
 #include "viewer/base/hash.h"
 
@@ -66,15 +66,6 @@ const struct sample_group *groups_at(struct sample_groups *groups, guint index) 
     if (index == 0)
         g_ptr_array_sort(groups->all, heaviest_first);
     return index < groups->all->len ? groups->all->pdata[index] : NULL;
-}
-
-void claim_group(struct finder *finder, struct finding *finding, const struct sample_group *group,
-                 double fraction) {
-    int index = group->site ? (int)finding->sites->len : NO_SITE;
-    if (group->site)
-        g_array_append_vals(finding->sites, &(struct finding_site){group->site}, 1);
-    for (guint i = 0; i < group->samples->len; i++)
-        claim_sample(finder, finding, index, group->samples->pdata[i], fraction);
 }
 
 const char *group_detail(const struct sample_group *group) {
