@@ -194,6 +194,26 @@ def test_choosing_a_moment_shows_what_was_live(browser, page_of, tmp_path):
     assert browser.focus().get_attribute("aria-valuetext") == "40.0MiB since 2.00s"
 
 
+def test_growth_is_a_straight_line_on_log_axes(browser, page_of, tmp_path):
+    trace = Producer(minor=2)
+    main, pairs, scan = (trace.site(trace.method(name), 0, line=2, hits=False)
+                         for name in ("main", "pairs", "scan"))
+    for size in 1, 3, 10:
+        for site, samples in (pairs, 20 * size**2), (scan, 20 * size):
+            trace.flush(SECOND, cells=trace.sized(1000 * size, {(site, main): samples}))
+    browser.open(page_of(trace.save(tmp_path / "sizes.mp")))
+    assert {"pairs, N2.0", "scan, N1.0"} <= set(browser.texts(".growth .key"))
+    slopes = {}
+    for line in browser.all(".growth g"):
+        (x0, y0), *others = browser.script("return arguments[0].map(dot => [dot.cx, dot.cy].map("
+                                           "length => length.baseVal.value))",
+                                           browser.all("circle", line))
+        slopes[browser.texts("title", line)[-1]] = [(y0 - y) / (x - x0) for x, y in others]
+    linear = slopes["scan: 200ms at size 10,000"]
+    assert linear[1] == pytest.approx(linear[0], rel=0.01) and linear[0] > 0
+    assert slopes["pairs: 2.00s at size 10,000"] == pytest.approx([2 * linear[0]] * 2, rel=0.01)
+
+
 def test_a_comparison_names_its_runs_and_what_is_gone(browser, page_of, tmp_path):
     old = shop(tmp_path, "before.mp")
     browser.open(page_of("--baseline", old, shop(tmp_path, "after.mp", 5, 200, has_cause=False)))

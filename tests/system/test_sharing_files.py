@@ -75,6 +75,13 @@ def test_the_verdict_on_two_traces(tmp_path, wall, cpu, verdict):
     assert f">The new run is {verdict}<" in (tmp_path / "report.html").read_text()
 
 
+def test_a_window_that_has_no_cpu_time_is_not_given_any(tmp_path):
+    jitview("--report", tmp_path / "report.html", "--from", "1s", "--to", "2s", TRACES / "v8.mp")
+    page = (tmp_path / "report.html").read_text()
+    assert "<b>42.0ms</b> sampled time" in page
+    assert "</b> CPU time" not in page and "on a CPU for" not in page
+
+
 def test_a_filter_keeps_the_callers_and_callees_of_its_bars(tmp_path):
     trace = profile_of(tmp_path / "t.mp", {("main", "parse", "read"): 5, ("main", "draw"): 5})
     jitview("--report", tmp_path / "report.html", "--filter", "parse", trace)

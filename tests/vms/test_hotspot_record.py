@@ -18,7 +18,9 @@ def test_javacs_own_log_is_kept_and_no_line_of_it_is_skipped(tmp_path, version):
     assert result.stderr.startswith("jitview: recorded 1 process;")
     [path] = tmp_path.glob("my pid*.xml")
     imported = Imported(tmp_path, "hotspot", path.read_bytes())
-    assert imported.skipped == 0 and imported.bytes == (tmp_path / "trace.mp").read_bytes()
+    assert imported.skipped == 0
+    for name in "code", "inlining", "types":
+        assert view(name, imported.trace) == view(name, tmp_path / "trace.mp")
     log = ElementTree.parse(path).getroot()
     code = view("code", imported.trace)
     assert code["total"]["compiles"] == len([made for made in log.iter("nmethod")

@@ -31,7 +31,7 @@ def test_a_method_gets_no_more_than_its_cpu_time_and_the_rest_is_named(timed):
     doubt = 4 * (used["compute"] * 5 * MS) ** 0.5  # four deviations of a count of samples
     assert used["compute"] - lost - doubt < computed < used["compute"] + doubt
     assert summary["sampled_time"]["value"] + sum(parts.values()) == pytest.approx(
-        summary["cpu_time"]["value"], rel=0.03)
+        summary["cpu_time"]["value"], rel=0.02)
     assert summary["recorder_time"]["value"] > 0 and "main" in by("name", shown["threads"])
     assert not [row for row in shown["time"]["rows"]
                 if row["unit"].startswith("jdk.jfr.internal.s")]
@@ -66,6 +66,18 @@ def test_exceptions_are_counted_and_blamed_on_the_users_line(timed):
     assert 200_000 <= by("name", shown["counters"])["exceptions"]["count"] < 201_000
     found = by("what", shown["findings"])["exceptions in a hot loop"]
     assert pick(found, "kind line") == ("call", 38) and found["method"].startswith("Timed.parse(")
+
+
+@pytest.mark.parametrize("version, mode, what, method", [
+    ("system", "arrays", "arrays made again and again", "Hidden.handle(I)I"),
+    ("25", "lock", "contended lock", "Hidden.audit()V")])
+def test_time_that_samples_miss_leads_to_its_method(tmp_path, version, mode, what, method):
+    jdk = Jdk(version, tmp_path)
+    jdk.compile(PROGRAMS / "Hidden.java")
+    jitview("--profile", "--", jdk.bin / "java", "-Xmx128m", "Hidden", mode, cwd=tmp_path)
+    found = view("findings", tmp_path / "trace.mp")["rows"]
+    assert pick(found[0], "what method at_most") == (what, method, True)
+    assert "never reached the top tier" not in [finding["what"] for finding in found]
 
 
 def test_a_killed_attach_stops_its_recording_which_has_a_limit_too(tmp_path):
@@ -120,6 +132,21 @@ def test_samples_of_cpu_time_weigh_their_period_and_failed_ones_are_lost(tmp_pat
             ] == [("lost: stacks that the JVM could not walk", 20 * MS)]
 
 
+def reading(name=b"", at=0, thread=0, used=0, waited=0):
+    return struct.pack("16s4Q", name, Recording.START + at * MS, thread, used * MS, waited * MS)
+
+
+def test_a_first_reading_that_comes_late_is_still_of_the_start(tmp_path):
+    recording = Recording()
+    recording.sample("jdk.ExecutionSample", MS)
+    (tmp_path / "1.clocks").write_bytes(
+        reading(b"jitview's clocks") + reading(b"C2 CompilerThre", 0, 8, 300)
+        + reading(b"main", 0, 7, 400) + reading(at=30, used=700))
+    summary = by("name", imported(tmp_path, recording, "summary", "1.clocks")["summary"])
+    assert [summary[name]["value"] for name in ("sampled_time", "recorder_time")] == [
+        5 * MS, 695 * MS]
+
+
 def test_load_is_scaled_by_the_cpus_that_are_online(tmp_path):
     recording = Recording()
     recording.event("jdk.CPUInformation", 0, 16)
@@ -133,9 +160,6 @@ def test_load_is_scaled_by_the_cpus_that_are_online(tmp_path):
     (100, 0, 20, 100, 0), (50, 50, 20, 50, 0), (100, 0, 2, 10, 90), (10, 0, 20, 30, 0)],
     ids=["all seen", "half of it waiting for a core", "most dropped", "more than the thread used"])
 def test_samples_are_weighed_by_their_threads_clock(tmp_path, cpu, queued, samples, sampled, lost):
-    def reading(name=b"", at=0, thread=0, used=0, waited=0):
-        return struct.pack("16s4Q", name, Recording.START + at * MS, thread, used * MS, waited * MS)
-
     recording = Recording()
     for tick in range(samples):
         recording.sample("jdk.ExecutionSample", (1 + 5 * tick) * MS)

@@ -3,12 +3,13 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 
 import pytest
 
-from support import JITVIEW, ROOT, by, jitview, pick, report, view
+from support import JITVIEW, ROOT, by, jitview, missing, pick, report, view
 from v8_support import ALL_VERSIONS, PROGRAMS, VERSIONS, find_node, profile
 
 ADVICE = ROOT / "tests/bench/programs/advice.js"
@@ -40,7 +41,7 @@ def test_all_but_a_little_of_the_cpu_time_is_sampled_or_named(timed):
     parts = {row["name"]: row["value"] for row in rows["unsampled_time"]["rows"]}
     assert "lost: Node's start" in parts and "recording: sampling" in parts
     cpu = rows["cpu_time"]["value"]
-    assert rows["sampled_time"]["value"] + sum(parts.values()) == pytest.approx(cpu, rel=0.03)
+    assert rows["sampled_time"]["value"] + sum(parts.values()) == pytest.approx(cpu, rel=0.02)
 
 
 def test_native_code_and_regular_expressions_are_named_under_the_line_that_calls_them(timed):
@@ -133,7 +134,7 @@ def test_allocations_agree_with_the_heaps_own_count(tmp_path, version):
 
 
 @pytest.mark.parametrize("cause, size, version", [
-    ("new Intl object", 0.2, "20"), ("formatting by locale", 0.2, "22"), ("new RegExp", 0.3, "24"),
+    ("new Intl object", 0.6, "20"), ("formatting by locale", 0.2, "22"), ("new RegExp", 0.3, "24"),
     ("code compiled at run time", 0.2, "26"), ("structuredClone", 0.2, "20"),
     ("structuredClone", 0.2, "26"), ("copy through JSON", 0.3, "22"),
     ("exceptions in a hot loop", 0.3, "24"), ("loading modules", 0.1, "26"),
@@ -143,6 +144,35 @@ def test_a_costly_call_is_the_first_finding_at_the_users_line(tmp_path, cause, s
     first = view("findings", trace)["rows"][0]
     assert pick(first, "what unit") == (cause, str(ADVICE)) and first["advice"]
     assert "constructor" not in first["advice"]
+
+
+def test_short_waits_in_a_system_call_are_not_cpu_time(tmp_path):
+    script = """const before = process.cpuUsage();
+        const cell = new Int32Array(new SharedArrayBuffer(4));
+        (function nap() { for (let i = 0; i < 150; i++) Atomics.wait(cell, 0, 0, 4); })();
+        const { user, system } = process.cpuUsage(before);
+        console.log((user + system) * 1000)"""
+    said, trace = profile(tmp_path, find_node("20"), "-e", script)
+    napping = by("name", view("time", trace)).get("nap", {"total": 0})["total"]
+    used = int(said)  # a sample stands for a tick of up to 10 ms; allow four deviations
+    assert napping < used + 4 * (used * 10e6) ** 0.5 + 10e6 < 0.5 * 150 * 4e6
+
+
+def test_a_minified_line_is_shown_around_its_hot_column(tmp_path):
+    (tmp_path / "app.js").write_text(
+        f'var pad="{"x" * 500}";const a=[...Array(9).keys()].map(i=>({{["k"+i]:1,v:i}}));'
+        "function f(o){return o.v}let t=0;for(let i=0;i<2e7;i++)t+=f(a[i%9]);")
+    _, trace = profile(tmp_path, find_node("22"), "app.js")
+    for name in "source", "findings":
+        printed = jitview("--print", name, trace).stdout
+        assert "return o.v" in printed and "var pad" not in printed
+
+
+def test_tsc_is_known_by_its_script(tmp_path):
+    tsc = shutil.which("tsc") or missing("tsc")
+    jitview("--profile", "--", tsc, "--version", cwd=tmp_path)
+    assert [row for row in view("time", tmp_path / "trace.mp")["rows"]
+            if (row["unit"] or "").endswith("tsc")]
 
 
 def test_logging_each_delete_is_the_recorders_time_and_is_soon_stopped(tmp_path):

@@ -10,6 +10,12 @@ static bool is_costly(const struct cause *cause) {
     return cause->kind == TRACE_CAUSE_CALL && cause_is_curable(cause);
 }
 
+/* A call that finishes what a costly one put off, as the first use of a lazy object does. */
+static bool is_deferred_work(const struct cause *cause) {
+    return cause->kind == TRACE_CAUSE_CALL && !cause_is_curable(cause) &&
+           cause->reach & TRACE_REACH_METHOD;
+}
+
 struct call {
     const struct cause *cause;
     const struct site *callee;
@@ -36,6 +42,30 @@ static struct call call_in(const struct cell *sample, struct callee_index *calle
     return call;
 }
 
+/* That of the method which makes the costly call, or of its caller. Objects that are kept may be in
+ * use there too, so it counts only up to a multiple of the call's own time. */
+static void claim_deferred_work(struct finder *finder, struct finding *finding,
+                                const struct sample_group *calls) {
+    enum { MOST_TIMES_THE_CALL = 3 };
+    struct callee_index callees = callee_index_of(finder->model, is_deferred_work);
+    const struct site *caller =
+        frame_above(sample_frame(calls->heaviest, (struct lens){.folds_libraries = true})).site;
+    g_auto(sample_groups) groups = groups_new();
+    if (callees.causes->len > 0) {
+        FOR_EACH_SAMPLE (sample, finder->model, CPU_LENS) {
+            const struct site *line = call_in(sample, &callees).own_line;
+            if (line &&
+                (line->method == calls->site->method || (caller && line->method == caller->method)))
+                groups_add(&groups, NULL, NULL, sample);
+        }
+    }
+    FOR_EACH_GROUP (work, &groups)
+        claim_group(finder, finding, work,
+                    finding->cause->saving / 100.0 *
+                        MIN(1, MOST_TIMES_THE_CALL * calls->weight / work->weight));
+    callee_index_clear(&callees);
+}
+
 static void add_finding(struct finder *finder, const struct sample_group *group, struct call call) {
     const struct model *model = finder->model;
     const struct cause *cause = call.cause;
@@ -55,6 +85,8 @@ static void add_finding(struct finder *finder, const struct sample_group *group,
     append_sentence(finding->evidence, where->str);
     append_sentence(finding->evidence, cause->explanation);
     claim_group(finder, finding, group, cause->saving / 100.0);
+    if (cause->reach & TRACE_REACH_METHOD)
+        claim_deferred_work(finder, finding, group);
 }
 
 /* A cause that promises a gain assumes that its callee runs many times, so it is dropped where the

@@ -143,7 +143,7 @@ static void describe_extent(GString *out, const struct model *model, const struc
     else
         g_string_printf(text, "Seen %s time%s%s", COUNTED(finding->count),
                         finding->count == 1 ? "" : "s",
-                        is_sampled && finding->kind == TRACE_CAUSE_JIT ? " in samples" : "");
+                        is_sampled && finding->kind != TRACE_CAUSE_REPEAT ? " in samples" : "");
     if (!is_miss && largest->site)
         g_string_append_printf(text, ", as %s", largest->noun);
     if (finding->sites->len > 1)

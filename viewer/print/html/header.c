@@ -7,17 +7,19 @@
 /* Two single runs that differ by less than this many percent are called about the same. */
 enum { LEAST_CHANGE = 5 };
 
-enum figure { WALL, CPU, PEAK, FIGURES };
-static const char *const figure_names[FIGURES] = {"wall time", "CPU time", "peak memory"};
+enum figure { WALL, CPU, SAMPLED, PEAK, FIGURES };
+static const char *const figure_names[FIGURES] = {"wall time", "CPU time", "sampled time",
+                                                  "peak memory"};
 
 static struct value figure_of(const struct model *model, enum figure figure) {
     struct account account = account_of(model);
-    uint64_t sampled = model->contents & HAS_SAMPLED_TIME ? whole_weight(model) : 0;
-    uint64_t amount = figure == WALL    ? account.elapsed
-                      : figure == PEAK  ? model_sum(model, TRACE_CELL_PEAK_MEMORY)
-                      : account.has_cpu ? account.cpu
-                                        : sampled;
-    return amount > 0 ? value_of(figure == PEAK ? VALUE_BYTES : VALUE_TIME, amount) : NO_VALUE;
+    uint64_t amounts[FIGURES] = {
+        [WALL] = account.elapsed,
+        [CPU] = account.has_cpu ? account.cpu : 0,
+        [SAMPLED] = model->contents & HAS_SAMPLED_TIME ? whole_weight(model) : 0,
+        [PEAK] = model_sum(model, TRACE_CELL_PEAK_MEMORY)};
+    return amounts[figure] > 0 ? value_of(figure == PEAK ? VALUE_BYTES : VALUE_TIME, amounts[figure])
+                               : NO_VALUE;
 }
 
 /* In percent. NAN unless both runs have the figure. */
@@ -43,7 +45,8 @@ static void draw_change(struct html *html, enum figure figure) {
 /* Wall time decides. Where that is the same, as for two recordings of a server, CPU time does. */
 static void draw_verdict(struct html *html) {
     double wall = change_of(html, WALL);
-    double cpu = change_of(html, CPU);
+    enum figure work = isnan(change_of(html, CPU)) ? SAMPLED : CPU;
+    double cpu = change_of(html, work);
     if (isnan(wall)) {
         html_markup(html, "<p class=verdict>These traces have no times to compare.</p>");
         return;
@@ -61,7 +64,7 @@ static void draw_verdict(struct html *html) {
     draw_change(html, WALL);
     if (!isnan(cpu)) {
         html_markup(html, ", and ");
-        draw_change(html, CPU);
+        draw_change(html, work);
     }
     html_markup(html, ".</p><p class=note>This is one recording of each, so a small difference may "
                       "be noise. <code>jitview --compare</code> times several plain runs.</p>");
@@ -85,7 +88,8 @@ static void draw_figures(struct html *html, const struct model *model) {
     html_markup(html, "<p class=main-figures>");
     for (enum figure figure = 0; figure < FIGURES; figure++) {
         struct value value = figure_of(model, figure);
-        if (value.type == VALUE_NULL)
+        if (value.type == VALUE_NULL ||
+            (figure == SAMPLED && figure_of(model, CPU).type != VALUE_NULL))
             continue;
         html_markup(html, "<span>");
         html_element(html, "b", value);

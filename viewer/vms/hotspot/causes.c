@@ -71,7 +71,7 @@ static const struct known_cause arrays = {
     .name = "arrays made again and again",
     .explanation = "The JVM clears every byte of each, and then has to collect it.",
     .advice = "Make the array once and use it again, or make it only as large as it needs to be.",
-    .reach = TRACE_REACH_COUNTED,
+    .reach = TRACE_REACH_COUNTED | TRACE_REACH_AT_MOST,
     .kind = TRACE_CAUSE_ALLOCATION};
 
 static const struct known_cause standing[] = {

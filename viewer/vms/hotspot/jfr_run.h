@@ -21,7 +21,8 @@ struct jfr_run {
     struct jfr_header header; /* of the chunk being read */
     uint64_t start_unix_ns;   /* of the first */
     uint64_t end;
-    uint64_t cpu; /* used since the start */
+    uint64_t cpu;    /* used since the start */
+    uint64_t unseen; /* the part of that which Java threads used and no sample has */
     struct java_tiers tiers;
     struct jfr_stacks *stacks;
     struct jfr_weights *weights; /* NULL unless jitview read the JVM's clocks */

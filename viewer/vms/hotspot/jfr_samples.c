@@ -11,8 +11,10 @@
 /* What it costs to make, throw and catch an exception, as tests/bench/logs.py measures it. */
 enum { EXCEPTION_NS = 1200, EXCEPTION_NS_PER_FRAME = 40, FEWEST_EXCEPTIONS = 10000 };
 
-/* Memory is cleared at about 10 bytes a nanosecond, whatever else an array costs. */
-enum { BYTES_PER_NS = 10, LEAST_ARRAY_NS = 100 * 1000 * 1000, LEAST_ARRAY_PERCENT = 10 };
+/* Memory is cleared at 10 bytes a nanosecond at best, and at 1 where the kernel has to supply the
+ * pages. The first says whether there is a finding, and the second how much may be at stake. */
+enum { MOST_BYTES_PER_NS = 10, FEWEST_BYTES_PER_NS = 1 };
+enum { LEAST_ARRAY_NS = 100 * 1000 * 1000, LEAST_ARRAY_PERCENT = 10 };
 
 struct array_maker {
     uint64_t samples;
@@ -36,6 +38,7 @@ struct jfr_samples {
         *allocated_before;    /* by thread: bytes that its first sample has from before the start */
     GHashTable *throwers;     /* by site */
     GHashTable *array_makers; /* by site */
+    uint64_t array_bytes;
     uint64_t thrower_samples;
     uint64_t fewest_exceptions; /* the JVM's count, at its lowest and its highest */
     uint64_t most_exceptions;
@@ -192,6 +195,7 @@ static void note_array(struct jfr_samples *samples, uint32_t site, uint64_t byte
         g_hash_table_insert(samples->array_makers, number_key(site),
                             maker = g_new0(struct array_maker, 1));
     *maker = (struct array_maker){maker->samples + 1, saturating_add(maker->bytes, bytes)};
+    samples->array_bytes = saturating_add(samples->array_bytes, bytes);
 }
 
 /* A sample weighs all that its thread has allocated since the one before. */
@@ -277,9 +281,13 @@ static void blame_array_makers(struct jfr_samples *samples) {
     for (uint32_t site = 1; site <= run->output->catalog.refs[TRACE_SITE]; site++) {
         const struct array_maker *maker =
             g_hash_table_lookup(samples->array_makers, number_key(site));
-        uint64_t nanoseconds = maker ? maker->bytes / BYTES_PER_NS : 0;
-        if (!maker || nanoseconds < MAX(LEAST_ARRAY_NS, run->cpu / 100 * LEAST_ARRAY_PERCENT))
+        uint64_t least = maker ? maker->bytes / MOST_BYTES_PER_NS : 0;
+        if (!maker || least < MAX(LEAST_ARRAY_NS, run->cpu / 100 * LEAST_ARRAY_PERCENT))
             continue;
+        double share = (double)maker->bytes / (double)samples->array_bytes;
+        uint64_t unseen = run->weights ? run->unseen : run->cpu - MIN(run->cpu, samples->untimed);
+        uint64_t nanoseconds =
+            CLAMP((uint64_t)(share * (double)unseen), least, maker->bytes / FEWEST_BYTES_PER_NS);
         g_autofree char *detail =
             g_strdup_printf("the line makes %s of arrays", words_for_bytes(maker->bytes).text);
         blame_arrays(run->output, run->end, site, detail, maker->samples,

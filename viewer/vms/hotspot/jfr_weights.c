@@ -118,13 +118,19 @@ static bool write_service(const struct jfr_run *run, uint64_t time,
     return false;
 }
 
-static void end_thread_round(struct output *output, uint64_t time, struct thread *thread) {
+static void lose(struct jfr_run *run, uint64_t time, double nanoseconds) {
+    output_add_time(run->output, time, TRACE_CELL_LOST_TIME, UNSEEN, whole(nanoseconds));
+    run->unseen = saturating_add(run->unseen, whole(nanoseconds));
+}
+
+static void end_thread_round(struct jfr_run *run, uint64_t time, struct thread *thread) {
+    struct output *output = run->output;
     if (thread->labels && thread->reading.run_queue > 0)
         output_measure(output, time, TRACE_CELL_WAITING,
                        (struct trace_cell){.context = output_wait_tier(output, TRACE_TIER_CORE),
                                            .labels = thread->labels},
                        thread->reading.run_queue);
-    output_add_time(output, time, TRACE_CELL_LOST_TIME, UNSEEN, whole(thread->balance - SLACK_NS));
+    lose(run, time, thread->balance - SLACK_NS);
     *thread = (struct thread){MIN(thread->balance, SLACK_NS), .labels = thread->labels};
 }
 
@@ -162,7 +168,18 @@ static void settle_round(struct jfr_weights *weights, uint64_t time,
         write_sample(output, sample, weight);
     }
     for (const struct clock_reading *reading = readings; reading < readings + count - 1; reading++)
-        end_thread_round(output, time, thread_with(weights, reading->thread));
+        end_thread_round(weights->run, time, thread_with(weights, reading->thread));
+}
+
+/* The first reading has all since the process began. It may come just after the first samples. */
+static void settle_start(struct output *output, uint64_t time, uint64_t cpu,
+                         const struct held_sample *samples, guint count) {
+    for (guint i = 0; i < count; i++) {
+        write_sample(output, &samples[i], (double)samples[i].period);
+        cpu -= MIN(cpu, samples[i].period);
+    }
+    output_add_time(output, time, TRACE_CELL_RECORDER_TIME,
+                    "Flight Recorder's start, with the JVM's", cpu);
 }
 
 static int by_time(const void *left, const void *right) {
@@ -188,14 +205,14 @@ void jfr_weights_settle(struct jfr_weights *weights, uint64_t until) {
         while (done < weights->held->len && samples[done].time < time)
             done++;
         output_add_time(run->output, time, TRACE_CELL_CPU_TIME, NULL, readings[last].cpu);
-        run->cpu = saturating_add(run->cpu, time > 0 ? readings[last].cpu : 0);
-        if (time == 0)
-            output_add_time(run->output, 0, TRACE_CELL_RECORDER_TIME,
-                            "Flight Recorder's start, with the JVM's", readings[last].cpu);
+        bool is_start = time == 0 || weights->next_reading == 1;
+        const struct held_sample *first = done > 0 ? samples + first_sample : NULL;
+        run->cpu = saturating_add(run->cpu, is_start ? 0 : readings[last].cpu);
+        if (is_start)
+            settle_start(run->output, time, readings[last].cpu, first, done - first_sample);
         else
             settle_round(weights, time, readings + weights->next_reading,
-                         last + 1 - weights->next_reading, done > 0 ? samples + first_sample : NULL,
-                         done - first_sample);
+                         last + 1 - weights->next_reading, first, done - first_sample);
         weights->round_start = time;
         weights->next_reading = last + 1;
     }
@@ -213,7 +230,7 @@ void jfr_weights_finish(struct jfr_weights *weights) {
     g_hash_table_iter_init(&iterator, weights->threads);
     for (gpointer thread; g_hash_table_iter_next(&iterator, NULL, &thread);)
         weights->rest += ((const struct thread *)thread)->balance;
-    output_add_time(run->output, run->end, TRACE_CELL_LOST_TIME, UNSEEN, whole(weights->rest));
+    lose(run, run->end, weights->rest);
     g_array_unref(weights->readings);
     g_array_unref(weights->held);
     g_hash_table_unref(weights->threads);

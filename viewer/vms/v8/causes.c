@@ -11,8 +11,14 @@ static const struct known_cause standing[] = {
      .explanation = "Each one loads and prepares its locale's data.",
      .advice = "Make it once, outside the function, and use it again.",
      .saving = 95,
+     .reach = TRACE_REACH_METHOD,
      .kind = TRACE_CAUSE_CALL,
      .callee = "new Intl.*"},
+    /* ICU puts off over half of the work of making a NumberFormat until its first use. */
+    {.name = "first use of an Intl object",
+     .reach = TRACE_REACH_METHOD,
+     .kind = TRACE_CAUSE_CALL,
+     .callee = "NumberFormatInternal*|Intl.NumberFormat.prototype.format*"},
     {.name = "formatting by locale",
      .explanation = "With options or a changing locale, each call makes a new Intl object.",
      .advice = "Make one Intl.NumberFormat, Intl.DateTimeFormat or Intl.Collator outside the loop, "
