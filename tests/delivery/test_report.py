@@ -5,10 +5,11 @@ import re
 import pytest
 
 from browser import Browser
-from producer import BYTES, MS, SECOND, Producer, with_everything
+from producer import BYTES, COUNT, MS, NANOSECONDS, SAMPLED, SECOND, Producer, with_everything
 from profiles import profile_of
 from support import TRACES, by, jitview, view
 
+SIZED_TIME, SIZED_SAMPLES = 38, 39  # kinds of cell
 SHOP = ["def price(item):", "    return item.cost", *["# filler"] * 40,
         "def main():", "    price(cart)", "    fetch(url)", "    keep(rows)"]
 
@@ -200,7 +201,10 @@ def test_growth_is_a_straight_line_on_log_axes(browser, page_of, tmp_path):
                          for name in ("main", "pairs", "scan"))
     for size in 1, 3, 10:
         for site, samples in (pairs, 20 * size**2), (scan, 20 * size):
-            trace.flush(SECOND, cells=trace.sized(1000 * size, {(site, main): samples}))
+            where = f"{1000 * size}", site, 0, trace.stack(main)
+            trace.flush(SECOND, cells={
+                trace.define(6, SIZED_TIME, 0, NANOSECONDS, SAMPLED, *where): samples * MS,
+                trace.define(6, SIZED_SAMPLES, 0, COUNT, SAMPLED, *where): samples})
     browser.open(page_of(trace.save(tmp_path / "sizes.mp")))
     assert {"pairs, N2.0", "scan, N1.0"} <= set(browser.texts(".growth .key"))
     slopes = {}

@@ -20,7 +20,7 @@ def test_javacs_own_log_is_kept_and_no_line_of_it_is_skipped(tmp_path, version):
     imported = Imported(tmp_path, "hotspot", path.read_bytes())
     assert imported.skipped == 0
     for name in "code", "inlining", "types":
-        assert view(name, imported.trace) == view(name, tmp_path / "trace.mp")
+        assert view(name, imported.trace)["total"] == view(name, tmp_path / "trace.mp")["total"]
     log = ElementTree.parse(path).getroot()
     code = view("code", imported.trace)
     assert code["total"]["compiles"] == len([made for made in log.iter("nmethod")

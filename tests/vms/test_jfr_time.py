@@ -34,7 +34,7 @@ def test_a_method_gets_no_more_than_its_cpu_time_and_the_rest_is_named(timed):
         summary["cpu_time"]["value"], rel=0.02)
     assert summary["recorder_time"]["value"] > 0 and "main" in by("name", shown["threads"])
     assert not [row for row in shown["time"]["rows"]
-                if row["unit"].startswith("jdk.jfr.internal.s")]
+                if (row["unit"] or "").startswith("jdk.jfr.internal.s")]
 
 
 @pytest.mark.parametrize("kind, name", [("sleep", "nap"), ("lock", "queue"), ("io", "receive")])

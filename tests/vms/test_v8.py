@@ -85,7 +85,7 @@ def test_ticks_of_a_log_made_with_prof_equal_prof_process(node, tmp_path):
 def test_collections_are_on_the_logs_clock(compiler, tmp_path):
     """A recording's clock starts with its command, so the logs are imported again without that."""
     jitview("--import", "v8", compiler.log_path, *compiler.trace.parent.glob("gc-*.json"),
-            cwd=tmp_path)
+            "-o", tmp_path / "trace.mp")
     spans = view("spans", "--filter", "minor gc", tmp_path / "trace.mp")["rows"]
     logged, clock = re.findall(r"(\d+),0x\w+,\d+, jitstat:start.*\n.*start,/\*.* (\d+)\*/",
                                compiler.log)[-1]

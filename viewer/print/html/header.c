@@ -13,13 +13,14 @@ static const char *const figure_names[FIGURES] = {"wall time", "CPU time", "samp
 
 static struct value figure_of(const struct model *model, enum figure figure) {
     struct account account = account_of(model);
-    uint64_t amounts[FIGURES] = {
-        [WALL] = account.elapsed,
-        [CPU] = account.has_cpu ? account.cpu : 0,
-        [SAMPLED] = model->contents & HAS_SAMPLED_TIME ? whole_weight(model) : 0,
-        [PEAK] = model_sum(model, TRACE_CELL_PEAK_MEMORY)};
-    return amounts[figure] > 0 ? value_of(figure == PEAK ? VALUE_BYTES : VALUE_TIME, amounts[figure])
-                               : NO_VALUE;
+    uint64_t amounts[FIGURES] = {[WALL] = account.elapsed,
+                                 [CPU] = account.has_cpu ? account.cpu : 0,
+                                 [SAMPLED] =
+                                     model->contents & HAS_SAMPLED_TIME ? whole_weight(model) : 0,
+                                 [PEAK] = model_sum(model, TRACE_CELL_PEAK_MEMORY)};
+    return amounts[figure] > 0
+               ? value_of(figure == PEAK ? VALUE_BYTES : VALUE_TIME, amounts[figure])
+               : NO_VALUE;
 }
 
 /* In percent. NAN unless both runs have the figure. */
