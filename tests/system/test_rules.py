@@ -87,9 +87,10 @@ def test_a_cause_that_prices_allocation_by_its_count_is_not_counted_again(run, f
 def test_the_collector_is_blamed_on_a_line_that_no_other_finding_claims(run, findings):
     grows, feeds, collector = run.line("grows"), run.line("feeds", 7), run.tier("gc", GC)
     run.until(1000, run.ran(500, grows, tier=collector), run.ran(100, feeds, tier=collector),
-              run.ran(400), cause_at(run, grows, "grows", kind="growth"))
+              run.ran(200, run.line("(exit)", unit=""), tier=collector), run.ran(200),
+              cause_at(run, grows, "grows", kind="growth"))
     assert [pick(row, "kind method gain") for row in findings()] == [
-        ("growth", "grows", 500 * MS), ("gc", "feeds", 100 * MS)]
+        ("growth", "grows", 500 * MS), ("gc", "feeds", 300 * MS)]
 
 
 def test_the_collector_names_the_lines_that_feed_it_and_takes_the_vms_advice(run, findings):

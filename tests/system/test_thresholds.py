@@ -43,6 +43,13 @@ def explained_hits(run, value, by_kind=False):
     run.until(1, {run.miss(site, cause): 100_000 if by_kind else value}, hits={site: (0, 100_000)})
 
 
+@threshold("low typerate", 20, 19)
+def time_of_a_symptom_in_a_library(run, milliseconds):
+    site = run.line("f", unit="lib.x", hits=True)
+    run.until(1000, run.ran(milliseconds, site), run.ran(1000 - milliseconds),
+              hits={site: (0, 5000)})
+
+
 def turning(run, before, after):
     site = run.line("f", hits=True)
     run.until(100, hits={site: before}).until(200, hits={site: after})

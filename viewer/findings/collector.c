@@ -55,7 +55,7 @@ static void name_feeders(struct finder *finder, struct finding *finding, double 
     g_autoptr(GString) text = g_string_new(NULL);
     FOR_EACH_GROUP (group, &groups) {
         double part = group->weight / groups.weight;
-        if (!group->site || !group->site->method || 100 * part < LEAST_FEEDER_PERCENT)
+        if (method_is_native(frame_method(group->site)) || 100 * part < LEAST_FEEDER_PERCENT)
             continue;
         if (has_bytes)
             g_array_append_vals(finding->sites,

@@ -84,9 +84,20 @@ static int costliest_first(gconstpointer left, gconstpointer right) {
     return order ? order : COMPARE(b->count, a->count);
 }
 
-static bool is_listed(const struct finding *finding, struct whole whole) {
+/* A symptom in a library has no cure, and is worth a look only if samples show that it costs. */
+static bool is_harmless_symptom(const struct model *model, const struct finding *finding,
+                                struct whole whole) {
+    enum { LEAST_PERCENT = 2 };
+    const struct method *method = finding->site ? finding->site->method : NULL;
+    return !finding->advice && method_is_in_library(method) && method->was_profiled &&
+           100 * (double)method_weight(model, method) < LEAST_PERCENT * whole.weight;
+}
+
+static bool is_listed(const struct model *model, const struct finding *finding,
+                      struct whole whole) {
     double fraction = fraction_of(finding, whole);
-    return finding->is_certain || finding->share > 0 ||
+    return finding->is_certain ||
+           (finding->share > 0 && !is_harmless_symptom(model, finding, whole)) ||
            (part_matters(fraction, 1) && 100 * fraction >= finding->least_percent);
 }
 
@@ -138,7 +149,7 @@ void findings_rank(struct finder *finder) {
             shrink(finding, whole.nanoseconds / finding->threads_time);
         if (finding->most_weight > 0 && finding->weight > finding->most_weight)
             shrink(finding, finding->most_weight / finding->weight);
-        if (is_listed(finding, whole)) {
+        if (is_listed(finder->model, finding, whole)) {
             promised += finding->is_at_most ? 0 : fraction_of(finding, whole);
             hits += finding->counts_hits ? (double)finding->count : 0;
         } else {

@@ -229,6 +229,8 @@ static const char *lead_of_first_screen(struct table *table, const struct model 
 }
 
 static void say_what_is_left_out(struct table *table, guint count) {
+    if (count > 0 && !table->root->first_child)
+        table_note(table, view_named("findings")->when_empty);
     if (count > 0)
         table_note(table,
                    arena_printf(&table->arena, "%u finding%s under %d%% of the run %s left out.",
