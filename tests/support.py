@@ -77,3 +77,10 @@ def all_views():
 def pick(row, columns):
     """Some of a row's values, named in one string."""
     return tuple(row[column] for column in columns.split())
+
+
+def sampling_error(edges):
+    """Five standard deviations, in nanoseconds, of the sampled time of work that begins or ends so
+    many times. At each edge, up to one tick of 4 ms goes to the wrong side. A last sample or two
+    may be missing as well."""
+    return 5 * 2e6 * edges ** 0.5 + 12e6

@@ -14,7 +14,7 @@ from fixes import FIXES_GROUPS
 from gate import gate
 from logs import hotspot, hotspot_advice, v8, v8_advice
 from long_runs import long_runs
-from luajit import luajit
+from luajit import luajit, luajit_advice
 from measure import best, cost, record, row
 from producer import MS, Producer
 from recorder_group import recorder
@@ -148,7 +148,7 @@ if __name__ == "__main__":
     groups = {group.__name__: group for group in (
         recorder, peers, viewer, dashboard, long_runs, vms, *CPYTHON_GROUPS, *FIXES_GROUPS, gate,
         importers, v8,
-        v8_advice, hotspot, hotspot_advice, ruby, ruby_advice, luajit)}
+        v8_advice, hotspot, hotspot_advice, ruby, ruby_advice, luajit, luajit_advice)}
     for name in sys.argv[1:] or groups:
         print(f"\n### {name}\n\n| work | measured | baseline | unit | ratio | at most |")
         print("|---|--:|--:|---|--:|--:|")

@@ -3,8 +3,8 @@
 import sys
 from functools import partial
 
-from measure import best, cost, row
-from support import JITVIEW, ROOT, TRACES, view
+from measure import advice_rows, best, cost, row
+from support import JITVIEW, ROOT, TRACES, run, view
 
 sys.path.append(str(ROOT / "tests/vms"))
 from luajit_support import BUILDS  # noqa: E402
@@ -51,3 +51,10 @@ def luajit(folder):
                 cwd=folder) for lines in (1, 0)))
     row("`--profile`, a tight numeric loop", profiled[0].cpu, without.cpu, "s of CPU", 1.1)
     row("the same with `JITSTAT_LUAJIT_LINES=0`", profiled[1].cpu, without.cpu, "s of CPU", 1.1)
+
+
+def luajit_advice(folder):
+    command = [BUILDS["debian"], ROOT / "tests/vms/luajit/idioms.lua"]
+    for name in sorted(run(command).stdout.split()):
+        advice_rows(folder, f"`{name}`", ["--profile"], [*command, name, "slow"],
+                    [*command, name, "cured"])

@@ -4,7 +4,7 @@ import subprocess
 import time
 from collections import namedtuple
 
-from support import BUILD, run
+from support import BUILD, jitview, run, view
 
 Cost = namedtuple("Cost", "seconds cpu megabytes")
 
@@ -37,3 +37,16 @@ def row(work, measured, baseline, unit, most=None):
         f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}" for figure in (measured, baseline)]
     print(f"| {work} | {figures[0]} | {figures[1]} | {unit} | {ratio:.2f} | {verdict} |",
           flush=True)
+
+
+def advice_rows(folder, label, modes, slow, cured):
+    """Sets what a cure saves against the first finding. Both commands print their own CPU time."""
+    before, after = map(min, zip(*([int(run(command).stdout) for command in (slow, cured)]
+                                   for _ in range(5))))
+    for mode in modes:
+        jitview(mode, "--", *slow, cwd=folder)
+        for first in view("findings", folder / "trace.mp")["rows"][:1]:
+            if first["gain"]:
+                row(f"saved in {label}, against {'at most ' if first.get('at_most') else ''}"
+                    f"the gain of `{first['cause']}` by `{mode}`", (before - after) / 1e6,
+                    first["gain"] / 1e6, "ms")

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from measure import best, cost, row
-from support import JITVIEW, ROOT, TRACES, run, setting, view
+from measure import advice_rows, best, cost, row
+from support import JITVIEW, ROOT, TRACES, setting
 
 JITS = {"YJIT": "--yjit", "ZJIT": "--zjit", "no JIT": "--disable-yjit"}
 PROGRAMS = [["stdlib.rb"], ["megamorphic.rb", "3000"], ["planted.rb", "1000000"]]
@@ -26,26 +26,19 @@ def ruby(folder):
                     "s of CPU", most[mode])
 
 
-IDIOMS = {"YJIT": "megamorphic add_overflow missing proc_block early_return singleton constant "
-                  "redefinition",
-          "ZJIT": "polymorphic late_class late_shape multiply_overflow keyword_rest missing "
-                  "early_return minimum"}
+# Each idiom is a name, and after a colon the thousands of calls, if not a thousand.
+IDIOMS = {"YJIT": "megamorphic many_shapes set_many_shapes add_overflow missing proc_block "
+                  "early_return past_the_end singleton:100 constant:100 redefinition:100 "
+                  "tracing:100 cold_loop:1 open_struct:20 template:5 template_text:5 regexp:50 "
+                  "deep_copy:10 date:30 exception:300",
+          "ZJIT": "polymorphic late_class late_shape two_shapes multiply_overflow keyword_rest "
+                  "missing early_return minimum redefinition"}
 
 
-def ruby_advice(folder):
-    """The sum of the gains that --record estimates, against the time that the cure saves."""
-    for jit, idioms in IDIOMS.items():
-        for idiom in idioms.split():
-            calls = 100_000 if idiom in ("singleton", "constant", "redefinition") else 1_000_000
-
-            def command(form):
-                return [setting("ruby")[0], "--disable-gems", JITS[jit],
-                        ROOT / "tests/vms/ruby/idioms.rb", idiom, form, calls]
-
-            rounds = [[int(run(command(form)).stdout) for form in ("slow", "cured")]
-                      for _ in range(5)]
-            slow, cured = map(min, zip(*rounds))
-            run([JITVIEW, "--record", "--", *command("slow")], cwd=folder)
-            gain = view("findings", folder / "trace.mp")["total"]["gain"]
-            row(f"time saved by the cure of `{idiom}`, {jit}, against the estimate",
-                (slow - cured) / 1e6, gain / 1e6, "ms")
+def ruby_advice(folder, idioms=IDIOMS):
+    for jit, names in idioms.items():
+        for name, _, thousands in (idiom.partition(":") for idiom in names.split()):
+            command = [setting("ruby")[0], JITS[jit], ROOT / "tests/vms/ruby/idioms.rb", name]
+            advice_rows(folder, f"`{name}`, {jit}", ["--profile", "--record"],
+                        *([*command, form, 1000 * int(thousands or 1000)]
+                          for form in ("slow", "cured")))

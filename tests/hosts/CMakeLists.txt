@@ -6,7 +6,7 @@ function(add_host name library)
 endfunction()
 
 add_host(stress jitstat stress.c)
-foreach(name crashes descriptors faults lifetime processes restarts sampling sources wander)
+foreach(name crashes descriptors faults lifetime measures processes restarts sampling sources wander)
   add_host(host_${name} jitstat ${name}.c host.c)
 endforeach()
 add_host(host_lifetime_static jitstat_static lifetime.c host.c)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 
 import pytest
 
@@ -163,3 +164,29 @@ def test_start_and_stop(build, tmp_path):
         assert seconds_in(name, tmp_path / f"{name}.mp") == pytest.approx(0.15, abs=0.04)
         assert by("name", views["code"])["spend"]["compiles"] > 0
         assert views["code"]["total"]["invalidations"] == 0
+
+
+@on_each_build
+def test_the_programs_own_profiling_timer_still_ends_it(build, tmp_path):
+    program = write(tmp_path, """
+    local ffi = require "ffi"
+    ffi.cdef "int setitimer(int, long *, void *);"
+    ffi.C.setitimer(2, ffi.new("long[4]", 0, 0, 0, 100000), nil)
+    spend(1, os.clock)
+    """)
+    profile(tmp_path, build, program, status=128 + signal.SIGPROF)
+
+
+@on_each_build
+def test_a_finalizers_time_is_not_given_to_the_code_after_it(build, tmp_path):
+    profile(tmp_path, build, write(tmp_path, """
+    local function finalize() spend(0.02, os.clock) end
+    local function bystander() spend(0.002, os.clock) end
+    for _ = 1, 20 do
+      getmetatable(newproxy(true)).__gc = finalize
+      collectgarbage()
+      bystander()
+    end
+    """))
+    rows = view("time", tmp_path / "trace.mp")["rows"]
+    assert sum(row["total_share"] for row in rows if "finalize" in row["name"]) > 60

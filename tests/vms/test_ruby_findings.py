@@ -97,3 +97,40 @@ def test_without_the_preload_findings_come_from_counters(tmp_path):
     record("yjit", tmp_path, IDIOMS, "megamorphic", "slow", 200_000)
     first = view("findings", tmp_path / "trace.mp")["rows"][0]
     assert pick(first, "cause method") == ("send_fallback/megamorphic", None)
+
+
+def test_an_open_struct_is_told_to_be_a_struct(tmp_path):
+    command = ["--yjit", IDIOMS, "open_struct"]
+    first = findings(tmp_path, "--profile", *command, "slow", 20_000)[0]
+    assert "Use a Struct" in first["advice"] and first["cost"] > 50
+    assert "OpenStruct" not in str(findings(tmp_path, "--profile", *command, "cured", 300_000))
+
+
+@pytest.mark.parametrize("idiom, calls, cause", [
+    ("template", 3000, "template evaluated"), ("template_text", 3000, "template compiled"),
+    ("regexp", 50_000, "regular expression compiled"), ("deep_copy", 10_000, "deep copy"),
+    ("date", 20_000, "date format guessed"), ("exception", 500_000, "exception raised")])
+def test_a_costly_call_is_found_at_the_users_line(idiom, calls, cause, tmp_path):
+    found = by("cause", {"rows": findings(tmp_path, "--profile", "--yjit", IDIOMS, idiom, "slow",
+                                          calls)})
+    assert pick(found[cause], "kind unit") == ("call", str(IDIOMS))
+
+
+def test_a_jit_that_is_turned_on_late_is_no_lack_of_one(tmp_path):
+    program = write(tmp_path, """
+    def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2)
+    fib(31)
+    RubyVM::YJIT.enable
+    fib(35)
+    """)
+    assert "no JIT" not in by("cause", {"rows": findings(tmp_path, "--profile", program)})
+    assert by("name", view("summary", tmp_path / "trace.mp"))["compiles"]["value"] > 0
+
+
+def test_warm_up_names_the_jit_that_is_on_and_blames_no_loop(tmp_path):
+    program = write(tmp_path, """
+    def step(i = 0) = (i += 1 while i < 1000)
+    90_000.times { step }
+    """)
+    said = str(findings(tmp_path, "--profile", "--yjit-call-threshold=20000", program))
+    assert "ZJIT" not in said and "never compiled" not in said

@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from ruby_support import (DOUBLE, SQUARE, counters, executable, exits_of, jitview_on, record,
-                          write)
-from support import missing, report, run
+from ruby_support import (DOUBLE, SQUARE, counters, executable, exits_of, jitview_on, profile,
+                          record, write)
+from support import by, jitview, missing, report, run, view
 
 HELPERS = SQUARE + """
     require "rbconfig"
@@ -123,3 +123,39 @@ def test_yjits_own_tracing_of_exits_still_works(tmp_path):
     result = jitview_on(tmp_path, "--record", "--", executable(), *arguments)
     assert result.stdout == plain.stdout == "Object#double\n"
     assert exits_of("double", tmp_path / "trace.mp") == 300
+
+
+def test_a_child_that_is_forked_while_the_loader_is_locked_does_not_hang(tmp_path):
+    program = write(tmp_path, """
+    require "fiddle"
+    libc = Fiddle::Handle::DEFAULT
+    walk = Fiddle::Function.new(libc["dl_iterate_phdr"], [:voidp, :voidp], :int)
+    2.times { Thread.new { loop { walk.call(libc["sched_yield"], nil) } } }
+    10.times { sleep 0.005; Process.wait(fork { i = 0; i += 1 while i < 2_000_000; exit!(0) }) }
+    """)
+    jitview_on(tmp_path, "--profile", "--", executable(), program, timeout=60)
+
+
+def test_the_program_gets_its_own_signals_and_none_of_ours(tmp_path):
+    result = profile(tmp_path, "--yjit", """
+    spend(0.05) { count }
+    got = []
+    p %w[URG PROF].map { |name| trap(name) { got << name } }
+    def trapped = spend(0.2) { count }
+    trapped
+    Process.kill("URG", $$); sleep 0.01 while got.empty?
+    p got
+    """)
+    assert result.stdout == '["SYSTEM_DEFAULT", "SYSTEM_DEFAULT"]\n["URG"]\n'
+    assert by("name", view("time", tmp_path / "trace.mp"))["trapped"]["total"] > 1.5e8
+
+
+def test_exec_in_the_middle_of_a_collection_gives_no_warning(tmp_path):
+    profile(tmp_path, "--yjit", """
+    100_000.times { Object.new }
+    GC.start(immediate_sweep: false)
+    exec RbConfig.ruby, "-e", "1" if GC.latest_gc_info(:state) == :sweeping
+    abort "the collection was over"
+    """)
+    assert jitview("--validate", tmp_path / "trace.mp").stderr == ""
+    assert jitview("--print", "gc", tmp_path / "trace.mp").stderr == ""

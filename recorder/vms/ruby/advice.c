@@ -1,5 +1,7 @@
-/* A cost is what one occurrence adds to a small method, in nanoseconds. tests/vms/ruby/idioms.rb
- * has a program for most rows, and the benchmarks compare each estimate with what its cure saves.
+/* A cost is what one occurrence adds to a small method, in nanoseconds, and a saving is the share
+ * of the sampled time that the cure takes away. A row has these only if the benchmark of
+ * tests/vms/ruby/idioms.rb bears them out within a factor of two. Other rows give the time at
+ * stake.
  */
 #include "recorder/vms/ruby/advice.h"
 
@@ -245,6 +247,6 @@ jitstat_cause advice_define(enum symptom symptom, const char *reason, const char
     jitstat_cause_info info = row->info;
     info.name = name;
     info.advice = advice;
-    info.reach |= reaches[symptom];
+    info.reach |= reaches[symptom] | (info.saving || info.ns_per_hit ? 0 : JITSTAT_REACH_AT_MOST);
     return jitstat_define_cause_as(&info);
 }

@@ -25,7 +25,7 @@ static const struct cause_row rows[] = {
     CALL("template evaluated", "result|result_with_hash|run", "*/erb.rb",
          "ERB parses the template's Ruby again for each result, and the JIT compiles it again.",
          "If it is rendered often, turn it into a method once, with `def_method` or `def_class`.",
-         AT_MOST),
+         AT_MOST | JITSTAT_REACH_HOOKS),
     CALL("regular expression compiled", "Regexp#initialize|Regexp.union", NULL,
          "It compiles the pattern each time.", "Make the Regexp once, in a constant.", AT_MOST),
     CALL("deep copy", "Marshal.dump", NULL, "It visits every object that the value refers to.",

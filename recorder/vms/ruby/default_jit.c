@@ -11,9 +11,9 @@ static VALUE before_enabling_yjit(int count, VALUE *arguments, VALUE self) {
 }
 
 void default_jit_enable(void) {
-    if (!RB_TEST(rb_funcall(overrides_jit_module("ZJIT"), rb_intern("enable"), 0)))
+    VALUE zjit = overrides_jit_module("ZJIT"), yjit = overrides_jit_module("YJIT");
+    if (!RB_TEST(rb_funcall(RB_NIL_P(zjit) ? yjit : zjit, rb_intern("enable"), 0)))
         return; /* it was on already */
-    VALUE yjit = overrides_jit_module("YJIT");
-    if (!RB_NIL_P(yjit))
+    if (!RB_NIL_P(zjit) && !RB_NIL_P(yjit))
         rb_define_method(overrides_of(yjit), "enable", before_enabling_yjit, -1);
 }

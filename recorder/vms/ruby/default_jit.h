@@ -1,4 +1,4 @@
-/* Turns ZJIT on for a program that chose no JIT, since without one there is little to count. */
+/* Turns a JIT on for a program that chose no JIT, since without one there is little to count. */
 #ifndef RUBY_DEFAULT_JIT_H
 #define RUBY_DEFAULT_JIT_H
 

@@ -65,6 +65,9 @@ void jit_options_finish(struct hooks *hooks) {
     } else if (rb_zjit_parse_option) {
         keep_zjit_statistics();
         trace_zjit_exits(hooks);
-        hooks->wants_zjit = rb_zjit_option_enable(); /* false after --zjit-disable */
+        hooks->wants_jit = rb_zjit_option_enable(); /* false after --zjit-disable */
+    } else if (rb_yjit_parse_option) {
+        jit_options_before_yjit(hooks, true);
+        hooks->wants_jit = true;
     }
 }

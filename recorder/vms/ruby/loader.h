@@ -14,7 +14,7 @@ struct iseq;
 struct hooks {
     bool is_preloaded;
     bool has_seen_ractor;   /* set before a second Ractor first runs */
-    bool wants_zjit;        /* statistics were asked for and the program chose no JIT */
+    bool wants_jit;         /* statistics were asked for and the program chose no JIT */
     bool traces_zjit_exits; /* compiled code will call zjit_exit */
     bool traces_yjit_sends; /* compiled code will call yjit_fallback */
 

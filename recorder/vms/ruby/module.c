@@ -84,7 +84,7 @@ static void begin(bool is_first, struct mode mode) {
         recording_prepare(offered);
         lifecycle_start();
         spawns_follow();
-        if (offered->wants_zjit)
+        if (offered->wants_jit)
             default_jit_enable();
     }
     recording_begin(is_first, mode);

@@ -170,9 +170,30 @@ static uint64_t misses_of_loop(const struct suspect *suspect) {
     return ++samples_in_loops[suspect->slot] == WARM_UP_SAMPLES ? WARM_UP_SAMPLES : 0;
 }
 
-/* A program may turn its JIT on once it has booted, as Rails does. So the misses that blame the
- * lack of one are held here, by their index, until the run ends or is past any boot. */
-static struct map held_misses;
+/* A program may turn its JIT on once it has booted, as Rails does, and a method may be compiled
+ * late. So the misses that blame the lack of either are held until the run ends or is past any
+ * boot. */
+struct held {
+    enum suspicion suspicion;
+    size_t slot;
+    uint64_t misses;
+};
+static struct map held_misses; /* by the miss's index */
+
+static void hold(jitstat_miss miss, const struct suspect *suspect, uint64_t misses) {
+    struct held *held = map_get(&held_misses, miss.index).pointer;
+    if (held || (held = map_add(&held_misses, miss.index, sizeof *held)))
+        *held = (struct held){suspect->suspicion, suspect->slot, held->misses + misses};
+}
+
+static void release_held(void) {
+    for (const struct map_slot *slot = NULL; (slot = map_next(&held_misses, slot));) {
+        const struct held *held = slot->value.pointer;
+        if (held->suspicion == NO_JIT ? !is_yjit_on() && !is_zjit_on() : !was_compiled[held->slot])
+            jitstat_add_misses((jitstat_miss){(uint32_t)slot->key}, held->misses);
+    }
+    map_clear(&held_misses, free);
+}
 
 static void record(struct suspect *suspect) {
     bool is_call = suspect->suspicion == MANY_CLASSES || suspect->suspicion == SINGLETON_CLASSES;
@@ -190,8 +211,8 @@ static void record(struct suspect *suspect) {
     jitstat_site site =
         jitstat_define_line(jitstat_define_method_as(&suspect->method), suspect->line);
     jitstat_miss miss = jitstat_define_miss(site, *cause, NULL);
-    if (suspect->suspicion == NO_JIT)
-        map_put_number(&held_misses, miss.index, map_get(&held_misses, miss.index).number + misses);
+    if (suspect->suspicion == NO_JIT || suspect->suspicion == COLD_LOOP)
+        hold(miss, suspect, misses);
     else
         jitstat_add_misses(miss, misses);
 }
@@ -202,11 +223,8 @@ static void empty_queue(bool is_settled) {
     for (size_t i = 0; i < queued; i++)
         record(&queue[i]);
     queued = 0;
-    if (is_settled && !is_yjit_on() && !is_zjit_on())
-        for (const struct map_slot *held = NULL; (held = map_next(&held_misses, held));)
-            jitstat_add_misses((jitstat_miss){(uint32_t)held->key}, held->value.number);
     if (is_settled)
-        map_clear(&held_misses, NULL);
+        release_held();
     atomic_flag_clear(&is_queue_busy);
 }
 
@@ -225,10 +243,10 @@ static uint64_t record_now_and_then(void *unused) {
     return CHORE_NS;
 }
 
-/* The parent may have been changing the map as it forked, so the child leaves that one alone. */
+/* Neither the chore nor a poll runs across a fork, but another thread's handler may. */
 static void start_afresh_in_child(void) {
     queued = 0;
-    held_misses = (struct map){0};
+    map_clear(&held_misses, free);
     atomic_flag_clear(&is_queue_busy);
 }
 

@@ -16,7 +16,7 @@ void suspects_excuse(const struct iseq *iseq);
 void suspects_start(void);
 void suspects_stop(void);
 
-/* Counts it now. The second also counts what is held back in case a JIT is yet turned on. */
+/* Counts it now. The second also counts what is held back in case its code is yet compiled. */
 void suspects_record(void);
 void suspects_settle(void);
 

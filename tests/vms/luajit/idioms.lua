@@ -42,19 +42,6 @@ cases.system_call = {3e6,
   function(n) local t = 0; for _ = 1, n do t = t + #os.getenv("PATH") end end,
   function(n) local t, path = 0, os.getenv("PATH"); for _ = 1, n do t = t + #path end end}
 
-local function throwing(i) if i % 2 == 0 then error(false) end; return true end
-local function returning(i) return i % 2 ~= 0 end
-cases.error = {3e5,
-  function(n) local t = 0; for i = 1, n do t = t + (pcall(throwing, i) and 1 or 0) end end,
-  function(n) local t = 0; for i = 1, n do t = t + (returning(i) and 1 or 0) end end}
-
-local function summer() return function(n) local t = 0; for i = 1, n do t = t + i % 3 end end end
-local function turned_off(t, i) return t + i % 3 end
-local function left_on(t, i) return t + i % 3 end
-local function folder(f) return function(n) local t = 0; for i = 1, n do t = f(t, i) end end end
-jit.off(turned_off)
-cases.jit_off = {1e7, folder(turned_off), folder(left_on)}
-
 local function repeated(statements)
   return ("for i = 1, n do %s end "):format(("t = t * 0.5 + list[i % 2 + 1]; "):rep(statements))
 end
@@ -68,6 +55,7 @@ local function plain(k) return k == 0 and function(x) return x + 1 end
 local function caller(f) return function(n) local t = 0; for _ = 1, n do t = f(t) end end end
 cases.tail_calls = {2e6, caller(tail(17)), caller(plain(17))}
 
+local function summer() return function(n) local t = 0; for i = 1, n do t = t + i % 3 end end end
 cases.flushes = {6e3,
   function(n) for _ = 1, n do summer()(300); jit.flush() end end,
   function(n) for _ = 1, n do summer()(300) end end}

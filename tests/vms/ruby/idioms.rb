@@ -22,6 +22,8 @@ def limit = LIMIT + 1
 def smallest(a, b) = [a, b].min
 def smaller(a, b) = a < b ? a : b
 def ask(ghost) = ghost.size
+def byte_at(text, index) = text.getbyte(index)
+def checked_byte_at(text, index) = index < text.bytesize ? text.getbyte(index) : nil
 def dispatch(target, name) = target.send(name)
 
 class Record
@@ -37,6 +39,11 @@ end
 class Solid
   def size = 1
   16.times { class_eval "def m#{it} = 1" }
+end
+
+def long_loop(count)
+  i = x = 0
+  (x = (x + i * 3 + (i >> 2) + (x >> 1) + (i & 7)) & 0xffff; i += 1) while i < count
 end
 
 def records(count, slow)
@@ -71,6 +78,45 @@ CASES = {
   minimum: ->(slow) { slow ? ->(i) { smallest(i, 1) } : ->(i) { smaller(i, 1) } },
   missing: ->(slow) { ghost = (slow ? Ghost : Solid).new; ->(_) { ask(ghost) } },
   send_names: ->(slow) { s = Solid.new; ->(i) { dispatch(s, NAMES[slow ? i & 15 : 0]) } },
+  past_the_end: ->(slow) { ->(i) { slow ? byte_at("ab", i < 0 ? 0 : 5) : checked_byte_at("ab", 5) } },
+  cold_loop: ->(slow) { ->(i) { (slow ? long_loop(4_000_000) : 4000.times { long_loop(1000) }) if i == 0 } },
+  tracing: lambda { |slow|
+    solid = Solid.new
+    lambda do |i|
+      TracePoint.new(:c_call) {}.enable {} if slow && i % 1000 == 0
+      ask(solid)
+    end
+  },
+  open_struct: lambda { |slow|
+    require "ostruct"
+    kind = slow ? OpenStruct : Struct.new(:id, :price, keyword_init: true)
+    ->(i) { kind.new(id: i, price: 2).then { |row| row.id + row.price } }
+  },
+  template: lambda { |slow|
+    require "erb"
+    template = ERB.new("<% rows.each do |row| %><li><%= row %></li><% end %>")
+    view, rows = template.def_class(Struct.new(:rows), "render"), [1, 2, 3]
+    ->(_) { slow ? template.result_with_hash(rows:) : view.new(rows).render }
+  },
+  template_text: lambda { |slow|
+    require "erb"
+    text = "<h1><%= 1 %></h1>\n" * 9
+    kept = ERB.new(text)
+    ->(_) { (slow ? ERB.new(text) : kept).src }
+  },
+  regexp: lambda { |slow|
+    kept = Regexp.new("(\\w+)@(\\w+)")
+    ->(_) { (slow ? Regexp.new("(\\w+)@(\\w+)") : kept).match?("a@b") }
+  },
+  deep_copy: lambda { |slow|
+    settings = { name: "x", limits: (1..20).to_h { |n| [n, n.to_s] } }
+    ->(i) { slow ? Marshal.load(Marshal.dump(settings)).update(id: i) : settings.merge(id: i) }
+  },
+  date: lambda { |slow|
+    require "date"
+    ->(_) { slow ? Date.parse("2024-05-06") : Date.strptime("2024-05-06", "%F") }
+  },
+  exception: ->(slow) { ->(i) { slow ? (raise ArgumentError if i.odd? rescue nil) : i.odd? } },
   singleton: lambda { |slow|
     lambda do |_|
       object = Solid.new

@@ -1,0 +1,93 @@
+"""Ruby's waits, against the program's own clock, and in a real threaded server."""
+
+from pathlib import Path
+
+import pytest
+
+from ruby_support import executable, jitview_on, on_every_ruby, profile
+from support import ROOT, by, missing, pick, report, view
+
+SERVER = ROOT / "tests/vms/ruby/server.rb"
+
+# timed(name) { } prints how long the block took by the wall clock.
+TIMED = """
+    def clock = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+    def timed(name, start = clock) = (yield; $stdout.syswrite("#{name} #{clock - start}\\n"))
+"""
+
+
+def own_times(result):
+    lines = map(str.split, result.stdout.splitlines())
+    return {name: float(seconds) * 1e9 for name, seconds in lines}
+
+
+@on_every_ruby
+def test_each_wait_has_its_share_and_kind(version, tmp_path):
+    own = own_times(profile(tmp_path, "--yjit", TIMED + """
+    MUTEX, (READER, WRITER) = Mutex.new, IO.pipe
+    def for_sleep = timed("for_sleep") { sleep 0.3 }
+    def for_io = timed("for_io") { READER.read(1) }
+    def for_lock = timed("for_lock") { MUTEX.synchronize {} }
+    def for_child = timed("for_child") { system("sleep", "0.25") }
+    def busy = timed("busy") { spend(0.2) { count } }
+    MUTEX.lock
+    worker = Thread.new do
+      Thread.current.name = "worker"
+      Jitstat.phase("request") { for_sleep; for_io; for_lock }
+      for_child; busy
+    end
+    sleep 0.7; WRITER.write("x"); sleep 0.5; MUTEX.unlock
+    worker.join
+    """, version=version))
+    trace = tmp_path / "trace.mp"
+    wall = by("name", view("time", trace, "--measure", "wall", "--thread", "worker"))
+    for name, length in own.items():
+        assert wall[name]["total"] == pytest.approx(length, abs=0.03 * sum(own.values()) + 2e7)
+    kinds = by("kind", view("waits", trace, "--thread", "worker"))
+    for kind in "sleep", "io", "lock", "child":
+        assert kinds[kind]["time"] == pytest.approx(own["for_" + kind], rel=0.25)
+    in_phase = by("name", view("time", trace, "--measure", "wall", "--phase", "request"))
+    assert in_phase.keys() & own.keys() == {"for_sleep", "for_io", "for_lock"}
+
+
+@on_every_ruby
+def test_threads_that_queue_for_the_gvl_are_told_what_helps(version, tmp_path):
+    profile(tmp_path, "--yjit", """
+    Array.new(4) { Thread.new { spend(0.25) { count } } }.each(&:join)
+    """, version=version)
+    views = report("waits,findings", tmp_path / "trace.mp")
+    assert by("kind", views["waits"])["gil"]["time"] > 1.5e9
+    assert "processes" in by("cause", views["findings"])["queue for the VM lock"]["advice"]
+
+
+def test_idle_workers_are_no_finding(tmp_path):
+    profile(tmp_path, "--yjit", """
+    jobs = Queue.new
+    workers = Array.new(8) { Thread.new { while job = jobs.pop do count end } }
+    30.times { jobs << 1; spend(0.01) { count } }
+    jobs.close; workers.each(&:join)
+    """)
+    assert [row for row in view("findings", tmp_path / "trace.mp")["rows"]
+            if row["kind"] == "wait" and row["method"]] == []
+
+
+def serve(folder, form):
+    """The findings in the server's own code, and how long its clients took."""
+    ruby = executable("3.4")
+    libraries = [*Path("/usr/share/rubygems-integration/all/gems").glob("*/lib"),
+                 "/usr/lib/ruby/vendor_ruby"]
+    if not [path for path in libraries if "sinatra" in str(path)]:
+        missing("Sinatra")
+    result = jitview_on(folder, "--profile", "--", ruby, "--yjit",
+                        *(f"-I{path}" for path in libraries), SERVER, form)
+    findings = view("findings", folder / "trace.mp")["rows"]
+    return [row for row in findings if row["kind"] == "wait" and row["method"]], float(result.stdout)
+
+
+def test_a_wait_that_is_planted_in_a_threaded_server_and_its_cure(tmp_path):
+    [first, *_], _ = serve(tmp_path, "slow")
+    assert first == view("findings", tmp_path / "trace.mp")["rows"][0]
+    assert pick(first, "method cause") == ("prices", "waits in a loop")
+    phases = view("time", tmp_path / "trace.mp", "--measure", "wall", "--phase", "GET /cart")
+    assert by("name", phases)["prices"]["total_share"] > 60
+    assert serve(tmp_path, "cured")[0] == []
