@@ -212,3 +212,15 @@ Test(measures, trials_kinds_parents_and_notices_reach_the_trace) {
     cr_assert(!g_pattern_match_simple("*Once*Once*", definitions()));
     cr_assert_str_eq(steps("main"), "#1:open(request) #2:open(db,#1)");
 }
+
+Test(measures, an_address_that_is_used_again_and_again_leaves_room_for_its_last_block) {
+    define();
+    jitstat_site kept = site_of("kept", 0);
+    for (int i = 0; i < 1000; i++) {
+        jitstat_allocated(address(0), 1 << 27, describe, &site);
+        jitstat_freed(address(0));
+    }
+    jitstat_allocated(address(0), 1 << 27, describe, &kept);
+    ASSERT_NUMBER(total("live kept*"), 1 << 27);
+    ASSERT_NUMBER(total("live f:0 *"), 0);
+}

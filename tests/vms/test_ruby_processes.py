@@ -151,11 +151,12 @@ def test_the_program_gets_its_own_signals_and_none_of_ours(tmp_path):
 
 
 def test_exec_in_the_middle_of_a_collection_gives_no_warning(tmp_path):
-    profile(tmp_path, "--yjit", """
+    program = write(tmp_path, """
+    require "rbconfig"
     100_000.times { Object.new }
     GC.start(immediate_sweep: false)
-    exec RbConfig.ruby, "-e", "1" if GC.latest_gc_info(:state) == :sweeping
-    abort "the collection was over"
+    $stdout.syswrite(GC.latest_gc_info(:state))
+    exec RbConfig.ruby, "-e", "1"
     """)
-    assert jitview("--validate", tmp_path / "trace.mp").stderr == ""
+    assert jitview_on(tmp_path, "--profile", "--", executable(), program).stdout == "sweeping"
     assert jitview("--print", "gc", tmp_path / "trace.mp").stderr == ""

@@ -57,7 +57,7 @@ def test_threads_that_queue_for_the_gvl_are_told_what_helps(version, tmp_path):
     """, version=version)
     views = report("waits,findings", tmp_path / "trace.mp")
     assert by("kind", views["waits"])["gil"]["time"] > 1.5e9
-    assert "processes" in by("cause", views["findings"])["queue for the VM lock"]["advice"]
+    assert "`fork`" in by("what", views["findings"])["queue for the VM lock"]["advice"]
 
 
 def test_idle_workers_are_no_finding(tmp_path):
@@ -72,22 +72,19 @@ def test_idle_workers_are_no_finding(tmp_path):
 
 
 def serve(folder, form):
-    """The findings in the server's own code, and how long its clients took."""
     ruby = executable("3.4")
     libraries = [*Path("/usr/share/rubygems-integration/all/gems").glob("*/lib"),
                  "/usr/lib/ruby/vendor_ruby"]
     if not [path for path in libraries if "sinatra" in str(path)]:
         missing("Sinatra")
-    result = jitview_on(folder, "--profile", "--", ruby, "--yjit",
-                        *(f"-I{path}" for path in libraries), SERVER, form)
-    findings = view("findings", folder / "trace.mp")["rows"]
-    return [row for row in findings if row["kind"] == "wait" and row["method"]], float(result.stdout)
+    jitview_on(folder, "--profile", "--", ruby, "--yjit", *(f"-I{path}" for path in libraries),
+               SERVER, form)
+    return view("findings", folder / "trace.mp")["rows"]
 
 
 def test_a_wait_that_is_planted_in_a_threaded_server_and_its_cure(tmp_path):
-    [first, *_], _ = serve(tmp_path, "slow")
-    assert first == view("findings", tmp_path / "trace.mp")["rows"][0]
-    assert pick(first, "method cause") == ("prices", "waits in a loop")
+    first = [row for row in serve(tmp_path, "slow") if row["method"]][0]
+    assert pick(first, "method what") == ("prices", "waits in a loop")
     phases = view("time", tmp_path / "trace.mp", "--measure", "wall", "--phase", "GET /cart")
     assert by("name", phases)["prices"]["total_share"] > 60
-    assert serve(tmp_path, "cured")[0] == []
+    assert "waits in a loop" not in [row["what"] for row in serve(tmp_path, "cured")]

@@ -4,8 +4,8 @@
 #include "viewer/findings/claims.h"
 #include "viewer/findings/loops.h"
 
-/* A loop that is further than this from the wait, in the user's frames, is about other work. */
-enum { LEAST_PERCENT = 25, MOST_OWN_FRAMES = 3 };
+/* A loop that is further than this from the wait, in the user's lines, is about other work. */
+enum { LEAST_PERCENT = 25, MOST_OWN_LINES = 3 };
 
 static bool may_overlap(enum trace_tier_kind kind) {
     return kind == TRACE_TIER_IO || kind == TRACE_TIER_AWAIT || kind == TRACE_TIER_CHILD ||
@@ -26,11 +26,14 @@ static bool is_sleep(const struct cell *wait) {
 /* A loop with a sleep in its own body is keeping a pace, and is left alone. */
 static const struct site *loop_above(struct finder *finder, const struct cell *wait,
                                      struct callee_index *joins) {
-    const struct site *callee = NULL;
-    int own_frames = 0;
+    const struct site *callee = NULL, *own = NULL;
+    int own_lines = 0;
     FOR_EACH_FRAME (frame, wait) {
         if (site_is_own(frame.site)) {
-            if (own_frames++ == MOST_OWN_FRAMES || (callee && callee_cause(joins, callee->method)))
+            own_lines += !own || own->line != frame.site->line ||
+                         own->method->unit != frame.site->method->unit;
+            own = frame.site;
+            if (own_lines > MOST_OWN_LINES || (callee && callee_cause(joins, callee->method)))
                 break;
             if (calls_once_for_each_item(finder, frame.site, callee))
                 return is_sleep(wait) &&

@@ -24,13 +24,16 @@ static inline void scales_start(struct scales *scales, uint64_t now) {
 
 /* `interval` is what this sample stands for, and `grain` the usual gap between samples. The weights
  * never add up to more than the clock. A reserve of time is kept back, so that this limit seldom
- * cuts one down. It grows with the clock, so a short life loses little by it. */
+ * cuts one down. What is unweighed when a thread ends is lost. So both that reserve and the number
+ * of samples that share a remainder start small, and grow with the clock. */
 static inline uint64_t scales_weigh(const struct scales *scales, uint64_t now, uint64_t interval,
                                     uint64_t grain) {
-    enum { RESERVE_GRAINS = 3, RESERVE_SHARE = 64, SPREAD = 16, MOST_GRAINS_LEFT = 10 };
-    uint64_t unweighed = less(now, scales->weighed_to);
-    uint64_t reserve = lesser(RESERVE_GRAINS * grain, less(now, scales->start) / RESERVE_SHARE);
-    uint64_t weight = less(interval + scales->left_over / SPREAD, reserve / SPREAD);
+    enum { RESERVE_GRAINS = 3, RESERVE_SHARE = 64, SPREAD_SHARE = 16, MOST_SPREAD = 16 };
+    enum { MOST_GRAINS_LEFT = 10 };
+    uint64_t age = less(now, scales->start), unweighed = less(now, scales->weighed_to);
+    uint64_t reserve = lesser(RESERVE_GRAINS * grain, age / RESERVE_SHARE);
+    uint64_t spread = lesser(1 + age / grain / SPREAD_SHARE, MOST_SPREAD);
+    uint64_t weight = less(interval + scales->left_over / spread, reserve / spread);
     return lesser(unweighed, greater(weight, less(unweighed, MOST_GRAINS_LEFT * grain)));
 }
 

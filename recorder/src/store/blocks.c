@@ -1,7 +1,8 @@
 /* Every free is looked up here, so a small filter answers for nearly all addresses.
  *
  * A block's entry is claimed when it is sampled, and learns its cell when the flush has defined its
- * stack. A free only marks the entry and puts it on a list. The flush then settles and empties it.
+ * stack. A free puts the entry on a list, and the flush then settles and releases it. The address
+ * leaves its slot at once, since an allocator may hand it out thousands of times before that flush.
  */
 #include "recorder/src/store/blocks.h"
 
@@ -12,15 +13,17 @@
 #include "recorder/src/store/cells.h"
 #include "recorder/src/store/notices.h"
 
-enum { FILTER_BITS = 16, ENTRIES = 2 << FILTER_BITS, PROBES = 32, MANY = ENTRIES / 4, FREED = 1 };
+enum { FILTER_BITS = 16, ENTRIES = 2 << FILTER_BITS, PROBES = 32, MANY = ENTRIES / 4 };
 
 static struct table {
     _Atomic uint8_t filter[1 << FILTER_BITS]; /* how many entries have each hash */
-    _Atomic uintptr_t addresses[ENTRIES];     /* or 0, or FREED */
+    _Atomic uintptr_t addresses[ENTRIES];     /* by hash; 0 in an empty slot */
+    uint32_t blocks[ENTRIES];                 /* the block at each of those addresses */
     struct entry {
         uint64_t bytes;
         uint32_t cell;
         uint32_t next_freed;
+        atomic_bool is_claimed;
         atomic_bool is_placed;
     } entries[ENTRIES];
 } * _Atomic table;
@@ -37,19 +40,39 @@ static size_t index_of(size_t hash, size_t probe) {
     return (hash * (ENTRIES >> FILTER_BITS) + probe) % ENTRIES;
 }
 
+static uint32_t claim_entry(void) {
+    static _Atomic uint32_t cursor;
+    while (count < ENTRIES - MANY) {
+        uint32_t index = cursor++ % ENTRIES;
+        if (!atomic_exchange(&table->entries[index].is_claimed, true)) {
+            if (++count == MANY)
+                bell_ring();
+            return index + 1;
+        }
+    }
+    return 0;
+}
+
+static void release_entry(uint32_t block) {
+    table->entries[block - 1].is_claimed = false;
+    count--;
+}
+
 uint32_t blocks_add(const void *address) {
     size_t hash = hash_of(address);
     bool has_table = state_map_once((void *_Atomic *)&table, sizeof(struct table));
-    for (size_t probe = 0; has_table && probe < PROBES; probe++) {
-        size_t index = index_of(hash, probe);
-        if (atomic_compare_exchange_strong(&table->addresses[index], &(uintptr_t){0},
+    uint32_t block = has_table ? claim_entry() : 0;
+    for (size_t probe = 0; block != 0 && probe < PROBES; probe++) {
+        size_t slot = index_of(hash, probe);
+        if (atomic_compare_exchange_strong(&table->addresses[slot], &(uintptr_t){0},
                                            (uintptr_t)address)) {
+            table->blocks[slot] = block;
             table->filter[hash]++;
-            if (++count == MANY)
-                bell_ring();
-            return (uint32_t)index + 1;
+            return block;
         }
     }
+    if (block != 0)
+        release_entry(block);
     has_overflowed = true;
     return 0;
 }
@@ -71,11 +94,11 @@ void blocks_free(const void *address) {
     if (!known || atomic_load_explicit(&known->filter[hash], memory_order_relaxed) == 0)
         return;
     for (size_t probe = 0; probe < PROBES; probe++) {
-        _Atomic uintptr_t *entry = &known->addresses[index_of(hash, probe)];
-        if (*entry == (uintptr_t)address &&
-            atomic_compare_exchange_strong(entry, &(uintptr_t){(uintptr_t)address}, FREED)) {
+        size_t slot = index_of(hash, probe);
+        if (known->addresses[slot] == (uintptr_t)address) {
+            list_as_freed(known->blocks[slot]);
             known->filter[hash]--;
-            list_as_freed((uint32_t)index_of(hash, probe) + 1);
+            known->addresses[slot] = 0;
             return;
         }
     }
@@ -98,8 +121,7 @@ void blocks_settle(void) {
             continue;
         }
         cells_add(entry->cell, -entry->bytes);
-        table->addresses[block - 1] = 0;
-        count--;
+        release_entry(block);
     }
     if (atomic_exchange(&has_overflowed, false))
         notices_add("Too many sampled blocks were alive at once, so some do not count as live.");

@@ -71,7 +71,12 @@ static void *our_calloc(size_t count, size_t size) {
     return reported(calloc(count, size), count * size);
 }
 
+/* Array.new, for one, resizes its buffer to the size that it has. That allocates nothing. */
 static void *our_realloc(void *buffer, size_t size) {
+    enum { PAGE_BYTES = 4096 };
+    size_t room = buffer ? malloc_usable_size(buffer) : 0;
+    if (size > 0 && size <= room && room - size < PAGE_BYTES && room - size < room / 4)
+        return buffer;
     jitstat_freed(buffer);
     return reported(realloc(buffer, size), size);
 }

@@ -88,6 +88,7 @@ CASES = {
     end
   },
   open_struct: lambda { |slow|
+    require "rubygems"
     require "ostruct"
     kind = slow ? OpenStruct : Struct.new(:id, :price, keyword_init: true)
     ->(i) { kind.new(id: i, price: 2).then { |row| row.id + row.price } }

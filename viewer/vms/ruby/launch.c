@@ -44,5 +44,6 @@ const struct vm ruby_vm = {.name = "ruby",
                            .programs = "^ruby[0-9.]*$",
                            .launchers = "^(rbenv|rvm)$",
                            .gives_samples = true,
+                           .gives_allocations = true,
                            .standard_units = "^(?!.*/gems/)(<internal:|.*/lib/ruby/[0-9])",
                            .prepare = prepare};
