@@ -170,6 +170,23 @@ def test_a_diff_has_both_runs(runs, measure, selection):
                                              lambda s: starts(names(s)[::-1]))
 
 
+def test_a_diff_of_waits_has_its_figures_before_the_source(runs):
+    old, new = runs
+    heading = jitview("--print", "waits", "--baseline", old, new).stdout.split("\n")[0].split()
+    assert heading.index("status") < heading.index("time_change") < heading.index("unit")
+
+
+@pytest.mark.parametrize("figure", ["allocated", "peak_memory"])
+@pytest.mark.parametrize("size, status", [(1100, 0), (1101, 1)])
+def test_a_check_holds_memory_to_a_baseline(tmp_path, figure, size, status):
+    for name, amount in ("old", 1000), ("new", size):
+        run = Run()
+        run.until(1, run.bytes("allocated", amount, run.line("f")), run.peak(amount))
+        run.save(tmp_path / name)
+    jitview("--check", f"summary[{figure}].value_ratio <= 1.1", "--baseline", tmp_path / "old",
+            tmp_path / "new", status=status)
+
+
 @pytest.mark.parametrize("selection", ["", "--thread web-*"])
 @pytest.mark.parametrize("measure", KINDS)
 def test_folded_stacks(runs, measure, selection):
@@ -198,8 +215,9 @@ def message(data):
     return fields
 
 
-def test_pprof_has_every_measure_under_its_usual_name_with_labels(runs, tmp_path):
-    jitview("--export", "pprof", "--measure", "live", *runs, "-o", tmp_path / "p.gz")
+@pytest.mark.parametrize("folding", [[], ["--fold-libraries"]])
+def test_pprof_has_every_measure_under_its_usual_name_with_labels(runs, tmp_path, folding):
+    jitview("--export", "pprof", "--measure", "live", *folding, *runs, "-o", tmp_path / "p.gz")
     profile = message(gzip.decompress((tmp_path / "p.gz").read_bytes()))
     texts = [text.decode() for text in profile[6]]
     types = [(texts[type[1][0]], texts[type[2][0]]) for type in map(message, profile[1])]
@@ -218,4 +236,4 @@ def test_pprof_has_every_measure_under_its_usual_name_with_labels(runs, tmp_path
             totals[key] += value
     for measure, totals in zip(KINDS, found):
         assert +totals == sums(chosen(runs, measure=measure),
-                               lambda s: [(s.frames, s.thread, s.phases)])
+                               lambda s: [(own(s) if folding else s.frames, s.thread, s.phases)])

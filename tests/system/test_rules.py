@@ -145,6 +145,19 @@ def test_a_costly_callee_is_a_finding_unless_it_runs_once(run, findings, line, c
     assert [pick(row, "kind line gain") for row in findings()] == [("call", line, 900 * MS)] * count
 
 
+@pytest.mark.parametrize("stack, count", [
+    ([("f", 2), ("<main>", 5)], 0), ([("f", 2), ("<main>", 7)], 1), ([("f", 2), ("<main>", 8)], 1),
+    ([("f", 2)], 1), ([("f", 2), ("f", 2), ("<main>", 5)], 1), ([("f", 2), "map", ("<main>", 5)], 1),
+    ([("f", 2), ("<main>", 5), "run"], 0)])
+def test_a_line_runs_once_if_plain_calls_lead_to_it_from_the_top(run, findings, stack, count):
+    run.source("app.x", text="def f():\n  compile()\nif main:\n\n  f()\nfor x in xs:\n  f()\n"
+                             "all = [f() for x in xs]\n")
+    run.cause("costly", "Hoist it.", kind="call", callee="compile")
+    run.until(1000, run.ran(1000, *(run.library(frame) if isinstance(frame, str) else
+                                    run.line(*frame) for frame in ["compile", *stack])))
+    assert len(findings()) == count
+
+
 @pytest.mark.parametrize("reach, gain", [(AT_MOST, 300), (AT_MOST | HOOKS, 1000)])
 def test_own_code_under_a_callee_is_its_cost_only_for_hooks(run, findings, reach, gain):
     run.cause("costly", "Avoid it.", reach=reach, kind="call", callee="apply")
@@ -257,6 +270,22 @@ def test_memory_that_stays_is_a_peak_if_one_call_made_it(run, findings, line, co
     run.source("app.x", text=SOURCE)
     run.until(100, run.bytes("live", 50 * MIB, run.line("<main>", line))).until(1000)
     assert [pick(row, "what memory") for row in findings()] == [("peak memory", 50 * MIB)] * count
+
+
+@pytest.mark.parametrize("line, what", [(4, "peak memory"), (1, "growing memory"),
+                                        (3, "growing memory")])
+def test_a_comprehension_that_runs_once_is_a_peak_and_no_leak(run, findings, line, what):
+    run.source("app.x", text=SOURCE)
+    for second in range(1, 7):
+        run.until(second * 1000, run.bytes("live", 9 * MIB, run.line("<main>", line)))
+    assert [row["what"] for row in findings()] == [what]
+
+
+@pytest.mark.parametrize("width, above, count", [(499, 500, 1), (500, 1, 0), (20, 501, 0)])
+def test_a_loop_is_looked_for_in_500_short_lines(run, findings, width, above, count):
+    run.source("app.x", text="\n".join(["", "for x in xs:".ljust(width), *["  get(x)"] * above]))
+    run.until(1000, run.waited("io", {(run.line("f", 2 + above),): 1000}))
+    assert len(findings()) == count
 
 
 def test_what_an_import_leaves_in_memory_is_no_peak(run, findings):

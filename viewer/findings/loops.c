@@ -60,17 +60,20 @@ static enum enclosure enclosure_of(struct finder *finder, const struct site *sit
     return line ? IN_NO_LOOP : IN_SOMETHING_ELSE;
 }
 
+bool is_comprehension(struct finder *finder, const struct site *site) {
+    const char *line = line_at(finder, site, site->line);
+    return line && has(COMPREHENSION, line);
+}
+
 bool calls_once_for_each_item(struct finder *finder, const struct site *site,
                               const struct site *callee) {
     const char *line = line_at(finder, site, site->line);
     if (!line || has(OTHER_LOOP, line) || has(FOR_HEADER, line) ||
         (has("\\bawait\\b", line) && !awaits_own_call(line, callee)))
         return false;
-    if (site->line != site->method->line &&
-        (has(COMPREHENSION, line) ||
-         (has(EACH_METHOD ".*(\\{|\\bdo\\b)", line) && !has(OPENS_FUNCTION, line))))
-        return true;
-    return enclosure_of(finder, site) == IN_FOR_LOOP;
+    bool has_block = has(EACH_METHOD ".*(\\{|\\bdo\\b)", line) && !has(OPENS_FUNCTION, line);
+    return (site->line != site->method->line && (has_block || is_comprehension(finder, site))) ||
+           enclosure_of(finder, site) == IN_FOR_LOOP;
 }
 
 bool is_written_inside(struct finder *finder, const struct site *inner, const struct site *outer) {
@@ -92,6 +95,16 @@ bool may_loop_by_itself(struct finder *finder, const struct site *site) {
            has("\\b(for|while)\\b|" EACH_METHOD "|" OPENS_FUNCTION "|=>", line);
 }
 
+/* A file's own code and a function on its first line both start at line 1. The unindented line that
+ * the site is under tells them apart. */
+static bool is_at_the_top_of_a_file(struct finder *finder, const struct site *site) {
+    uint32_t number = site->line;
+    const char *line = line_at(finder, site, number);
+    while (number > 1 && (indent_of(line) > 0 || is_blank_or_comment(line)))
+        line = line_at(finder, site, --number);
+    return site->method->line <= 1 && (number == site->line || !has(OPENS_FUNCTION, line));
+}
+
 bool is_reached_once(struct finder *finder, const struct cell *sample) {
     const struct site *below = NULL;
     bool has_other_code_between = false;
@@ -106,7 +119,5 @@ bool is_reached_once(struct finder *finder, const struct cell *sample) {
             return false;
         below = frame.site;
     }
-    const char *first = below ? line_at(finder, below, 1) : NULL;
-    return below && below->method->line <= 1 &&
-           (indent_of(line_at(finder, below, below->line)) == 0 || !has(OPENS_FUNCTION, first));
+    return below && is_at_the_top_of_a_file(finder, below);
 }

@@ -5,6 +5,9 @@
 
 #include "viewer/findings/finding.h"
 
+/* Whether the line holds a loop such as `[f(x) for x in xs]`. */
+bool is_comprehension(struct finder *finder, const struct site *site);
+
 /* Whether the innermost loop around a frame's line goes through a collection or a range, and each
  * turn makes the frame's call. A `while` loop is none such: each turn decides whether there is
  * another. `callee` is the next frame inwards, or NULL. False if the source cannot be had. */

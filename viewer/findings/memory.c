@@ -143,6 +143,12 @@ static const char *of_type(struct finder *finder, const struct sample_group *gro
                                : "";
 }
 
+/* A comprehension that runs once grows until it is complete, which is a peak and no leak. */
+static bool builds_one_collection(struct finder *finder, const struct sample_group *group) {
+    return site_is_own(group->site) && is_comprehension(finder, group->site) &&
+           is_reached_once(finder, group->heaviest);
+}
+
 void find_memory_growth(struct finder *finder) {
     const struct model *model = finder->model;
     g_auto(sample_groups) groups = live_by_line(model);
@@ -156,7 +162,7 @@ void find_memory_growth(struct finder *finder) {
         uint64_t quarter = (growth.when.to - growth.when.from) / 4;
         struct window middle = {growth.when.from + quarter, growth.when.to - quarter};
         if (growth.bytes == 0 || !lasts_long(model, growth.when, work) ||
-            !was_resident(model, growth.bytes, middle))
+            !was_resident(model, growth.bytes, middle) || builds_one_collection(finder, group))
             continue;
         struct finding *finding = memory_finding(
             finder, group, "growing memory",

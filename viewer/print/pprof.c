@@ -45,6 +45,7 @@ static const char *type_name(int type) {
 
 struct profile {
     const struct model *model;
+    struct lens lens; /* says which frames are shown */
     struct archive *archive;
     GString *out;
     GHashTable *texts;     /* these three give ids: by text, */
@@ -139,7 +140,9 @@ static void add_locations(struct profile *profile, GString *list, const struct s
     protobuf_append_varint(list, location_id(profile, sample->method, sample->site));
     const struct stack *stack = sample->callers;
     for (int depth = 0; stack && depth < TRACE_MAX_DEPTH; stack = stack->caller, depth++)
-        protobuf_append_varint(list, location_id(profile, frame_method(stack->site), stack->site));
+        if (!profile->lens.folds_libraries || site_is_own(stack->site))
+            protobuf_append_varint(list,
+                                   location_id(profile, frame_method(stack->site), stack->site));
     if (sample->is_cut || stack)
         protobuf_append_varint(list, location_id(profile, stand_in(STAND_IN_CUT), NULL));
 }
@@ -175,12 +178,13 @@ static void add_sample(struct profile *profile, struct sample sample) {
 }
 
 static void add_cell(struct profile *profile, int type, const struct cell *cell) {
+    struct stack frame = sample_frame(cell, profile->lens);
     add_sample(profile,
                (struct sample){type,
                                cell->tally.value,
-                               sample_method(cell, CPU_LENS),
-                               cell->key.site,
-                               cell->key.subject.stack,
+                               sample_method(cell, profile->lens),
+                               frame.site,
+                               frame.caller,
                                cell->key.flags & TRACE_OTHER,
                                {{"tier", cell->key.tier ? cell->key.tier->name : NULL},
                                 {"tier_kind", tier_kind_name(sample_tier_kind(cell))},
@@ -290,8 +294,8 @@ bool export_pprof(FILE *out, const struct model *model, struct lens lens, GError
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) locations = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) namesakes = count_namesakes(model);
-    struct profile profile = {model,     open_gzip(out), buffer,    texts,
-                              functions, locations,      namesakes, false};
+    struct profile profile = {model,     lens,      open_gzip(out), buffer, texts,
+                              functions, locations, namesakes,      false};
     add_header(&profile, first);
     add_samples(&profile);
     add_counts(&profile);

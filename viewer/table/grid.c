@@ -34,13 +34,14 @@ static struct grid_column *insert(struct grid *grid, guint position, struct colu
 }
 
 /* A column that is new goes before the next one of its level that is already there. */
-static guint place_for(const struct grid *grid, const struct level *level, unsigned column) {
+static guint position_for(const struct grid *grid, const struct level *level, unsigned column) {
     guint end = level->columns[column].flags & COLUMN_EARLY ? 1 : grid->columns->len;
     while (!(level->columns[column].flags & COLUMN_WIDE) && end > 1 &&
            grid_column(grid, end - 1)->flags & COLUMN_WIDE)
         end--;
     for (unsigned later = column + 1; later < level->size; later++)
-        if (find(grid, level->columns[later].name) >= 0)
+        if (!(level->columns[later].flags & COLUMN_EARLY) &&
+            find(grid, level->columns[later].name) >= 0)
             return MIN((guint)find(grid, level->columns[later].name), end);
     return end;
 }
@@ -62,7 +63,7 @@ static void add_level(struct grid *grid, unsigned index, const bool *filled) {
         struct grid_column *shared =
             position >= 0
                 ? &g_array_index(grid->columns, struct grid_column, position)
-                : insert(grid, is_attribute ? grid->columns->len : place_for(grid, level, i),
+                : insert(grid, is_attribute ? grid->columns->len : position_for(grid, level, i),
                          column);
         shared->index[index] = is_attribute ? ALL_ATTRIBUTES : (int)i;
     }
@@ -92,7 +93,7 @@ struct grid *grid_new(const struct table *table, uint32_t first_depth, enum medi
          i++)
         if (table->levels[0].columns[i].flags & COLUMN_WEIGHT && filled[0][i] &&
             find(grid, table->levels[0].columns[i].name) < 0)
-            insert(grid, place_for(grid, &table->levels[0], i), table->levels[0].columns[i]);
+            insert(grid, position_for(grid, &table->levels[0], i), table->levels[0].columns[i]);
     grid->tree_name = g_string_free(tree_name, FALSE);
 
     return grid;
