@@ -86,7 +86,7 @@ def test_globs_have_backslash_escapes(tmp_path):
 
 
 @pytest.mark.parametrize("check, cause",
-                         [("opcode.count > 0", "the views are findings, causes, source, lines"),
+                         [("opcode.count > 0", "the views are findings, causes, source"),
                           ("opcodes.rate > 0", "the columns are count, fast, slow, typerate"),
                           ("opcodes.count_change > 0", "without --baseline"),
                           ("opcodes.count", "must follow"), ("opcodes > 1", "VIEW.COLUMN"),

@@ -156,7 +156,7 @@ def test_the_sample_fills_every_view(tmp_path):
 
 
 @pytest.mark.parametrize("arguments, cause", [
-    (["--print", "top0"], "the views are findings, causes, source, lines"),
+    (["--print", "top0"], "the views are findings, causes, source"),
     (["--print", ""], "no view"), (["--format", "xml"], "json, csv"), (["--colour"], "--help"),
     (["--min-count", "-1"], "whole number"), (["--depth", "0"], "from 1"),
     (["--from", "soon"], "no marks"), (["--from", "2s", "--to", "1s"], "comes before"),

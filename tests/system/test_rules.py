@@ -147,8 +147,8 @@ def test_a_costly_callee_is_a_finding_unless_it_runs_once(run, findings, line, c
 
 @pytest.mark.parametrize("stack, count", [
     ([("f", 2), ("<main>", 5)], 0), ([("f", 2), ("<main>", 7)], 1), ([("f", 2), ("<main>", 8)], 1),
-    ([("f", 2)], 1), ([("f", 2), ("f", 2), ("<main>", 5)], 1), ([("f", 2), "map", ("<main>", 5)], 1),
-    ([("f", 2), ("<main>", 5), "run"], 0)])
+    ([("f", 2)], 1), ([("f", 2), ("f", 2), ("<main>", 5)], 1),
+    ([("f", 2), "map", ("<main>", 5)], 1), ([("f", 2), ("<main>", 5), "run"], 0)])
 def test_a_line_runs_once_if_plain_calls_lead_to_it_from_the_top(run, findings, stack, count):
     run.source("app.x", text="def f():\n  compile()\nif main:\n\n  f()\nfor x in xs:\n  f()\n"
                              "all = [f() for x in xs]\n")
