@@ -105,9 +105,30 @@ def test_a_blocking_call_in_a_server_is_a_stall_with_its_stack(tmp_path, version
     assert any("longest stall" in row["evidence"] for row in shown["findings"]["rows"])
     stalls = [span for span in shown["spans"]["rows"] if "handle:7" in span.get("stack", "")]
     assert len(stalls) == 4 and all(span["total"] > 120e6 for span in stalls)
+    stalled = by("what", shown["findings"])["event loop stalled"]
+    assert 0 < stalled["gain"] <= sum(span["total"] for span in stalls)
     assert by("kind", shown["waits"])["child"]["rows"][0]["line"] == 7
     idle = by("name", by("name", shown["counters"])["event loop"])["idle"]["count"]
     assert idle == pytest.approx(float(said), abs=5e6)
+
+
+def test_waiting_for_a_core_is_no_stall(tmp_path):
+    """Each turn takes 10 ms of CPU time, on a core that it shares with eight busy processes."""
+    script = """const used = () => Object.values(process.cpuUsage()).reduce((a, b) => a + b);
+        const timer = setInterval(() => {}, 1000); let turns = 0, longest = 0;
+        const busy = Array.from({ length: 8 }, () => require('child_process').spawn(
+            'timeout', ['20', 'sh', '-c', 'while :; do :; done']));
+        setTimeout(function turn() {
+          const start = Date.now();
+          for (const end = used() + 10000; used() < end;);
+          longest = Math.max(longest, Date.now() - start);
+          if (++turns < 8) return setTimeout(turn, 15);
+          busy.forEach((child) => child.kill()); clearInterval(timer); console.log(longest);
+        }, 100)"""
+    said = jitview("--profile", "--", find_node("24"), "-e", script, cwd=tmp_path,
+                   preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]))
+    assert int(said.stdout) > 50
+    assert "event loop stalled" not in by("what", view("findings", tmp_path / "trace.mp"))
 
 
 def test_the_cured_server_has_no_stall_in_its_handler(tmp_path):

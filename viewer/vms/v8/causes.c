@@ -116,7 +116,7 @@ static const struct known_cause stall = {
     .advice =
         "Use the asynchronous form of a blocking call, or move a long computation to a worker "
         "thread.",
-    .reach = TRACE_REACH_CALLEES | TRACE_REACH_AT_MOST,
+    .reach = TRACE_REACH_COUNTED | TRACE_REACH_AT_MOST,
     .kind = TRACE_CAUSE_WAIT};
 
 static const struct known_cause deoptimisations[] = {
@@ -181,8 +181,10 @@ void blame_json_copy(struct output *output, uint64_t time, uint32_t ref,
 }
 
 void blame_stalls(struct output *output, uint64_t time, uint32_t site, const char *detail,
-                  uint64_t count) {
-    output_miss(output, time, &stall, (struct miss){.site = site, .detail = detail, .group = site},
+                  uint64_t count, uint64_t nanoseconds_each) {
+    output_miss(output, time, &stall,
+                (struct miss){
+                    .site = site, .detail = detail, .group = site, .ns_per_hit = nanoseconds_each},
                 count);
 }
 

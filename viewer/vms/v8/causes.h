@@ -19,7 +19,7 @@ void blame_delete(struct output *output, uint64_t time, uint32_t site, uint32_t 
 void blame_json_copy(struct output *output, uint64_t time, uint32_t ref,
                      const struct trace_site *site);
 void blame_stalls(struct output *output, uint64_t time, uint32_t site, const char *detail,
-                  uint64_t count);
+                  uint64_t count, uint64_t nanoseconds_each);
 
 /* Gives a reason for throwing code away its advice, if it is a known one. */
 void explain_deoptimisation(struct output *output, const char *reason);

@@ -3,6 +3,7 @@
 'use strict';
 const childProcess = require('child_process');
 const { chmodSync, readlinkSync, writeSync } = require('fs');
+const { setTimeout } = require('timers');
 const { Script } = require('vm');
 const threads = require('worker_threads');
 
@@ -119,7 +120,8 @@ function startCompanion() {
   }
 }
 
-// V8 keeps every sample until its profiler stops, so that is started afresh each second.
+// V8 keeps every sample until its profiler stops, so that is started afresh from time to time. Stopping
+// it collects the whole heap, so with a large heap it is done less often: in a fiftieth of the time.
 // companion/records.h describes the records.
 function sampleAllocations(log) {
   const session = new (require('inspector').Session)();
@@ -141,7 +143,13 @@ function sampleAllocations(log) {
   });
   session.connect();
   start();
-  setInterval(() => { report(); start(); }, 1000).unref();
+  const restartAfter = (milliseconds) => setTimeout(() => {
+    const before = clock();
+    report();
+    start();
+    restartAfter(Math.max(1000, 50 * Number(clock() - before) / 1e6));
+  }, milliseconds).unref();
+  restartAfter(1000);
   process.on('exit', () => { report(); session.disconnect(); });
 }
 

@@ -4,6 +4,7 @@
 
 #include "viewer/base/quantity.h"
 #include "viewer/vms/v8/causes.h"
+#include "viewer/vms/v8/companion/records.h"
 #include "viewer/vms/v8/samples.h"
 
 /* One stall is often a program's start, so a finding needs more, or one that others waited for. */
@@ -14,6 +15,7 @@ struct culprit {
     uint64_t time; /* of the last stall */
     uint64_t count;
     uint64_t longest;
+    uint64_t total; /* without waiting for a core, and without the recorder's work */
     uint64_t events;
 };
 
@@ -36,6 +38,16 @@ void stalls_free(struct stalls *stalls) {
 
 static struct trace_stack stack_at(const struct output *output, uint32_t ref) {
     return output_event(output, TRACE_STACK, ref)->stack;
+}
+
+static uint64_t recorder_time_since(const struct isolate *isolate, uint64_t start) {
+    const GArray *held = samples_held(isolate->samples);
+    uint64_t time = 0;
+    for (guint i = held->len; i-- > 0 && g_array_index(held, struct sample, i).time >= start;) {
+        const struct sample *sample = &g_array_index(held, struct sample, i);
+        time = saturating_add(time, sample->recorder_work ? sample->nanoseconds : 0);
+    }
+    return time;
 }
 
 /* Marks the stall's samples, and returns the deepest stack that over half of their time is in. */
@@ -101,13 +113,17 @@ static void write_span(struct isolate *isolate, uint64_t start, uint64_t end, co
 }
 
 bool read_stall(struct isolate *isolate, struct trace_text fields) {
-    enum { START, END, HAD_OTHER_WORK, EVENTS, FIELDS };
+    enum { START, END, HAD_OTHER_WORK, EVENTS, QUEUED, FIELDS };
     struct stalls *stalls = isolate->stalls;
     uint64_t field[FIELDS];
     if (!take_numbers(&fields, field, FIELDS))
         return false;
     uint64_t start = MAX(isolate_time(isolate, field[START]), stalls->clock);
     uint64_t end = stalls->clock = MAX(isolate_time(isolate, field[END]), start);
+    uint64_t not_its_own = saturating_add(field[QUEUED], recorder_time_since(isolate, start));
+    uint64_t own = end - start - MIN(end - start, not_its_own);
+    if (own < SHORTEST_STALL_NS)
+        return true;
     g_autoptr(GString) stack = g_string_new(NULL);
     uint32_t site = describe(isolate->output, main_stack(isolate, start), stack);
     write_span(isolate, start, end, stack->str, field[EVENTS]);
@@ -117,7 +133,11 @@ bool read_stall(struct isolate *isolate, struct trace_text fields) {
     if (!culprit)
         g_hash_table_insert(stalls->culprits, number_key(site),
                             culprit = g_new0(struct culprit, 1));
-    *culprit = (struct culprit){site, end, culprit->count + 1, MAX(culprit->longest, end - start),
+    *culprit = (struct culprit){site,
+                                end,
+                                culprit->count + 1,
+                                MAX(culprit->longest, end - start),
+                                saturating_add(culprit->total, own),
                                 saturating_add(culprit->events, field[EVENTS])};
     return true;
 }
@@ -133,6 +153,7 @@ void write_stalls(struct isolate *isolate) {
         if (culprit->events > 0)
             g_string_append_printf(detail, ", and %" PRIu64 " event%s had to wait in all",
                                    culprit->events, plural(culprit->events));
-        blame_stalls(isolate->output, culprit->time, site, detail->str, culprit->count);
+        blame_stalls(isolate->output, culprit->time, site, detail->str, culprit->count,
+                     culprit->total / culprit->count);
     }
 }

@@ -10,7 +10,7 @@
  *   wait,TIME,NANOSECONDS,enum blocking{,FRAME}
  *   usage,TIME{,each enum usage}
  *   gc,START,END,IS_MAJOR,BYTES_BEFORE,BYTES_AFTER
- *   stall,START,END,HAD_OTHER_WORK,EVENTS_HELD_UP
+ *   stall,START,END,HAD_OTHER_WORK,EVENTS_HELD_UP,WAITED_FOR_A_CORE
  *   notice,TEXT
  *   end
  *   heap,DEPTH,BYTES,SCRIPT,LINE,COLUMN,URL,NAME      from preload.js: a tree of calls, in preorder
@@ -20,7 +20,7 @@
 #ifndef VIEWER_VMS_V8_COMPANION_RECORDS_H
 #define VIEWER_VMS_V8_COMPANION_RECORDS_H
 
-enum { RECORD_MARK = 0x1e, MOST_FRAMES = 320 };
+enum { RECORD_MARK = 0x1e, MOST_FRAMES = 320, SHORTEST_STALL_NS = 50 * 1000 * 1000 };
 
 enum blocking { BLOCKED_IN_IO, BLOCKED_IN_SLEEP, BLOCKED_IN_FUTEX };
 

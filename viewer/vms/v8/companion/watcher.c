@@ -16,7 +16,6 @@
 
 #define PERIOD (10 * MILLISECOND)
 #define REPORT_PERIOD (100 * MILLISECOND)
-#define SHORTEST_STALL (50 * MILLISECOND)
 
 /* With more turns than this since the last stall, the loop does more than run the stalling task. */
 enum { FEW_TURNS = 3, WAIT_NUMBERS = 3 };
@@ -59,6 +58,7 @@ struct watcher {
     int wait_size;
 
     uint64_t busy_since;
+    uint64_t queued_before; /* the time that the thread had waited for a core by then */
     uint64_t last_stall_turn;
     bool had_handles_when_idle;
     bool has_handles;
@@ -161,7 +161,8 @@ static void watch_waiting(struct watcher *watcher, struct reading now) {
     watcher->wait[1] += watcher->wait_size > 0 ? now.time - watcher->last.time : 0;
 }
 
-/* A stall began and ended somewhere between two readings. It is given half of their busy time. */
+/* A stall began and ended somewhere between two readings. It is given half of their busy time.
+ * Waiting for a core is the machine's doing, and does not make one. */
 static void watch_loop(struct watcher *watcher, struct reading now) {
     const struct reading *last = &watcher->last;
     bool has_handles = ((const struct uv_loop *)watcher->watched->loop)->active_handles > 0;
@@ -172,20 +173,23 @@ static void watch_loop(struct watcher *watcher, struct reading now) {
     }
     uint64_t half = now.time - last->time > idle ? (now.time - last->time - idle) / 2 : 0;
     uint64_t end = last->time + half;
-    if (last->loop.turns > 0 && end >= watcher->busy_since + SHORTEST_STALL) {
+    uint64_t queued = second_number_in(watcher->schedstat_file);
+    queued -= queued < watcher->queued_before ? queued : watcher->queued_before;
+    if (last->loop.turns > 0 && end >= watcher->busy_since + queued + SHORTEST_STALL_NS) {
         bool had_other_work =
             watcher->has_handles || (watcher->had_handles_when_idle &&
                                      last->loop.turns - watcher->last_stall_turn > FEW_TURNS);
         write_wait(watcher);
         write_record(watcher->watched, "stall",
                      (uint64_t[]){watcher->busy_since, end, had_other_work,
-                                  now.loop.events_waiting - last->loop.events_waiting},
-                     4, NULL);
+                                  now.loop.events_waiting - last->loop.events_waiting, queued},
+                     5, NULL);
         watcher->last_stall_turn = last->loop.turns;
         watcher->had_handles_when_idle = false;
     }
     watcher->had_handles_when_idle |= idle > 0 && has_handles;
     watcher->busy_since = now.time - half;
+    watcher->queued_before += queued;
 }
 
 static struct reading take_reading(const struct watched *watched) {
