@@ -13,7 +13,8 @@ YIELDING, SUSPENSION, CYCLE, SLICE, NURSERY = range(1, 6)
 CELL_KINDS = ("counter code_sites typed_op gauge bucket exit exit_skipped calls osr depth type "
               "callee outer arguments dispatch value decisions runs size frequency locals "
               "cpu time samples lost_time lost_samples miss compiles code_bytes invalidations "
-              "aborts waiting allocated live recorder_time trials peak").split()
+              "aborts waiting allocated live recorder_time trials peak asleep "
+              "sized_time sized_samples sized_calls").split()
 INTERPRETED, COMPILED, NATIVE, GC, COMPILER = range(5)
 WAITS = "sleep io lock gil await child core other".split()
 CAUSE_KINDS = "jit growth repeat call wait allocation gc".split()

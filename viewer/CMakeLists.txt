@@ -26,6 +26,21 @@ endforeach()
 file(GLOB vms CONFIGURE_DEPENDS import/*.c record/*.c vms/*.c vms/*/*.c)
 add_library(jitview_vms STATIC ${vms})
 target_link_libraries(jitview_vms PUBLIC jitview_core PRIVATE PkgConfig::EXPAT PkgConfig::JSON)
+# Where this source came from, less any user name or token, for the command that installs an adapter.
+execute_process(COMMAND git -C ${PROJECT_SOURCE_DIR} config --get remote.origin.url
+                OUTPUT_VARIABLE origin OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+string(REGEX REPLACE "^(https?://)[^/]*@" "\\1" origin "${origin}")
+string(REGEX REPLACE "^([^/:]+@[^/:]+):" "ssh://\\1/" origin "${origin}")
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/.git)
+  set(origin URL)
+elseif(origin MATCHES "^/")
+  set(origin file://${origin})
+elseif(NOT origin MATCHES "://")
+  set(origin file://${PROJECT_SOURCE_DIR})
+endif()
+set(JITSTAT_REPOSITORY ${origin} CACHE STRING "The git URL that jitview's messages give")
+set_source_files_properties(record/record.c PROPERTIES
+                            COMPILE_DEFINITIONS JITSTAT_REPOSITORY="${JITSTAT_REPOSITORY}")
 add_subdirectory(vms/v8/companion)
 
 file(GLOB dashboard CONFIGURE_DEPENDS tui/*.c)

@@ -11,7 +11,7 @@ from pathlib import Path
 from cpython import CPYTHON_GROUPS
 from dashboard import dashboard
 from fixes import FIXES_GROUPS
-from gate import gate
+from gate import compare_when_busy, compare_when_quiet, gate
 from logs import hotspot, hotspot_advice, v8, v8_advice
 from long_runs import long_runs
 from luajit import luajit, luajit_advice
@@ -147,6 +147,7 @@ def importers(folder):
 if __name__ == "__main__":
     groups = {group.__name__: group for group in (
         recorder, peers, viewer, dashboard, long_runs, vms, *CPYTHON_GROUPS, *FIXES_GROUPS, gate,
+        compare_when_quiet, compare_when_busy,
         importers, v8,
         v8_advice, hotspot, hotspot_advice, ruby, ruby_advice, luajit, luajit_advice)}
     for name in sys.argv[1:] or groups:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from producer import MS, SAMPLED, Producer, with_hits
+from made_up import MIB, Run
+from producer import MS, NANOSECONDS, NATIVE, SAMPLED, Producer, with_hits
 from support import jitview
 
 
@@ -72,3 +73,96 @@ def test_a_baseline_with_no_cpu_time_is_judged_by_its_counts(run, tmp_path):
     old = with_hits(tmp_path / "old.mp", {"parse": {0: (10**6, 0)}})
     gate(run(9000), old)
     gate(run(1, 2 * 10**6), old, status=1)
+
+
+def test_each_threshold_of_cpu_time_and_work(run):
+    base = run(1000)
+    gate(run(1669), base)
+    gate(run(1671), base, status=1)
+    gate(run(1359), base, run(900))
+    gate(run(1361), base, run(900), status=1)
+    gate(run(1000, 1_049_000), base)
+    gate(run(1000, 1_051_000), base, status=1)
+    gate(run(869, 2 * 10**6), base)
+    gate(run(871, 2 * 10**6), base, status=1)
+
+
+@pytest.fixture
+def profile(tmp_path):
+    """Times are in milliseconds, and memory in MiB. The user's `report` calls a library."""
+    def make(cpu=1000, native=100, asleep=200, allocated=100, peak=100, unit="app.x"):
+        trace = Run()
+        main, report = trace.line("main", 3, unit), trace.line("report", 12, unit, first=10)
+        inside = trace.library("helper"), trace.library("render"), report, main
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.mp"
+        return trace.until(
+            cpu + asleep, trace.cpu(cpu * MS), trace.ran(cpu - native, main),
+            trace.ran(native, trace.line("deflate", 0, ""), *inside[1:],
+                      tier=trace.tier("native", NATIVE)),
+            trace.waited("sleep", {inside: asleep}), trace.peak(peak * MIB),
+            {trace.cell("asleep", unit=NANOSECONDS): asleep * MS},
+            trace.bytes("allocated", allocated * MIB, report, main)).save(path)
+    return make
+
+
+@pytest.mark.parametrize("figure, noun, most, more", [
+    ("native_time", "time in C", {"cpu": 1300, "native": 349}, {"cpu": 1300, "native": 351}),
+    ("native_time", "time in C", {"cpu": 1049, "native": 900}, {"cpu": 1051, "native": 900}),
+    ("waiting_time", "waiting", {"asleep": 509}, {"asleep": 511}),
+    ("waiting_time", "waiting", {"cpu": 500, "asleep": 759}, {"cpu": 500, "asleep": 761}),
+    ("allocated", "allocated", {"allocated": 123}, {"allocated": 125}),
+    ("peak_memory", "peak memory", {"peak": 137}, {"peak": 139})])
+def test_each_figure_has_its_limit_and_can_be_ignored(profile, figure, noun, most, more):
+    gate(profile(**most), profile())
+    assert f"FAIL  {noun}: " in gate(profile(**more), profile(), status=1)
+    assert noun not in gate(profile(**more), profile(), options=["--ignore", figure])
+
+
+@pytest.mark.parametrize("old_unit", ["app.x", "old/app.x", "before.x"])
+def test_the_users_line_is_blamed_and_then_the_library(profile, old_unit):
+    said = gate(profile(cpu=1800, native=900), profile(unit=old_unit), status=1)
+    assert [line.strip() for line in said.splitlines() if " under it " in line] == [
+        "your method report at app.x:12: CPU time under it went from 100ms to 900ms, mostly in "
+        "render",
+        "library method render at lib.x:2: CPU time under it went from 100ms to 900ms, mostly in "
+        "deflate"]
+
+
+def test_waits_and_allocations_are_blamed_too(profile):
+    said = gate(profile(asleep=900, allocated=300), profile(), status=1)
+    assert "your method report at app.x:12: wall time under it went from 300ms to 1.00s" in said
+    assert "library method helper at lib.x:2: wall time under it went from 200ms to 900ms" in said
+    assert "went from 100MiB to 300MiB" in said and "method main" not in said
+
+
+def test_a_librarys_hits_are_blamed_on_its_callers_by_their_calls(tmp_path):
+    def counted(name, calls):
+        trace = Run()
+        lines = {caller: trace.line(caller, 5, hits=True) for caller in ("steady", "eager")}
+        outer, inner = (trace.line(callee, unit="lib.x", hits=True) for callee in ("get", "parse"))
+        edges = {(lines["steady"], "get"): 10, (lines["eager"], "get"): calls,
+                 (outer, "parse"): 10 + calls}
+        return trace.until(1, {
+            trace.cell("callee", "", site, 0, trace.method(callee, "lib.x")): count
+            for (site, callee), count in edges.items()},
+            hits={inner: (1000 * (10 + calls), 0)}).save(tmp_path / name)
+
+    said = gate(counted("new", 30), counted("old", 10), status=1)
+    assert said.index("your method eager at app.x:5: hits under it went from 10,000 to 30,000, "
+                      "mostly in get") < said.index("method parse in lib.x")
+    assert "steady" not in said
+
+
+def test_exact_counts_show_time_in_c_as_stretches_with_few_hits(tmp_path):
+    def counted(name, paces):
+        trace = Producer()
+        site = trace.site(trace.method("parse"), 0)
+        for tenth, hits in enumerate(paces, 1):
+            trace.flush(tenth * 100 * MS, {site: (hits, 0)}, trace.cpu(100 * MS))
+        return trace.save(tmp_path / name)
+
+    old = counted("old", [6000] * 10)
+    assert "FAIL  time in C: 300ms, against 0ns" in gate(counted("c", [6000] * 10 + [0] * 3), old,
+                                                         status=1)
+    assert "time in C: 0ns" in gate(counted("noisy", [6000] * 8 + [2000] * 6), old)
+    assert "time in C: 100ms" in gate(counted("mixed", [6000] * 9 + [1500] * 4), old)

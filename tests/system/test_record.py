@@ -6,11 +6,13 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pytest
 
-from support import BUILD, JITVIEW, TRACES, by, missing, report, run, view
+from support import BUILD, JITVIEW, TRACES, by, missing, report, run, setting, view
 
 EXAMPLE = BUILD / "bin" / "example_interpreter"  # 100,000 hits
 CLOSING = "jitview: recorded {}; open the trace with: jitview trace.mp\n"
@@ -134,6 +136,13 @@ def test_death_by_a_signal_is_the_status_that_a_shell_gives(place):
     assert hits(place.trace) == 100_000
 
 
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
 def start_sleeper(place, **options):
     """Returns once the command has recorded its hits and has nothing left to do but sleep."""
     command = [JITVIEW, "--record", "--", "sh", "-c", '"$0" >/dev/null; echo; exec sleep 100',
@@ -169,6 +178,59 @@ def test_a_signal_to_jitview_alone_reaches_the_command(place):
     process = start_sleeper(place)
     process.terminate()
     assert_ends_with_a_trace(place, process, 128 + signal.SIGTERM)
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["alone", "group"])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2, signal.SIGRTMIN])
+def test_each_signal_arrives_once_and_the_trace_is_written(place, number, send):
+    """The command takes signals one by one. jitview passes them on in order, so the last, which
+    goes to jitview alone, comes after any copy of the first."""
+    counter = ("import os, signal, sys\n"
+               "signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())\n"
+               "os.system(sys.argv[1] + ' >/dev/null'); print(flush=True)\n"
+               f"while (got := signal.sigwait([{number:d}, signal.SIGRTMAX])) != signal.SIGRTMAX:\n"
+               "    print(int(got), flush=True)")
+    (place.folder / "counter").symlink_to(sys.executable)
+    process = subprocess.Popen(
+        [JITVIEW, "--record", "--vm", "spidermonkey", "--", "./counter", "-c", counter, EXAMPLE],
+        cwd=place.folder, stdout=subprocess.PIPE, text=True, start_new_session=True)
+    process.stdout.readline()
+    send(process.pid, number)
+    assert process.stdout.readline() == f"{number:d}\n"
+    process.send_signal(signal.SIGRTMAX)
+    assert (process.stdout.read(), process.wait(timeout=60)) == ("", 0)
+    assert hits(place.trace) == 100_000
+
+
+def test_the_trace_is_written_even_if_jitview_is_killed(place):
+    process = start_sleeper(place)
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    until(lambda: any(os.getsid(int(pid)) != process.pid for pid in children.read_text().split()))
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate(timeout=60)
+    until(lambda: os.listdir(place.temporary) == [])
+    assert hits(place.trace) == 100_000
+
+
+def test_a_recording_that_cannot_be_put_in_place_is_kept_and_named(place):
+    said = run([JITVIEW, "--record", "-o", "/dev/full", "--", EXAMPLE], cwd=place.folder,
+               env={"TMPDIR": place.temporary}, status=2).stderr
+    [kept] = [*place.temporary.iterdir(), *place.folder.iterdir()]
+    assert "No space left" in said and kept.name in said and hits(kept) == 100_000
+
+
+@pytest.mark.parametrize("script", [
+    "#!/usr/bin/env python3\n", "#!{python} -u\n", "#!/usr/bin/env -S python3 -u\n",
+    "#!/bin/sh\n'" "''exec' {python} \"$0\"\n'" "''\n"])
+@pytest.mark.parametrize("wrapper", [[], ["nice", "-n", "1"], ["env", "A=1"]])
+def test_a_script_is_known_by_what_it_runs(place, script, wrapper):
+    python = (setting("pythons") or missing("python"))[0]
+    tool = place.folder / "tool"
+    tool.write_text(script.format(python=python) + "print(sum(n for n in range(9)))\n")
+    tool.chmod(0o755)
+    said = run([JITVIEW, "--record", "--", *wrapper, "./tool"], cwd=place.folder,
+               env={"PATH": f"{Path(python).parent}:{os.environ['PATH']}"})
+    assert said.stdout == "36\n" and "<genexpr>" in by("name", view("methods", place.trace))
 
 
 @pytest.mark.parametrize("arguments, status, message", [
@@ -254,7 +316,8 @@ def test_attach_says_why_it_cannot(place):
 
 
 @pytest.mark.parametrize("program, remedy", [
-    ("python3", "-DPython3_EXECUTABLE="), ("ruby", "-DRuby_EXECUTABLE="),
+    ("python3.13", "-DPython3_EXECUTABLE=PATH, or run: python3.13 -m pip install 'git."),
+    ("ruby", "-DRuby_EXECUTABLE=PATH, or run: .* ruby -S gem install jitstat"),
     ("luajit", "libluajit-5.1-dev")])
 def test_a_vm_with_no_adapter_says_how_to_get_one(tmp_path, program, remedy):
     (tmp_path / "bin").mkdir()

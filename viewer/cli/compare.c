@@ -10,6 +10,7 @@
 #include "viewer/cli/files.h"
 #include "viewer/cli/runs.h"
 #include "viewer/compare/versions.h"
+#include "viewer/import/destination.h"
 #include "viewer/model/account.h"
 #include "viewer/print/comparison.h"
 #include "viewer/record/child.h"
@@ -305,6 +306,12 @@ static bool write_page(const struct contest *contest, GError **error) {
     return is_written;
 }
 
+/* Finds out before the runs, which take a while. */
+static bool can_write(const char *path, GError **error) {
+    return !path || g_str_equal(path, "-") || destination_check(path) ||
+           FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
 static int hold(struct contest *contest, GError **error) {
     const struct options *options = contest->options;
     if (!split(&contest->sides[OLD], options->operands[OLD], error) ||
@@ -312,9 +319,9 @@ static int hold(struct contest *contest, GError **error) {
         !(contest->output = run_scratch_file(error)) ||
         !(contest->errors = run_scratch_file(error)))
         return STATUS_ERROR;
-    FILE *page = options->page ? output_open(options->page, NULL, error) : NULL;
-    g_clear_pointer(&page, output_abandon); /* only to find out now if it cannot be written */
-    FILE *out = *error ? NULL : output_open(options->output, NULL, error);
+    FILE *out = can_write(options->page, error) && can_write(options->output, error)
+                    ? output_open(options->output, NULL, error)
+                    : NULL;
     if (!out)
         return STATUS_ERROR;
     signals_outlive();

@@ -41,7 +41,7 @@ static double slope_of(const struct point *points, unsigned count, double *error
     return count > 1 ? rise / spread : NAN;
 }
 
-static double weight_at(const struct growth *growth, const struct series *series, unsigned size) {
+double growth_weight(const struct growth *growth, const struct series *series, unsigned size) {
     return (double)(growth->whole.time[size] > 0 ? series->time[size] : series->samples[size]);
 }
 
@@ -49,10 +49,10 @@ static double weight_at(const struct growth *growth, const struct series *series
 static struct point point_at(const struct growth *growth, const struct series *series,
                              unsigned size) {
     double one =
-        weight_at(growth, &growth->whole, size) / (double)MAX(growth->whole.samples[size], 1);
+        growth_weight(growth, &growth->whole, size) / (double)MAX(growth->whole.samples[size], 1);
     double samples = (double)MAX(series->samples[size], 1);
     return (struct point){log(growth->sizes[size].value),
-                          log(MAX(weight_at(growth, series, size), MAX(one, 1))),
+                          log(MAX(growth_weight(growth, series, size), MAX(one, 1))),
                           1 / (1 / samples + noise_of_a_run * noise_of_a_run)};
 }
 
@@ -100,8 +100,8 @@ static bool outgrows_size_throughout(const struct growth *growth, const struct s
 static bool grows(const struct growth *growth, const struct series *series) {
     unsigned last = growth->size_count - 1;
     return series->exponent >= steep && series->least_exponent >= surely_steep &&
-           100 * weight_at(growth, series, last) >=
-               LEAST_SHARE_PERCENT * weight_at(growth, &growth->whole, last) &&
+           100 * growth_weight(growth, series, last) >=
+               LEAST_SHARE_PERCENT * growth_weight(growth, &growth->whole, last) &&
            outgrows_size_throughout(growth, series);
 }
 
@@ -114,6 +114,23 @@ static bool may_be_at_fault(const struct growth *growth, const struct method_gro
              method->total.exponent - method->calls_exponent >= least_growth_of_a_call));
 }
 
+/* A lambda or generator that is written on the line that runs it is a part of that line. */
+static struct stack outside_closures(const struct growth *growth, struct stack frame) {
+    for (struct stack above = frame_above(frame); frame.site && above.site;
+         above = frame_above(above)) {
+        const struct method *inner = frame.site->method;
+        const struct method_growth *outer =
+            g_hash_table_lookup(growth->by_method, above.site->method);
+        if (!outer || method_is_native(outer->method))
+            continue;
+        if (!outer->may_be_at_fault || outer->method == inner ||
+            outer->method->unit != inner->unit || above.site->line != inner->line)
+            break;
+        frame = above;
+    }
+    return frame;
+}
+
 /* A method whose calls are known is a surer guess than a deeper one whose calls are not. */
 struct stack growth_blame(const struct growth *growth, const struct cell *sample) {
     struct stack guess = {0};
@@ -121,11 +138,11 @@ struct stack growth_blame(const struct growth *growth, const struct cell *sample
         const struct method_growth *method =
             g_hash_table_lookup(growth->by_method, frame.site->method);
         if (method && method->may_be_at_fault && !isnan(method->calls_exponent))
-            return frame;
+            return outside_closures(growth, frame);
         if (method && method->may_be_at_fault && !guess.site)
             guess = frame;
     }
-    return guess;
+    return outside_closures(growth, guess);
 }
 
 /* -1 if the cell is of no size that is kept. */
@@ -201,12 +218,14 @@ static void add_calls(struct growth *growth) {
     }
 }
 
-static int heaviest_first(gconstpointer left, gconstpointer right, gpointer context) {
+static int culprits_first(gconstpointer left, gconstpointer right, gpointer context) {
     const struct growth *growth = context;
     const struct method_growth *a = *(const struct method_growth *const *)left;
     const struct method_growth *b = *(const struct method_growth *const *)right;
-    return COMPARE(weight_at(growth, &b->total, growth->size_count - 1),
-                   weight_at(growth, &a->total, growth->size_count - 1));
+    if (a->is_at_fault != b->is_at_fault)
+        return b->is_at_fault - a->is_at_fault;
+    return COMPARE(growth_weight(growth, &b->total, growth->size_count - 1),
+                   growth_weight(growth, &a->total, growth->size_count - 1));
 }
 
 struct growth *growth_new(const struct model *model) {
@@ -226,9 +245,14 @@ struct growth *growth_new(const struct model *model) {
         method->may_be_at_fault = may_be_at_fault(growth, method);
     }
     visit_samples(growth, add_to_blamed);
-    for (guint i = 0; i < growth->methods->len; i++)
-        fit(growth, &((struct method_growth *)growth->methods->pdata[i])->blamed);
-    g_ptr_array_sort_with_data(growth->methods, heaviest_first, growth);
+    for (guint i = 0; i < growth->methods->len; i++) {
+        struct method_growth *method = growth->methods->pdata[i];
+        fit(growth, &method->blamed);
+        method->is_at_fault =
+            growth->whole.samples[growth->size_count - 1] >= LEAST_SAMPLES_OF_A_RUN &&
+            grows(growth, &method->blamed);
+    }
+    g_ptr_array_sort_with_data(growth->methods, culprits_first, growth);
     return growth;
 }
 
@@ -251,9 +275,4 @@ const char *growth_obstacle(const struct growth *growth, struct arena *arena) {
                             "%s samples. Choose sizes at which it takes a second or more of CPU.",
                             words_for_count(growth->whole.samples[last], true).text);
     return NULL;
-}
-
-bool growth_is_at_fault(const struct growth *growth, const struct method_growth *method) {
-    return growth->whole.samples[growth->size_count - 1] >= LEAST_SAMPLES_OF_A_RUN &&
-           grows(growth, &method->blamed);
 }

@@ -30,6 +30,7 @@ struct method_growth {
     /* Of the samples in which this is the innermost method that could be at fault. */
     struct series blamed;
     bool may_be_at_fault;
+    bool is_at_fault;               /* it is the function to change */
     const struct cell *last_sample; /* a sample counts once, however often the method is in it */
 };
 
@@ -38,7 +39,8 @@ struct growth {
     struct size sizes[MOST_SIZES]; /* rising */
     unsigned size_count;
     struct series whole;
-    GPtrArray *methods; /* of struct method_growth, by their time at the largest size */
+    GPtrArray
+        *methods; /* of struct method_growth: those at fault, then by time at the largest size */
     GHashTable *by_method;
 };
 
@@ -53,8 +55,8 @@ static inline bool sizes_are_too_close(double smallest, double largest) {
 /* Why the runs cannot show how time grows, as a sentence; or NULL. */
 const char *growth_obstacle(const struct growth *growth, struct arena *arena);
 
-/* Whether this is the function to change. */
-bool growth_is_at_fault(const struct growth *growth, const struct method_growth *method);
+/* The time at one size or, where the VM gives none, the number of samples. */
+double growth_weight(const struct growth *growth, const struct series *series, unsigned size);
 
 /* The frame that a sample is blamed on. Its site is NULL if there is none. */
 struct stack growth_blame(const struct growth *growth, const struct cell *sample);

@@ -61,6 +61,8 @@ static GHashTable *active_methods_by_name(const struct model *model, struct lens
     for (guint i = 0; i < model->sites->len; i++)
         if (site_hits(model->sites->pdata[i]) > 0)
             add_by_name(by_name, seen, ((struct site *)model->sites->pdata[i])->method);
+    FOR_EACH_CELL (call, model, TRACE_CELL_SEEN_CALLEE)
+        add_by_name(by_name, seen, call->key.site->method);
     return by_name;
 }
 

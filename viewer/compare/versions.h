@@ -11,7 +11,7 @@ struct match {
     uint32_t distance; /* in lines */
 };
 
-/* Of struct match, for the methods that have hits or are in a sample. None is in two matches. */
+/* Of struct match, for the methods that ran or were sampled. None is in two matches. */
 GArray *versions_match(const struct model *const *models, struct lens lens);
 
 /* The folders to strip from the units of both runs, so that two checkouts or two installed

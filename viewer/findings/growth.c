@@ -108,7 +108,7 @@ static void add_finding(struct finder *finder, const struct growth *growth,
 void find_growth(struct finder *finder) {
     struct growth *growth = growth_new(finder->model);
     for (guint i = 0; i < growth->methods->len; i++)
-        if (growth_is_at_fault(growth, growth->methods->pdata[i]))
+        if (((const struct method_growth *)growth->methods->pdata[i])->is_at_fault)
             add_finding(finder, growth, growth->methods->pdata[i]);
     growth_free(growth);
 }

@@ -132,9 +132,10 @@ char *find_adapter(const char *name, const char *requirement, GError **error) {
     g_autofree char *folder = g_canonicalize_filename(relative, self);
     if (g_file_test(folder, G_FILE_TEST_IS_DIR))
         return g_steal_pointer(&folder);
-    (void)FAIL(error,
-               "this jitview has no %s adapter, the module that the VM loads to be recorded (%s is "
-               "missing). To get one, build and install jitstat from source with %s",
-               name, folder, requirement);
+    g_set_error(
+        error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
+        "this jitview has no %s adapter, the module that the VM loads to be recorded (%s is "
+        "missing). To get one, build and install jitstat from source with %s",
+        name, folder, requirement);
     return NULL;
 }

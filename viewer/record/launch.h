@@ -62,8 +62,9 @@ char *launch_write(struct launch *launch, const char *name, const char *text, GE
  * and $folder is the folder. */
 bool launch_wrap(struct launch *launch, const char *program, const char *script, GError **error);
 
-/* The folder lib/jitstat/NAME of this installation, to be freed. If it is missing, the error tells
- * the user to build with `requirement`, such as "-DRuby_EXECUTABLE=PATH". */
+/* The folder lib/jitstat/NAME of this installation, to be freed. If it is missing, a
+ * G_FILE_ERROR_NOENT tells the user to build with `requirement`, such as "-DRuby_EXECUTABLE=PATH".
+ */
 char *find_adapter(const char *name, const char *requirement, GError **error);
 
 #endif

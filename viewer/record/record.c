@@ -56,6 +56,17 @@ static void set_or_unset(struct launch *launch, const char *variable, const char
         launch->environment = g_environ_unsetenv(launch->environment, variable);
 }
 
+/* Ends a message about an adapter that is missing, or may be. */
+static void add_how_to_install(char **message, const char *lead, const struct vm *vm,
+                               const struct launch *launch) {
+    if (!vm || !vm->install_command)
+        return;
+    g_autofree char *old = *message;
+    g_autofree char *command = vm->install_command(
+        JITSTAT_REPOSITORY, launch->is_vm_itself ? launch->command->pdata[0] : NULL);
+    *message = g_strconcat(old, lead, command, NULL);
+}
+
 static bool prepare(const struct vm *vm, struct launch *launch, const char *drop, GError **error) {
     if (launch->is_profile && vm && !vm->gives_samples) {
         complain("%s gives no samples of time, so --profile does what --record does", vm->name);
@@ -65,8 +76,13 @@ static bool prepare(const struct vm *vm, struct launch *launch, const char *drop
     launch_set(launch, "JITSTAT_TRACE", trace);
     set_or_unset(launch, "JITSTAT_MODE", launch->is_profile ? "profile" : NULL);
     set_or_unset(launch, "JITSTAT_ALLOCATIONS", launch->wants_allocations ? "1" : NULL);
-    return (!launch->wants_allocations || can_sample_allocations(vm, error)) &&
-           (!vm || vm->prepare(launch, error));
+    if (launch->wants_allocations && !can_sample_allocations(vm, error))
+        return false;
+    if (!vm || vm->prepare(launch, error))
+        return true;
+    if (g_error_matches(*error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+        add_how_to_install(&(*error)->message, ", or run: ", vm, launch);
+    return false;
 }
 
 /* Waits for jitview to be killed and for the command to end, and writes the trace in its stead. */
@@ -138,6 +154,9 @@ bool record_command(struct recording *recording, struct launch *launch, GError *
     recording->cpu = child.usage.cpu;
     if (ran)
         gather(recording, (struct harvest){.folder = folder, .in_use = in_use});
+    if (ran && recording->processes == 0)
+        add_how_to_install(&recording->problem,
+                           "; if it has no adapter, this installs one: ", recording->vm, launch);
     if (ferror(recording->trace))
         complain("the trace could not be put together, so its parts are left in %s; jitview "
                  "opens those that end in .mp",

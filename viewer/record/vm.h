@@ -20,6 +20,10 @@ struct vm {
     /* Changes the command and its environment, so that each process of this VM records. */
     bool (*prepare)(struct launch *launch, GError **error);
 
+    /* The shell command that installs the adapter from `repository`, to be freed. `program` is the
+     * VM's own, or NULL if that is not known. NULL for a VM that has no package. */
+    char *(*install_command)(const char *repository, const char *program);
+
     /* Makes a running process record, calls attachment_wait, and makes it stop. May be NULL. */
     bool (*attach)(struct attachment *attachment, GError **error);
 

@@ -80,11 +80,10 @@ struct page *help_page_new(struct desk *desk, enum context first) {
     static const struct {
         const char *title;
         unsigned contexts;
-    } sections[] = {{"Keys on the overview", CONTEXT_OVERVIEW},
-                    {"Keys in tables", CONTEXT_TABLES},
-                    {"Keys on the flame graph", CONTEXT_FLAME},
-                    {"Keys on the memory page", CONTEXT_MEMORY},
-                    {"Keys on the timeline", CONTEXT_TIMELINE}};
+    } sections[] = {
+        {"Keys on the overview", CONTEXT_OVERVIEW},  {"Keys in tables", CONTEXT_TABLES},
+        {"Keys on the flame graph", CONTEXT_FLAME},  {"Keys on the plot of growth", CONTEXT_PLOT},
+        {"Keys on the memory page", CONTEXT_MEMORY}, {"Keys on the timeline", CONTEXT_TIMELINE}};
     struct help_page *self = g_new(struct help_page, 1);
     *self = (struct help_page){.page = {&kind, desk, "help"},
                                .lines = g_array_new(FALSE, FALSE, sizeof(struct help_line))};

@@ -69,6 +69,8 @@ const struct binding bindings[] = {
     {CONTEXT_FLAME, ACTION_LEFT, {KEY_LEFT}, "the frame to the left", NULL, NULL},
     {CONTEXT_FLAME, ACTION_RIGHT, {KEY_RIGHT}, "the frame to the right", NULL, NULL},
 
+    {CONTEXT_PLOT, ACTION_ENTER, ENTER_KEYS, "open the method", "open", NULL},
+
     {CONTEXT_MEMORY, ACTION_ENTER, ENTER_KEYS, "open the line's method", "open", NULL},
     {CONTEXT_MEMORY, ACTION_LEFT, {KEY_LEFT}, "an earlier moment", "earlier", NULL},
     {CONTEXT_MEMORY, ACTION_RIGHT, {KEY_RIGHT}, "a later moment", "later", NULL},

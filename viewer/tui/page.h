@@ -69,6 +69,7 @@ static inline enum view_group page_group(const struct page *page) {
 struct page *overview_page_new(struct desk *desk);
 struct page *table_page_new(struct desk *desk, const struct view *view);
 struct page *flame_page_new(struct desk *desk, const struct view *view);
+struct page *plot_page_new(struct desk *desk, const struct view *view);
 struct page *help_page_new(struct desk *desk, enum context first);
 struct page *memory_page_new(struct desk *desk);
 struct page *timeline_page_new(struct desk *desk);

@@ -17,6 +17,8 @@ static void free_page(gpointer page) {
 static void add_pages_of(struct tabs *tabs, struct desk *desk, const struct view *view) {
     if (view->page == PAGE_FLAME_AND_TABLE)
         g_ptr_array_add(tabs->pages, flame_page_new(desk, view));
+    if (view->page == PAGE_PLOT_AND_TABLE)
+        g_ptr_array_add(tabs->pages, plot_page_new(desk, view));
     if (view->page == PAGE_TIMELINE)
         tabs->timeline->view = view;
     g_ptr_array_add(tabs->pages,

@@ -53,7 +53,7 @@ static void add_method(struct table *table, const struct growth *growth,
     row_set_frame(row, method->method);
     set_series(row, growth, &method->total);
     row->values[CALLS_EXPONENT] = value_exponent(method->calls_exponent);
-    row->values[AT_FAULT] = value_boolean(growth_is_at_fault(growth, method));
+    row->values[AT_FAULT] = value_boolean(method->is_at_fault);
     for (unsigned size = 0; size < growth->size_count; size++) {
         struct row *child = table_add(table, row);
         double value = growth->sizes[size].value;
@@ -74,10 +74,8 @@ struct table *view_growth(const struct model *model, const struct view_options *
     if (!(model->contents & HAS_SIZES))
         return table;
     struct growth *growth = growth_new(model);
-    for (int is_first = true; is_first >= false; is_first--)
-        for (guint i = 0; i < growth->methods->len; i++)
-            if (growth_is_at_fault(growth, growth->methods->pdata[i]) == is_first)
-                add_method(table, growth, growth->methods->pdata[i]);
+    for (guint i = 0; i < growth->methods->len; i++)
+        add_method(table, growth, growth->methods->pdata[i]);
     table->lead = growth_obstacle(growth, &table->arena);
     if (growth->size_count > 0)
         set_series(table->root, growth, &growth->whole);

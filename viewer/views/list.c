@@ -11,7 +11,7 @@ const struct view all_views[] = {
      GROUP_FINDINGS, .shorten = shorten_source},
 
     {"growth", view_growth, HAS_SIZES, 0, "how each method's time grows with the input", GROUP_TIME,
-     VIEW_OPENS_ROWS, .shorten = shorten_by_share,
+     VIEW_OPENS_ROWS, .shorten = shorten_by_share, .page = PAGE_PLOT_AND_TABLE,
      .how_to_get = "To get sizes, run: jitview --scale 1000,2000,4000 -- COMMAND {}"},
     {"lines", view_lines, HAS_ANY_MEASURE, 0, "your own lines, by the time under them", GROUP_TIME,
      VIEW_OPENS_ROWS | VIEW_HAS_MEASURE, .how_to_get = HOW_TO_SAMPLE,

@@ -57,7 +57,7 @@ enum view_group {
 };
 
 /* How the dashboard shows it. */
-enum view_page { PAGE_TABLE, PAGE_TIMELINE, PAGE_FLAME_AND_TABLE };
+enum view_page { PAGE_TABLE, PAGE_TIMELINE, PAGE_FLAME_AND_TABLE, PAGE_PLOT_AND_TABLE };
 
 enum { ALL_LEVELS = INT32_MAX, ANY_CONTENTS = INT32_MAX };
 

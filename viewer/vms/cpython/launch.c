@@ -36,6 +36,11 @@ static bool prepare(struct launch *launch, GError **error) {
     return true;
 }
 
+static char *install_command(const char *repository, const char *program) {
+    return g_strdup_printf("%s -m pip install 'git+%s#subdirectory=recorder/vms/cpython'",
+                           program ? program : "python3", repository);
+}
+
 static bool attach(struct attachment *attachment, GError **error) {
     g_autofree char *adapter = find_package(error);
     return adapter && cpython_attach(attachment, adapter, error);
@@ -50,4 +55,5 @@ const struct vm cpython_vm = {
     .call_counter = &cpython_vm,
     .standard_units = "^(?!.*/(site|dist)-packages/)(<frozen |.*/lib(64)?/python3[.0-9t]*/)",
     .prepare = prepare,
+    .install_command = install_command,
     .attach = attach};

@@ -40,10 +40,18 @@ static bool prepare(struct launch *launch, GError **error) {
     return true;
 }
 
+static char *install_command(const char *repository, const char *program) {
+    const char *ruby = program ? program : "ruby";
+    return g_strdup_printf("git clone '%s' jitstat && cd jitstat && %s -S gem build .gemspec && "
+                           "%s -S gem install jitstat-*.gem",
+                           repository, ruby, ruby);
+}
+
 const struct vm ruby_vm = {.name = "ruby",
                            .programs = "^ruby[0-9.]*$",
                            .launchers = "^(rbenv|rvm)$",
                            .gives_samples = true,
                            .gives_allocations = true,
                            .standard_units = "^(?!.*/gems/)(<internal:|.*/lib/ruby/[0-9])",
+                           .install_command = install_command,
                            .prepare = prepare};
