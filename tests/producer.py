@@ -234,6 +234,8 @@ def with_everything(name=lambda text: text):
         **trace.cpu(40 * MS), trace.miss(site, cause, name("Circle, Square")): 9000,
         **trace.sampled({(site,): 20, (steady, call): 6}, interpreter),
         **trace.sampled({(steady, call): 14}, jit, thread=name("main"), phases=[name("compile")]),
+        **{trace.cell(kind, str(size), site, unit=unit): size * each for size in (10, 20, 40)
+           for kind, unit, each in [("sized_time", NANOSECONDS, MS), ("sized_samples", COUNT, 1)]},
         **trace.waited("io", {(call,): 1}, name("a file")),
         **trace.measured("allocated", {(site,): 4096}, name("Circle")),
         **trace.measured("live", {(site,): 1024}, name("Circle"))})
