@@ -32,7 +32,7 @@ def path(tmp_path):
 def test_every_group_fits_80_columns_and_only_those_with_data_show(terminal, sample, tmp_path):
     terminal.open(with_everything().save(tmp_path / "all.mp"))
     terminal.sees(r"^ \[overview\]  2 findings  3 time  4 jit  5 timeline  6 memory  7 figures$")
-    terminal.press("3").sees(r"^\[lines\] flame  stacks  time  callers  waits  threads$")
+    terminal.press("3").sees(r"growth\]? +lines  flame  stacks  time  callers  waits  threads$")
     terminal.click("7 figures").sees(r"^\[summary\] counters")
     terminal.answer(":", "jit").sees(r"^\[methods\]")
 

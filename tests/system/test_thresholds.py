@@ -258,8 +258,8 @@ def time_under_a_callee(run, milliseconds, whole, saving=0):
 @threshold("waiting for a core", 400, 399, kind="core", whole=1000)
 @threshold("waiting for a core", 100, 99, kind="core", whole=110)
 def waiting(run, milliseconds, kind, whole, frames=0):
-    run.source("app.x", text="def f():\n  for x in xs:\n    get(x)\ndef g():\n  get()\n")
-    inner = [run.line(f"g{number}", 5, first=4) for number in range(frames)]
+    run.source("app.x", text="def f():\n  for x in xs:\n    get(x)\ndef g():\n" + "  get()\n" * 3)
+    inner = [run.line("g", 5 + number, first=4) for number in range(frames)]
     half = (whole - milliseconds) // 2
     run.until(whole, run.ran(half, thread="other"), run.ran(whole - milliseconds - half),
               run.waited(kind, {(run.library("get"), *inner, run.line("f", 3)): milliseconds}))
@@ -272,7 +272,7 @@ def cpu_time_outside_the_busiest_thread(run, milliseconds):
 
 
 @threshold("waits in a loop", 2, 3)
-def frames_between_a_loop_and_its_wait(run, frames):
+def lines_between_a_loop_and_its_wait(run, frames):
     waiting(run, 900, "io", 1000, frames)
 
 
