@@ -62,7 +62,8 @@ static GArray *gather_parts(const struct model *model) {
             if (!cause || !cause_is_curable(cause) || cause->reach & TRACE_REACH_IDLE)
                 continue;
             const struct site *site = blamed_site(cell);
-            /* A counter repeats the total of what has been placed. It comes last in the table. */
+            /* A counter only repeats the total of the cells that have sites, so it is used if there
+             * are none. Counters come last in explained_kinds. */
             if (cell->key.kind != TRACE_CELL_COUNTER)
                 g_hash_table_add(placed, (gpointer)cause);
             else if (g_hash_table_contains(placed, cause))
@@ -101,7 +102,7 @@ static void describe_details(GString *out, const struct part *parts, guint size)
     g_array_sort(details, commonest_first);
     g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
-    /* Each verdict on needless work is a whole sentence, and the commonest is the best founded. */
+    /* For growth and repeats each detail is a whole sentence, so only the commonest is quoted. */
     for (guint i = 0; i < details->len && !(i > 0 && is_needless_work(parts->cause)); i++) {
         const char *detail = g_array_index(details, struct detail, i).text;
         if (g_hash_table_add(said, (gpointer)detail) && g_hash_table_size(said) <= MOST_DETAILS)
@@ -109,7 +110,7 @@ static void describe_details(GString *out, const struct part *parts, guint size)
     }
     if (g_hash_table_size(said) > MOST_DETAILS)
         g_string_append_printf(text, "; and %u more", g_hash_table_size(said) - MOST_DETAILS);
-    /* A detail may start with a name, whose case must stay. An article is safe to raise. */
+    /* A detail may start with a name, whose case must stay, so only an article gets a capital. */
     if (g_regex_match_simple("^(an?|the) [\\w`]", text->str, 0, 0))
         text->str[0] = g_ascii_toupper(text->str[0]);
     append_sentence(out, text->str);

@@ -46,7 +46,7 @@ bool is_symptom(uint64_t count, uint64_t whole) {
     return count >= HOT && part_matters((double)count, (double)whole);
 }
 
-/* A cause may be looked for in only some of a site's runs, so it need not account for most. */
+/* A VM may look for a cause in only some of a site's runs, so a small part is enough. */
 bool site_is_explained(const struct model *model, const struct site *site, uint64_t count) {
     enum { LEAST_EXPLAINED_PERCENT = 1 };
     double explained = 0;

@@ -49,7 +49,8 @@ static int costliest_site_first(gconstpointer left, gconstpointer right) {
 }
 
 static void locate(struct finding *finding) {
-    /* A rule that weighs its sites itself cannot know what other findings will take. */
+    /* A rule may weigh its sites before other findings take their share, so scale them to what is
+     * left. */
     struct finding_site *sites = (struct finding_site *)(void *)finding->sites->data;
     double sum = 0;
     for (guint i = 0; i < finding->sites->len; i++)

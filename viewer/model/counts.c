@@ -11,7 +11,7 @@ static void record(struct model *model, struct tally *tally, uint64_t time, uint
         history_add(model->history, tally, time, value);
 }
 
-/* A reading from before the window still stands when the window opens. */
+/* A gauge that was last read before the window still has that value when the window opens. */
 static void take_reading(struct cell *cell, int64_t reading, uint64_t time, bool in_window) {
     if (in_window) {
         bool has_earlier = cell->has_range || cell->has_value;
@@ -59,7 +59,7 @@ static void take_sample(struct model *model, struct cell *cell, uint64_t time, u
                value);
 }
 
-/* A change from before the window still stands when the window opens, but is not in its history. */
+/* Bytes that became live before the window are still live in it, but are not in its history. */
 static void take_change(struct model *model, struct cell *cell, uint64_t time, uint64_t change,
                         bool in_window) {
     bool falls = (int64_t)change < 0;

@@ -17,7 +17,7 @@ static void set_text(struct listing *listing, const char *bytes, size_t size) {
     }
 }
 
-/* Takes the file if it is more useful than what the listing has. */
+/* Replaces the listing's text with this file's, if the file's state is better. */
 static void consider(struct listing *listing, const struct unit *unit, const char *path) {
     struct stat status;
     g_autofree char *bytes = NULL;

@@ -53,7 +53,7 @@ void pause_log_free(struct pause_log *log) {
     g_free(log);
 }
 
-/* Of two that start together, the longer holds the other. */
+/* Of two pauses that start together the longer comes first, since it contains the other. */
 static int by_start(gconstpointer left, gconstpointer right) {
     const struct pause_facts *a = left;
     const struct pause_facts *b = right;

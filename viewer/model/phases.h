@@ -22,7 +22,7 @@ static inline void phase_node_recharge(struct phase_node *node, uint64_t earlier
         node->total = saturating_add(node->total - earlier, now);
 }
 
-/* What no child accounts for. */
+/* The node's time less that of its children. */
 uint64_t phase_node_self(const struct phase_node *node);
 
 /* Takes note of a finished span that began in the window, in case it is among the longest. */

@@ -340,7 +340,8 @@ static bool reach_end_of_source(struct replay *replay) {
         replay->source_index++;
         return true;
     }
-    /* Only a process in the middle of a file can have started before the origin. */
+    /* The first header of each file was read beforehand, so only a later process can turn out to
+     * have started before the origin. */
     if (replay->model->processes->len > 0 && replay->earliest != replay->model->origin) {
         clear(replay);
         start_over(replay);

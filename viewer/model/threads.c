@@ -28,7 +28,8 @@ static struct track *add_track(struct threads *threads, const char *name) {
     return track;
 }
 
-/* An export names every thread, so for an observer each has its own track. */
+/* An export names every thread, so when there is an observer no threads are merged into one
+ * track. */
 void threads_define(struct threads *threads, uint32_t ref, const struct trace_thread *defined) {
     struct model *model = threads->spans->model;
     g_ptr_array_set_size(threads->by_ref, (gint)MAX(threads->by_ref->len, ref + 1));

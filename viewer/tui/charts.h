@@ -20,12 +20,12 @@ double chart_tall(struct area area, unsigned ink, double *values);
 void chart_typerate(struct pen *pen, const struct model *model, const struct tally *hits,
                     struct window window, int width);
 
-/* Its typerate or, where it has no hits, its exits. */
+/* Charts a site's typerate over time or, where it has no hits, its exits. */
 void chart_site(struct pen *pen, const struct model *model, const struct site *site, int width);
 
 unsigned ink_for_tier(enum trace_tier_kind kind);
 
-/* As high as the tier's share of the samples. */
+/* Charts the tier's share of the samples over time. */
 void chart_tier(struct pen *pen, const struct model *model, const struct tier *tier,
                 struct window window, int width);
 

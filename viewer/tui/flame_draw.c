@@ -80,7 +80,7 @@ static void draw_box(const struct flame_page *self, const struct model *model,
     struct pen pen = pen_in(area, (int)node->depth - self->top);
     pen_write(&pen, ink, is_selected ? ">" : is_match ? "*" : glyph(GLYPH_EDGE));
     const char *name = name_of(model, node);
-    /* The end of a qualified name says most. */
+    /* A name that does not fit loses its qualifiers first, since its last part says most. */
     for (const char *dot; text_columns(name) > pen_room(&pen) && (dot = strpbrk(name, ".#")) &&
                           dot[1] && dot < strchrnul(name, '(');)
         name = dot + 1;
@@ -164,7 +164,7 @@ void flame_page_draw(struct page *page, struct area area) {
     if (self->matches)
         draw_matches(self, pen_in(area_take_bottom(&area, 1), 0));
     self->graph = area;
-    /* What the selection calls is the point of looking, so it is kept out of the lowest lines. */
+    /* Scrolls to keep the selection above the lowest lines, so that its callees can be seen. */
     int lines = MAX(area.height * 2 / 3, 1);
     self->top = CLAMP(self->top, MAX((int)self->selected->depth - lines + 1, 0),
                       MAX((int)self->selected->depth - (lines > 1), 0));

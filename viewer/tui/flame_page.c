@@ -62,8 +62,8 @@ static int index_of(const GArray *boxes, const struct call_node *node) {
     return -1;
 }
 
-/* A node that has no box gets one: the zoom goes to the furthest caller that leaves it some room.
- */
+/* If the node is too narrow to draw, zooms to the outermost caller under which it is wide
+ * enough. */
 static void select_node(struct flame_page *self, struct call_node *node) {
     self->selected = node;
     g_autoptr(GArray) boxes = flame_page_boxes(self);

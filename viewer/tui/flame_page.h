@@ -14,7 +14,8 @@ struct flame_page {
     char *search;
     int top; /* the first depth on screen */
 
-    /* The way to the selection by the methods' names, to find it again in the next model. */
+    /* The names of the methods from the root to the selection, to find it again when the model is
+     * replaced. */
     GPtrArray *path;
     uint32_t zoom_depth;
 

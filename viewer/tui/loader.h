@@ -35,7 +35,8 @@ const struct model *loader_whole(const struct loader *loader);
 const struct model *loader_model(const struct loader *loader);
 const struct model *loader_baseline(const struct loader *loader);
 
-/* The whole run then has exact totals, but no spans and only a coarse history. */
+/* Whether only the first quick pass is done: the whole run has exact totals, but no spans and only
+ * a coarse history. */
 bool loader_has_only_sketch(const struct loader *loader);
 
 /* From 0 to 1, or below 0 when nothing is being read. */

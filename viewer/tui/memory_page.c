@@ -51,7 +51,8 @@ static void move_cursor(struct memory_page *self, double time) {
     forget(&self->page);
 }
 
-/* Frees the bytes. The figures beside the chart are its highest, and that at the cursor. */
+/* Draws one chart, with its highest value and its value at the cursor. It frees the array of
+ * values. */
 static void draw_bytes(struct area area, const char *name, double *bytes, int cursor) {
     double at_cursor = bytes[cursor];
     struct area labels = area_take_left(&area, LABEL);

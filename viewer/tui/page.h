@@ -33,8 +33,8 @@ void desk_say(struct desk *desk, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A weight of the desk's lens: a time, a size, or a share of `whole` where it has no unit. */
 struct value desk_weight(const struct desk *desk, uint64_t weight, uint64_t whole);
 
-/* Each changes what every view covers, or says why it cannot. The second keeps the phase and the
- * thread. */
+/* These change what every view covers, or say why they cannot. desk_set_window leaves the phase and
+ * the thread as they are. */
 void desk_select(struct desk *desk, struct selection selection);
 void desk_set_window(struct desk *desk, const char *from, const char *to);
 

@@ -82,7 +82,7 @@ const char *glyph(enum glyph which) {
     return glyphs[which][charset];
 }
 
-/* The tallest leaves a gap, or the charts of neighbouring rows would run together. */
+/* The tallest glyph is not a full block, or the charts of neighbouring rows would run together. */
 const char *glyph_for_height(double fraction) {
     static const char *const glyphs[][7] = {{"▁", "▂", "▃", "▄", "▅", "▆", "▇"},
                                             {"_", ".", "-", "=", "+", "*", "#"}};

@@ -72,7 +72,7 @@ static void draw_points(const struct plot *plot, const struct series *series, in
         put(plot, column_of(plot, log_size(plot, size)), log_weight(plot, series, size), ink, mark);
 }
 
-/* Its line, and from its last point the line that it would have if it grew as the size does. */
+/* Draws the series, and through its last point the line of linear growth. */
 static void draw_lines(const struct plot *plot, const struct series *series) {
     unsigned last = plot->growth->size_count - 1;
     double end = log_weight(plot, series, last);

@@ -10,7 +10,8 @@ struct table_page {
 
 static struct pane *prepared(struct page *page) {
     struct pane *pane = &((struct table_page *)page)->pane;
-    /* With very many sites, those of a method are listed on its own page alone. */
+    /* If the trace has very many sites, the table lists only methods, and each method's page lists
+     * its sites. */
     pane->options.view.top_rows_only =
         loader_model(page->desk->loader)->sites->len > MOST_UNFOLDABLE_SITES && !pane->filter;
     pane_prepare(pane);

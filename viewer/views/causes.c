@@ -35,7 +35,7 @@ static void add_cell(struct table *table, const struct cause *cause, const struc
     top->values[ADVICE] = value_unless_empty(cause->advice);
     const struct site *site = blamed_site(cell);
     bool is_counter = !site && !cell->key.method;
-    /* A counter repeats the total of what has been placed at sites. */
+    /* A counter of the same name only repeats the total of the cells that have sites. */
     if (!is_counter || !top->first_child)
         row_add(top, is_miss ? SLOW : EVENTS, count);
     if (is_counter)

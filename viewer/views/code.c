@@ -13,7 +13,8 @@ static const struct column method_columns[] = {
 };
 enum { COMPILES = FRAME_COLUMN_COUNT, INVALIDATIONS, ABORTS, BYTES, TIER, LEFT_OUT };
 
-/* Runs never agree on times, so a diff pairs events of one kind and reason in their order. */
+/* Times differ between runs, so a diff pairs events that have the same kind and reason by their
+ * order. */
 static const struct column event_columns[] = {
     {"time", COLUMN_PLACE},
     {"event", COLUMN_NAME | COLUMN_EARLY},

@@ -95,7 +95,8 @@ struct table *view_exits(const struct model *model, const struct view_options *o
                                    LEVEL(site_columns, .order = {"count"}, .holds_sites = true),
                                    LEVEL(stack_columns, .order = {"count"})},
                   3);
-    /* A reason's whole name means that one, even where it is part of another's. */
+    /* A pattern that is exactly some reason's name selects that reason alone, even if it is also
+     * part of another's name. */
     bool exact = options->reason && is_a_reason(model, options->reason);
     for (int kind = TRACE_CELL_EXIT; kind <= TRACE_CELL_EXIT_SKIPPED; kind++)
         FOR_EACH_CELL (cell, model, kind)

@@ -164,7 +164,8 @@ static struct words words_for_percent(double percent) {
     return words;
 }
 
-/* Without causes nothing is known to be curable, so all slow paths count. */
+/* Leads with where the time is, if the findings come to little. In a trace with no causes, all time
+ * on slow paths is taken to be curable. */
 static void say_if_little(struct table *table, const struct model *model, bool has_times) {
     double curable = 0;
     FOR_EACH_CHILD (row, table->root)

@@ -104,7 +104,7 @@ static void add_site(struct table *table, struct row *parent, const struct model
     row->values[TYPES] = take_text(table, text);
     site_describe_inlining(text, site);
     row->values[INLINING] = take_text(table, text);
-    /* With no hits to count, a site is not cold for having no exits. */
+    /* Where the VM counts no hits, a site with no exits may still be hot, so it is not hidden. */
     if (!(model->contents & HAS_HITS) && row->values[SITE_EXITS].magnitude == 0)
         row->values[SITE_EXITS] = NO_VALUE;
 }

@@ -84,7 +84,8 @@ uint64_t row_set_mmu(struct row *row, unsigned first, const GArray *widths, GHas
         for (guint i = 0; i < widths->len; i++) {
             uint64_t width = g_array_index(widths, uint64_t, i);
             struct value mmu = value_percent(mmu_of(value, i));
-            /* A window shorter than the width would take time outside it for the program's. */
+            /* MMU is null for a window shorter than its width, since time outside the window would
+             * count as free of pauses. */
             bool fits =
                 is_whole || window_overlap(process->window, process->start, process->end) >= width;
             if (fits && value_compare(mmu, row->values[first + i]) < 0)

@@ -23,7 +23,7 @@ GArray *mmu_widths(const struct view_options *options);
 /* Adds a column for each width, named as mmu20 is. */
 void mmu_add_columns(GArray *columns, const GArray *widths, unsigned flags, struct arena *names);
 
-/* Meters by process, for pauses in order of start. */
+/* One MMU meter for each process. Pauses must be added in order of their start. */
 GHashTable *mmu_meters_new(void);
 void mmu_meters_add(GHashTable *meters, const GArray *widths, const struct pause_facts *pause);
 

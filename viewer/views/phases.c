@@ -45,7 +45,8 @@ static bool is_idle(const struct phase_node *node) {
     return node->count == 0 && node->total == 0 && node->parallel == 0;
 }
 
-/* Returns whether it added a row. One that is idle in the window stays only for its children. */
+/* Returns whether it added a row. A phase that did not run in the window gets one only if a child
+ * did. */
 static bool add_children(struct table *table, struct row *parent, const struct phase_node *above) {
     for (const struct phase_node *node = above->first_child; node; node = node->next_sibling) {
         struct row *row = table_add(table, parent);

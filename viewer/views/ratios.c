@@ -10,7 +10,7 @@ static void want(GHashTable *sums, const char *path) {
     g_hash_table_insert(sums, (gpointer)path, g_new0(struct value, 1));
 }
 
-/* Adds a counter to each wanted path that it lies at or under. */
+/* Adds a counter to each of the wanted paths that is its own path or a parent of it. */
 static void add_counter(GHashTable *sums, const struct cell *cell) {
     g_autofree char *path = g_strdup(cell->key.name);
     char *end = path;

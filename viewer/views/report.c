@@ -53,7 +53,8 @@ static void use_labels(struct table *table, const struct model *model) {
                 row->values[i].text = model_label(model, row->values[i].text);
 }
 
-/* The line of a method that is gone. Whatever now has its old number is another line. */
+/* Stands for a line of a method that the new run lacks, so that it is not paired with whatever line
+ * now has that number. */
 #define NO_LINE value_signed(VALUE_COUNT, -1)
 
 /* The line or the bcIndex that an old row's site has in the new run. */
@@ -168,8 +169,8 @@ struct table *report_build(struct request request, const struct model *model,
     return table;
 }
 
-/* What a VM gives only when it happens, such as exits, may rightly be absent from one of two runs.
- */
+/* Some data, such as exits, is written only when it happens, so it is enough that one of two runs
+ * has it. */
 bool report_has_data(const struct view *view, const struct model *model,
                      const struct model *baseline, struct lens lens) {
     if (lacks_measure(view, model, lens) || (model->is_narrowed && lens_weight(model, lens) == 0))

@@ -16,7 +16,7 @@ bool request_parse(const char *name, struct request *request, GError **error);
 
 enum hiding { HIDE_NOTHING, HIDE_BY_DEFAULT, HIDE_BELOW_MIN_COUNT };
 
-/* Zero it for the whole view. */
+/* All zero, these give the whole view. */
 struct report_options {
     struct view_options view;
     const char *filter;

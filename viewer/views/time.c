@@ -75,7 +75,8 @@ static void add_counts(struct table *table, const struct model *model, struct le
                 value_count(model_sum(model, TRACE_CELL_LOST_SAMPLES)));
 }
 
-/* Gives the weight in a column its unit, and the next column its share. */
+/* Turns the bare weight in a column into a time or a size, and puts its share in the next
+ * column. */
 static void share_out(struct row *row, unsigned column, const struct model *model, struct lens lens,
                       uint64_t whole) {
     uint64_t weight = row->values[column].magnitude;

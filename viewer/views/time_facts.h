@@ -1,4 +1,4 @@
-/* What the samples of a whole run say, for the views that sum it up. Weights are of samples.h. */
+/* What the samples of a whole run say, for the views that sum it up. samples.h defines a weight. */
 #ifndef VIEWER_VIEWS_TIME_FACTS_H
 #define VIEWER_VIEWS_TIME_FACTS_H
 
