@@ -341,6 +341,16 @@ def test_a_finding_that_only_some_traces_show_has_their_gain(tmp_path):
     assert finding["evidence"].startswith(f"In {paths[0]}: Collecting garbage took 300ms.")
 
 
+def test_a_longer_trace_does_not_swell_the_gain_of_a_wait(tmp_path):
+    short, long = Run(pid=1), Run(pid=2)
+    for number in range(4):
+        short.until(1000, short.ran(250, thread=f"w{number}"),
+                    short.waited("lock", {(short.line("f"),): 750}, thread=f"w{number}"))
+    long.until(20_000, long.ran(20_000))
+    assert gains(view("findings", short.save(tmp_path / "1.mp"),
+                      long.save(tmp_path / "2.mp"))["rows"]) == [("contended lock", 750)]
+
+
 def test_merging_the_sample_traces_loses_no_kind_of_finding():
     alone = {path: {what for what, _ in places(path)} for path in TRACES.glob("*.mp")}
     for first, second in itertools.combinations(sorted(alone), 2):

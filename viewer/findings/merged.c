@@ -84,6 +84,8 @@ void keep_findings_of_one_trace(struct finder *finder, const struct model *alone
             twin->method = site ? NULL : method;
         }
         twin->is_certain = true;
+        /* Only each run alone can tell how many of its threads waited side by side. */
+        twin->most_weight += other->kind == TRACE_CAUSE_WAIT ? other->weight : 0;
         if (twin->is_of_one_trace) {
             twin->weight += weighs_alike ? other->weight : 0;
             twin->nanoseconds += other->nanoseconds;

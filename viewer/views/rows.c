@@ -103,9 +103,10 @@ struct value value_of_weight(const struct model *model, struct lens lens, uint64
 static void note_cpu_samples(struct table *table, const struct model *model) {
     GString *note = g_string_new(NULL);
     uint64_t lost = model_sum(model, TRACE_CELL_LOST_SAMPLES);
-    g_string_printf(note, "%s from %s samples",
+    uint64_t count = model_sum(model, TRACE_CELL_SAMPLES);
+    g_string_printf(note, "%s from %s sample%s",
                     model->contents & HAS_SAMPLED_TIME ? "Times are" : "Shares are",
-                    words_for_count(model_sum(model, TRACE_CELL_SAMPLES), true).text);
+                    words_for_count(count, true).text, count == 1 ? "" : "s");
     if (lost > 0)
         g_string_append_printf(note, "; %s more were lost", words_for_count(lost, true).text);
     else if (lost_weight(model, CPU_LENS) > 0)

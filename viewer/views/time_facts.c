@@ -6,6 +6,9 @@
 
 enum { MOST_DESCRIBED = 3, NOTABLE_PERCENT = 10, BUSY_PERCENT = 50 };
 
+/* A shorter run is mostly its start-up, so nothing is said of the time that it was off a CPU. */
+enum { SHORT_RUN_NANOSECONDS = 250 * 1000 * 1000 };
+
 uint64_t slow_path_weight(const struct model *model) {
     double weight = 0;
     FOR_EACH_SAMPLE (sample, model, CPU_LENS) {
@@ -115,6 +118,7 @@ const char *describe_waiting(struct arena *arena, const struct model *model) {
                             "most of all by %s.",
                             cpu.text, words_for_time(account.held_up).text, heaviest_wait(model));
     if (!account.has_cpu || model->is_recent->len <= 1 || model->is_narrowed ||
+        (model->has_account && account.elapsed < SHORT_RUN_NANOSECONDS) ||
         100.0 * (double)account.cpu >= BUSY_PERCENT * (double)account.elapsed)
         return NULL;
     if (model->contents & HAS_WAITS)
