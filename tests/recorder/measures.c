@@ -197,6 +197,15 @@ Test(measures, live_bytes_are_those_not_freed_even_after_their_code_is_retired) 
     cr_assert_float_eq((double)total("allocated f:0 *"), 8e7, 1.6e7);
 }
 
+Test(measures, an_address_can_be_used_many_times_between_flushes) {
+    define();
+    for (int i = 0; i < 100; i++) {
+        jitstat_freed(address(1));
+        jitstat_allocated(address(1), 1 << 27, describe, &site);
+    }
+    ASSERT_NUMBER(total("live f:0 *"), 1 << 27);
+}
+
 Test(measures, trials_kinds_parents_and_notices_reach_the_trace) {
     define();
     jitstat_cause cause = jitstat_define_cause_as(&(jitstat_cause_info){

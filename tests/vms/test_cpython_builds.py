@@ -55,13 +55,15 @@ def test_exits_are_those_of_the_executor_and_its_end_is_seen(version, tmp_path):
     [executor] = executors(total).values()
     total(([Disc()] * 3 + [Tile()]) * 700)
     time.sleep(0.2), int(), time.sleep(0.2)
-    print(json.dumps([(name.rpartition("_r")[0] or name, 2 * target) for name, _, target, _ in executor]))
+    print(json.dumps([(name.rpartition("_r")[0] or name, 2 * target)
+                      for name, _, target, _ in executor]))
     sys.monitoring.use_tool_id(0, "debugger")
     sys.monitoring.set_local_events(0, total.__code__, sys.monitoring.events.LINE)
     let_a_tick_come()
     """, env=JIT)
     [(guard, site)] = [(reason["reason"], site) for reason in view("exits", trace)["rows"]
-                       for site in reason["rows"] if site["method"] == "total" and site["count"] > 9]
+                       for site in reason["rows"]
+                       if site["method"] == "total" and site["count"] > 9]
     assert (site["count"], site["line"]) == (700, line_of("shape.size", tmp_path))
     operations = json.loads(printed)
     assert guard in dict(operations) and ["_EXIT_TRACE", site["bcIndex"]] in operations
@@ -71,7 +73,7 @@ def test_exits_are_those_of_the_executor_and_its_end_is_seen(version, tmp_path):
 @pytest.mark.parametrize("body, cause, instruction", [
     ("for item in (x for x in range(9999)):\n            item + item * item - item // 3 + item % 5",
      "loop never compiled", "FOR_ITER_GEN"),
-    ("for item in range(9999):\n            work.__call__ and item + max(*items) * item - item // 3",
+    ("for item in range(9999):\n            item + max(*items) * item - item // 3",
      "loop keeps leaving its trace", "CALL_FUNCTION_EX")])
 def test_a_loop_that_stays_in_the_interpreter_names_its_instruction(body, cause, instruction,
                                                                     tmp_path):
@@ -99,7 +101,7 @@ def test_without_the_gil_every_thread_is_sampled_and_one_line_says_what_is_left_
         print(sys._is_gil_enabled())
     """)
     assert printed == "False\n" and named("request", view("phases", trace))["count"] == 80
-    assert seconds("spin", view("time", trace)) == pytest.approx(0.4, rel=0.2)
+    assert 0.2 < seconds("spin", view("time", trace)) < 0.45  # one thread alone has 0.1
     assert "gil" not in by("kind", view("waits", trace))
     [notice] = jitview("--print", "time", trace).stderr.splitlines()
     assert "free-threaded" in notice

@@ -28,8 +28,8 @@ def test_a_block_and_a_decorator_print_their_answers_and_leave_no_file(tmp_path)
         with jitstat.start(profile=True): pass
     """), env={"TMPDIR": tmp_path / "temporary"})
     _, first, second, _ = result.stderr.split("PART")
-    assert "spin(0.1)" in first and "kept.mp" in first and "def recursive" in first
-    assert "async def awaited" in second and result.stdout == ""
+    assert first.count("== your lines ==") == 2 and "clocks.py" in first and "kept.mp" in first
+    assert "clocks.py" in second and result.stdout == ""
     assert seconds("spin", view("time", tmp_path / "kept.mp")) > 0.06
     assert (tmp_path / "exact.mp").exists() and not list((tmp_path / "temporary").iterdir())
 
@@ -44,8 +44,9 @@ def test_a_block_inside_a_recording_leaves_that_alone(tmp_path):
 
 
 def test_importing_it_imports_nothing_else(tmp_path):
-    code = "import os, sys; before = set(sys.modules); import jitstat; print(*{*sys.modules} - before)"
-    assert set(python("3.14", tmp_path, "-c", code).stdout.split()) == {"jitstat", "jitstat._native"}
+    code = "import os, sys; old = {*sys.modules}; import jitstat; print(*{*sys.modules} - old)"
+    imported = python("3.14", tmp_path, "-c", code).stdout.split()
+    assert set(imported) == {"jitstat", "jitstat._native"}
 
 
 def test_pytest_makes_each_test_a_phase_and_ends_with_the_answer(tmp_path):
@@ -57,9 +58,10 @@ def test_pytest_makes_each_test_a_phase_and_ends_with_the_answer(tmp_path):
     """, "test_it.py")
     result = python("applications", tmp_path, "-m", "pytest", "-p", "jitstat.pytest_plugin",
                     "-p", "no:cacheprovider", "--jitstat-trace", "tests.mp", status=1)
-    assert "def test_slow(): spin(0.2)" in result.stdout.split("= jitstat =")[1]
+    assert "(total + number)" in result.stdout.split("= jitstat =")[1]
     trace = tmp_path / "tests.mp"
-    assert {"test_it.py::test_slow", "test_it.py::test_wrong"} <= set(by("name", view("phases", trace)))
+    phases = by("name", view("phases", trace))
+    assert "test_it.py::test_slow" in phases and "test_it.py::test_wrong" in phases
     assert seconds("spin", view("time", "--phase", "*test_slow", trace)) > 0.15
 
 

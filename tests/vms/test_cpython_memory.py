@@ -35,7 +35,8 @@ def test_live_bytes_are_tracemallocs_and_have_their_types(version, tmp_path):
     sizes = json.loads(python(version, tmp_path, "program.py", "traced").stdout)
     table = allocations(trace)
     assert {name: named(name, table)["live"] for name in sizes} == pytest.approx(sizes, rel=0.15)
-    assert [named(name, table)["rows"][0]["type"] for name in ("texts", "block")] == ["str", "bytes"]
+    types = [named(name, table)["rows"][0]["type"] for name in ("texts", "block")]
+    assert types == ["str", "bytes"]
     # 3.12 keeps an instance's attributes apart from it.
     assert version == "3.12" or named("points", table)["rows"][0]["type"] == "Point"
 
@@ -73,7 +74,8 @@ def test_the_buffers_of_numpy_and_pandas_count(tmp_path):
         column + 1
     """, "--allocations")
     for measure, expected in ("allocated", [40, 40, 40]), ("live", [40, 40, 0]):
-        lines = {row["line"]: row["total"] for row in view("lines", "--measure", measure, trace)["rows"]}
+        table = view("lines", "--measure", measure, trace)
+        lines = {row["line"]: row["total"] for row in table["rows"]}
         assert [round(lines.get(line, 0) / 1e6) for line in (2, 3, 4)] == expected
 
 

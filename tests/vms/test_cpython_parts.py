@@ -138,8 +138,9 @@ def test_attach_sees_running_frames_leaves_no_sign_and_can_be_repeated(version, 
 def test_the_recording_ends_with_jitview_even_if_the_program_sleeps(number, tmp_path):
     with server("3.14", tmp_path) as (process, send):
         command = [JITVIEW, "--attach", str(process.pid), "-o", "trace.mp"]
-        with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE,
-                              env={"TMPDIR": tmp_path}) as viewer:
+        # A suite that was started in the background would pass on an ignored SIGINT.
+        with subprocess.Popen(["env", "--default-signal=INT", *command], cwd=tmp_path,
+                              stderr=subprocess.PIPE, env={"TMPDIR": tmp_path}) as viewer:
             assert b"until Ctrl-C" in viewer.stderr.readline()
             send("sleep")
             time.sleep(0.2)

@@ -15,17 +15,17 @@ GROWING = """
             yield (count := count + 1)
     def search():
         seen = []
-        for number in until(0.3):
+        for number in until(0.5):
             if number not in seen:
                 seen.append(number)
     class Report:
-        text = b""
-        def add(self, piece): self.text = self.text + piece
+        def __init__(self): self.text = b""
+        def add(self, piece): self.text += piece
     def build(report=Report()):
-        for number in until(0.3): report.add(b"%99d" % number)
+        for number in until(0.5): report.add(b"%199d" % number)
     def match():
         pairs = []
-        for number in until(0.3):
+        for number in until(0.5):
             for pair in pairs:
                 if pair[0] == number:
                     break
@@ -37,7 +37,7 @@ GROWING = """
         return total
     def post(ledger=Report()):
         ledger.entries = []
-        for number in until(0.3):
+        for number in until(0.5):
             ledger.entries.append(number + balance(ledger) % 7)
     search(), build(), match(), post()
 """
@@ -56,6 +56,29 @@ def test_what_grows_is_named_with_its_line_and_its_cure(version, tmp_path):
         assert found[method]["kind"] == "growth" and cure in found[method]["advice"]
         assert f"{variable} keeps growing" in found[method]["evidence"]
         assert line is None or found[method]["line"] == line_of(line, tmp_path)
+
+
+@on_every_python
+def test_a_search_that_starts_again_each_time(version, tmp_path):
+    trace, _ = profile(version, tmp_path, """
+        def line_at(text, position): return text.count("\\n", 0, position) + 1
+        def place(nodes, wanted):
+            for index, node in enumerate(nodes):
+                if node is wanted:
+                    return index
+        def distinct(numbers, kept=[]):
+            for number in numbers:
+                if not any(other == number for other in kept):
+                    kept.append(number)
+        text, nodes = "some words\\n" * 15_000, [object() for _ in range(6000)]
+        for position in range(0, len(text), 9): line_at(text, position)
+        for node in nodes: place(nodes, node)
+        distinct(range(4500))
+    """)
+    found = {row["method"]: row for row in findings(trace, *STUDIED)}
+    assert set(found) == {"line_at", "place", "distinct"}
+    assert found["line_at"]["cause"] == found["place"]["cause"] == "search from the start"
+    assert "`kept` (list) keeps growing" in found["distinct"]["evidence"]
 
 
 def test_what_shrinks_counts_too(tmp_path):
@@ -99,7 +122,7 @@ def test_repeated_work_is_shown_by_its_shape_and_never_by_its_text(version, tmp_
     "def work(log=[]): log.append(BUSY); return True",
     # Inputs that come in order of size are not one thing that grows.
     """def work(sizes=itertools.count(200)): measure([random.random()] * next(sizes))
-def measure(items): [item + 1 for item in items]""",
+def measure(items): return len([item + 1 for item in items])""",
     # This is quadratic by its nature, and CPython extends the str in place.
     """def work(rows=list(range(9999)), upto=itertools.count()):
     for _ in range(2):
@@ -168,15 +191,16 @@ def test_a_known_callee_words_the_advice_and_caught_exceptions_are_found(tmp_pat
 
 def test_what_users_of_pandas_meet_first(tmp_path):
     trace, _ = profile("applications", tmp_path, """
-        import time
+        import itertools, time
         import pandas
         from clocks import run_for
-        share = time.process_time()
-        table = pandas.DataFrame({"price": range(2000), "count": 2})
-        def gather(pile=[table]): pile[0] = pandas.concat([pile[0], table.iloc[:1]])
-        def total(): sum(1 for _, row in table.iterrows())
-        def price(): table.apply(lambda row: row["price"] * row["count"], axis=1)
-        for work in gather, total, price: run_for(1.3 * share, work)
+        share, days = time.process_time(), itertools.count()
+        def table(): return pandas.DataFrame({"price": range(2000), "count": next(days)})
+        def gather(pile=[table()]): pile[0] = pandas.concat([pile[0], pile[0].iloc[:1]])
+        def total():
+            for _, row in table().iterrows(): pass
+        def price(): table().apply(lambda row: row["price"] * row["count"], axis=1)
+        for work in gather, total, price: run_for(share, work)
     """)
     found = {row["method"]: row for row in findings(trace, "call", "growth")}
     assert "`concat` once" in found["gather"]["advice"]

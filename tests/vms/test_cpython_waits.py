@@ -205,7 +205,7 @@ def test_a_query_in_a_loop_is_shown_without_its_values(version, query, shown, tm
     for row in found:
         loop = line_of("for author", tmp_path)
         assert f"`{shown}` is run by the loop in `page` (program.py:{loop})" in row["evidence"]
-        assert (row["method"], row["count"]) == ("titles", 1200)
+        assert (row["method"], row["rows"][0]["seen"]) == ("titles", 1200)
 
 
 def test_sqlalchemy_loads_lazily_and_its_generated_code_is_a_librarys(tmp_path):
@@ -224,6 +224,6 @@ def test_sqlalchemy_loads_lazily_and_its_generated_code_is_a_librarys(tmp_path):
             counts = [len(author.books) for author in session.query(Author)]
     """)
     [finding] = findings(trace, "wait")
-    assert (finding["line"], finding["count"]) == (line_of("counts =", tmp_path), 2000)
+    assert (finding["line"], finding["rows"][0]["seen"]) == (line_of("counts =", tmp_path), 2000)
     assert "FROM book WHERE ? = book.author_id" in finding["evidence"]
     assert {Path(row["unit"]).name for row in view("lines", trace)["rows"]} == {"program.py"}

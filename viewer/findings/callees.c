@@ -1,5 +1,5 @@
 /* Calls of methods that the VM lists as costly. Those of the kind `call` are findings at the user's
- * line above them. Those of the kind `repeat` only add their advice to work that is done again. */
+ * line above them. These, and those of the kind `repeat`, add their advice to work done again. */
 #include "viewer/findings/claims.h"
 #include "viewer/findings/loops.h"
 #include "viewer/model/cause_facts.h"
@@ -114,7 +114,7 @@ void find_costly_callees(struct finder *finder) {
 }
 
 static bool words_repeats(const struct cause *cause) {
-    return cause->kind == TRACE_CAUSE_REPEAT && cause_is_curable(cause);
+    return is_costly(cause) || (cause->kind == TRACE_CAUSE_REPEAT && cause_is_curable(cause));
 }
 
 static void word_repeat(struct finder *finder, struct finding *finding,

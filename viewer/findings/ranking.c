@@ -94,6 +94,22 @@ static bool is_harmless_symptom(const struct model *model, const struct finding 
            100 * (double)method_weight(model, method) < LEAST_PERCENT * whole.weight;
 }
 
+/* Work that grows will take more of any larger run, and often causes the collections beside it. So
+ * it goes ahead of a finding that gives only an upper bound, unless that is far greater. */
+static bool overtakes(const struct finding *finding, const struct finding *ahead) {
+    enum { FAR_GREATER = 3 };
+    return finding->kind == TRACE_CAUSE_GROWTH && ahead->is_at_most &&
+           (ahead->kind == TRACE_CAUSE_CALL || ahead->kind == TRACE_CAUSE_GC) &&
+           ahead->cost < FAR_GREATER * finding->cost;
+}
+
+static void sort_findings(GPtrArray *findings) {
+    g_ptr_array_sort(findings, costliest_first);
+    for (guint i = 1; i < findings->len; i++)
+        for (guint at = i; at > 0 && overtakes(findings->pdata[at], findings->pdata[at - 1]); at--)
+            g_ptr_array_insert(findings, (gint)at - 1, g_ptr_array_steal_index(findings, at));
+}
+
 static bool is_listed(const struct model *model, const struct finding *finding,
                       struct whole whole) {
     double fraction = fraction_of(finding, whole);
@@ -172,6 +188,6 @@ void findings_rank(struct finder *finder) {
                                              : finding->share;
         finding->cost = cost > 0 ? cost : NAN;
     }
-    g_ptr_array_sort(findings, costliest_first);
+    sort_findings(findings);
     find_own_lines(finder);
 }

@@ -17,7 +17,7 @@ static const struct cause_row
         "The JIT is on, but the whole loop runs in the interpreter.",
         "Write that line without it, or move it out of the loop.", LOOP),
     keeps_leaving = CAUSE("loop keeps leaving its trace",
-        "The loop was compiled, but most of its time is still in the interpreter.",
+        "The loop was compiled, but much of its time is still in the interpreter.",
         "Write that line another way, which does the same each time and raises nothing, or move it out of the loop.", LOOP);
 /* clang-format on */
 
@@ -109,7 +109,7 @@ static void examine(struct loop *loop) {
 
 static bool is_cold(const struct loop *loop) {
     return loop->identity && !loop->is_reported && loop->interpreted >= FEWEST_SAMPLES &&
-           loop->interpreted > 2 * loop->compiled;
+           2 * loop->interpreted > loop->compiled;
 }
 
 void cold_loops_examine(void) {

@@ -38,6 +38,8 @@ static jitstat_sample_result take_sample(jitstat_sample *sample) {
     else if (HAS_GIL)
         walk.trail = trail_begin(thread, Py_MAX(sample->nanoseconds, 1));
     bool is_whole = stack_push_thread(&walk, thread);
+    if (is_whole && sample->depth == 0)
+        stack_push_name(sample, "(no Python frame)");
     jitstat_tier compiled = executors_tier_of(thread);
     if (is_collecting)
         sample->tier = collector;

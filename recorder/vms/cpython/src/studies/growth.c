@@ -5,8 +5,10 @@
 #include <math.h>
 
 enum {
-    OCTAVES = 32,
-    POINTS_IN_OCTAVE = 24,
+    BANDS_IN_OCTAVE = 4,
+    BANDS = 28 * BANDS_IN_OCTAVE,
+    POINTS_IN_BAND = 7,
+    FEWEST_BANDS = 5,
     FEWEST_POINTS = 3,
     FEWEST_CHANGES = 6,
     /* A shorter length matters only where each item costs much. */
@@ -16,8 +18,10 @@ enum {
     SHORTEST_RUN_NS = 1000,
 };
 
-/* The speed of a shared machine can change by half, so the cost must change by more than that. */
+/* The speed of a shared machine can change by half, so the cost must change by more than that, or
+ * else change steadily. */
 #define LEAST_COST_RATIO 2.5
+#define LEAST_STEADY_RATIO 1.8
 #define LEAST_EXPONENT 0.7
 
 struct point {
@@ -25,7 +29,7 @@ struct point {
     float nanoseconds;
 };
 
-/* One length over time. Each doubling of it keeps a random few of its runs. */
+/* One length over time. Each band of lengths keeps a random few of its runs. */
 struct series {
     struct length first;
     struct length last;
@@ -36,8 +40,8 @@ struct series {
     float longest;
     struct {
         uint32_t seen;
-        struct point points[POINTS_IN_OCTAVE];
-    } octaves[OCTAVES];
+        struct point points[POINTS_IN_BAND];
+    } bands[BANDS];
 };
 
 static struct series *series_of(const struct growth *growth, uint64_t key) {
@@ -75,11 +79,11 @@ static bool are_kin(const struct length *before, const struct length *after) {
 static void add_point(struct series *series, struct point point) {
     static uint64_t chance;
     chance = chance * UINT64_C(6364136223846793005) + 1;
-    int octave = Py_MIN(ilogbf(point.length), OCTAVES - 1);
-    uint32_t seen = series->octaves[octave].seen++;
-    uint32_t at = seen < POINTS_IN_OCTAVE ? seen : (uint32_t)(chance >> 33) % (seen + 1);
-    if (at < POINTS_IN_OCTAVE)
-        series->octaves[octave].points[at] = point;
+    int band = Py_MIN((int)(BANDS_IN_OCTAVE * log2f(point.length)), BANDS - 1);
+    uint32_t seen = series->bands[band].seen++;
+    uint32_t at = seen < POINTS_IN_BAND ? seen : (uint32_t)(chance >> 33) % (seen + 1);
+    if (at < POINTS_IN_BAND)
+        series->bands[band].points[at] = point;
     series->longest = fmaxf(series->longest, point.length);
 }
 
@@ -132,12 +136,12 @@ struct group {
 
 /* The runs whose length is above `from`, and at most `to`. */
 static struct group group_between(const struct series *series, double from, double to) {
-    float lengths[OCTAVES * POINTS_IN_OCTAVE];
-    float times[OCTAVES * POINTS_IN_OCTAVE];
+    float lengths[BANDS * POINTS_IN_BAND];
+    float times[BANDS * POINTS_IN_BAND];
     size_t count = 0;
-    for (size_t octave = 0; octave < OCTAVES; octave++) {
-        for (size_t i = 0; i < Py_MIN(series->octaves[octave].seen, POINTS_IN_OCTAVE); i++) {
-            struct point point = series->octaves[octave].points[i];
+    for (size_t band = 0; band < BANDS; band++) {
+        for (size_t i = 0; i < Py_MIN(series->bands[band].seen, POINTS_IN_BAND); i++) {
+            struct point point = series->bands[band].points[i];
             lengths[count] = point.length;
             times[count] = point.nanoseconds;
             count += point.length > from && point.length <= to;
@@ -151,6 +155,33 @@ static struct group group_between(const struct series *series, double from, doub
                           {lengths[count / 2], times[count / 2]},
                           times[count / 4],
                           times[count - 1 - count / 4]};
+}
+
+/* For a length that was watched over only a narrow range. A jump to dearer work, or to a slower
+ * core, leaves the bands on each side of it level with one another. */
+static bool cost_rises_steadily(const struct series *series, struct growth_verdict *verdict) {
+    struct growth_point medians[BANDS];
+    size_t count = 0;
+    for (int band = 0; band < BANDS; band++) {
+        double from = exp2((double)band / BANDS_IN_OCTAVE);
+        struct group group = series->bands[band].seen < FEWEST_POINTS
+                                 ? (struct group){0}
+                                 : group_between(series, from, from * exp2(1.0 / BANDS_IN_OCTAVE));
+        medians[count] = group.median;
+        count += group.count > 0;
+    }
+    if (count < FEWEST_BANDS)
+        return false;
+    size_t pairs = 0;
+    size_t rises = 0;
+    for (const struct growth_point *low = medians; low < medians + count; low++)
+        for (const struct growth_point *high = low + 2; high < medians + count; high++, pairs++)
+            rises += high->nanoseconds >=
+                     low->nanoseconds * pow(high->length / low->length, LEAST_EXPONENT * 0.75);
+    verdict->low = medians[0].nanoseconds < medians[1].nanoseconds ? medians[0] : medians[1];
+    verdict->high = medians[count - 1];
+    return 5 * rises >= 4 * pairs &&
+           verdict->high.nanoseconds >= LEAST_STEADY_RATIO * verdict->low.nanoseconds;
 }
 
 /* It tries ever shorter lengths against the longest, since the short ones may have been missed.
@@ -177,7 +208,7 @@ static bool cost_follows(const struct series *series, struct growth_verdict *ver
             return true;
         }
     }
-    return false;
+    return cost_rises_steadily(series, verdict);
 }
 
 static bool is_one_collection(const struct series *series) {
@@ -195,6 +226,7 @@ static int distance(const struct length *length) {
 
 bool growth_judge(const struct growth *growth, struct growth_verdict *verdict) {
     bool inputs_explain_it = false;
+    bool inputs_vary = false;
     *verdict = (struct growth_verdict){0};
     for (size_t i = 0; i < growth->count; i++) {
         const struct series *series = growth->series[i];
@@ -203,6 +235,8 @@ bool growth_judge(const struct growth *growth, struct growth_verdict *verdict) {
                                        .shrinks = 2 * series->increases < series->changes,
                                        .share = (double)series->nanoseconds /
                                                 (double)growth->nanoseconds};
+        inputs_vary |= what->is_input && what->depth == 0 && series->changes >= FEWEST_CHANGES &&
+                       !is_one_collection(series);
         if (2 * series->nanoseconds < growth->nanoseconds || !cost_follows(series, &found))
             continue;
         if (!is_one_collection(series))
@@ -211,7 +245,8 @@ bool growth_judge(const struct growth *growth, struct growth_verdict *verdict) {
                  (!verdict->what || distance(what) < distance(verdict->what)))
             *verdict = found;
     }
-    return verdict->what && (!inputs_explain_it || distance(verdict->what) == 0);
+    return verdict->what && !(verdict->what->is_result && inputs_vary) &&
+           (!inputs_explain_it || distance(verdict->what) == 0);
 }
 
 void growth_free(struct growth *growth) {

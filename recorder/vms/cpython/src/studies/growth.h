@@ -2,7 +2,8 @@
  *
  * Three things must hold of a length. It changes in small steps, so the work is done about once for
  * each item. It belongs to the same collection from one step to the next, and not to inputs that
- * happen to come in order of size. And runs take longer in proportion to it. Shrinking counts too.
+ * happen to come in order of size. And runs take longer in proportion to it. Shrinking counts too,
+ * and so does a position in a collection, which shows a search that starts again each time.
  */
 #ifndef CPYTHON_STUDIES_GROWTH_H
 #define CPYTHON_STUDIES_GROWTH_H

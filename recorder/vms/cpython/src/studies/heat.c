@@ -14,7 +14,7 @@
 #define HIGH_SHARE 0.07F
 #define FEWEST_SAMPLES 2.5F
 
-enum { MOST_CALLEE_FRAMES = 4, MOST_LOOPS = 2 };
+enum { LONG_STREAK = 3, MOST_CALLEE_FRAMES = 4, MOST_LOOPS = 2 };
 
 struct study *studies[MOST_STUDIES];
 
@@ -32,8 +32,10 @@ static float recent(const struct heat *heat) {
     return heat->recent * powf(FADING, (float)(all.latest - heat->latest));
 }
 
+/* What grows must be watched while it is still short, so a streak of samples counts at once. */
 bool heat_is_high(const struct heat *heat) {
-    return recent(heat) >= fmaxf(FEWEST_SAMPLES, HIGH_SHARE * all.recent);
+    return (heat->streak >= LONG_STREAK && all.latest - heat->latest < LONG_STREAK) ||
+           recent(heat) >= fmaxf(FEWEST_SAMPLES, HIGH_SHARE * all.recent);
 }
 
 uint64_t heat_nanoseconds(void) {
@@ -45,6 +47,8 @@ static uint64_t key_of(enum subject subject, uint32_t instruction) {
 }
 
 static void find_inner_loops(const struct flow *flow, uint32_t instruction, uint32_t *loops) {
+    /* The time of a generator that feeds a loop is at that loop's FOR_ITER. */
+    instruction += flow->instructions[instruction].opcode == FOR_ITER;
     for (size_t i = 0; i < MOST_LOOPS; i++) {
         if (instruction != NO_INSTRUCTION)
             instruction = flow_for_loop_around(flow, instruction);
@@ -118,6 +122,11 @@ static bool is_plain_function(const PyCodeObject *code) {
            PyUnicode_CompareWithASCIIString(code->co_name, "<genexpr>") != 0;
 }
 
+/* `any(x for x in y)` is compiled into a loop over what a call has made. */
+static bool starts_loop(uint8_t opcode) {
+    return opcode == GET_ITER || opcode == CALL;
+}
+
 /* Sets the study's extent, and says whether such code can be watched. */
 static bool outline(struct study *study, uint32_t instruction) {
     const struct method *method = study->method;
@@ -130,7 +139,7 @@ static bool outline(struct study *study, uint32_t instruction) {
     }
     if (study->subject == INNER_LOOP) {
         study->last = all_instructions[instruction].successors[TARGET];
-        while (study->first > 0 && all_instructions[study->first].opcode != GET_ITER)
+        while (study->first > 0 && !starts_loop(all_instructions[study->first].opcode))
             study->first--;
     }
     struct decoded decoded;
@@ -144,7 +153,7 @@ static bool outline(struct study *study, uint32_t instruction) {
     for (uint32_t index = study->first; index < study->last; index++)
         if (decode_at(NULL, method->code, all_instructions[index].unit, &inner))
             study->last_line = Py_MAX(study->last_line, inner.line);
-    return (study->subject == INNER_LOOP ? decoded.opcode == GET_ITER
+    return (study->subject == INNER_LOOP ? starts_loop(decoded.opcode)
                                          : is_operation(decoded.opcode)) &&
            operands_read(&study->operands, method, study->first);
 }
@@ -214,8 +223,9 @@ static void warm(struct visit *visit, enum subject subject, uint32_t instruction
     struct spot *spot = spot_of(visit->method, subject, instruction);
     if (!spot || spot->is_unfit || spot->heat.latest == all.latest)
         return;
-    spot->heat = (struct heat){spot->heat.nanoseconds + visit->trail->nanoseconds,
-                               recent(&spot->heat) + 1, all.latest};
+    spot->heat =
+        (struct heat){spot->heat.nanoseconds + visit->trail->nanoseconds, recent(&spot->heat) + 1,
+                      all.latest, spot->heat.latest + 1 == all.latest ? spot->heat.streak + 1 : 1};
     if (!spot->study && heat_is_high(&spot->heat))
         start_study(visit, spot, subject, instruction);
     if (spot->study) {

@@ -172,3 +172,19 @@ void lengths_find(struct lengths *lengths, const struct root *roots, size_t root
             object_visit(object, 1, add_part, &search);
     }
 }
+
+void lengths_add_result(struct lengths *lengths, PyObject *result) {
+    if (result && PyTuple_Check(result) && PyTuple_GET_SIZE(result) > 0)
+        result = PyTuple_GET_ITEM(result, 0);
+    Py_ssize_t position = result ? as_position(result) : 0;
+    bool is_within = false;
+    for (size_t i = 0; i < lengths->count; i++)
+        is_within |= !lengths->all[i].is_position && position <= lengths->all[i].length;
+    if (position >= SMALLEST_POSITION && is_within && lengths->count < MOST_LENGTHS)
+        lengths->all[lengths->count++] = (struct length){.length = position,
+                                                         .is_named = true,
+                                                         .is_position = true,
+                                                         .is_result = true,
+                                                         .path = "the result",
+                                                         .class = "int"};
+}

@@ -25,6 +25,7 @@ struct length {
     bool is_named;
     bool is_input;
     bool is_position; /* no length, but an int that could be an index into a long neighbour */
+    bool is_result;   /* a position that the run returned */
     char path[LONGEST_PATH]; /* such as self.rows[-1].cells: it holds no text of the program's data
                               */
     char class[32];
@@ -38,5 +39,8 @@ struct lengths {
 /* Adds what it finds, nearest first. `has_name` says for which keys no path is needed. */
 void lengths_find(struct lengths *lengths, const struct root *roots, size_t root_count,
                   bool (*has_name)(uint64_t key, const void *context), const void *context);
+
+/* Adds a result that is, or starts with, a position in the longest of those found so far. */
+void lengths_add_result(struct lengths *lengths, PyObject *result);
 
 #endif

@@ -90,6 +90,15 @@ static int64_t lowest_operand(const struct decoded *at) {
     return decoded_result_depth(at) + !has_result;
 }
 
+/* Goes back from `index` to where the stack was no deeper than `base`, and leaves that in `at`. */
+static uint32_t start_of_expression(const struct method *method, uint32_t index, int64_t base,
+                                    struct decoded *at) {
+    uint32_t limit = index - Py_MIN(index, LONGEST_EXPRESSION);
+    while (index > limit && at->depth > base && decode(method, index - 1, at))
+        index--;
+    return index;
+}
+
 bool operands_read(struct operands *operands, const struct method *method, uint32_t instruction) {
     struct decoded at, next;
     if (!decode(method, instruction, &at))
@@ -99,14 +108,15 @@ bool operands_read(struct operands *operands, const struct method *method, uint3
         return false;
     *operands = (struct operands){(uint32_t)(method->code->co_nlocalsplus + reading.base),
                                   (uint32_t)(at.depth - reading.base)};
-    uint32_t index = instruction;
-    while (index > 0 && instruction - index < LONGEST_EXPRESSION && at.depth > reading.base &&
-           decode(method, index - 1, &at))
-        index--;
+    uint32_t index = start_of_expression(method, instruction, reading.base, &at);
+    /* `self.text += piece` starts by copying `self`, which lies below the operands. */
+    uint32_t copied = at.opcode == COPY && at.argument <= 2 ? at.argument : 0;
+    reading.base -= copied;
+    index = start_of_expression(method, index, reading.base, &at);
     for (; index < instruction; index++)
         if (decode(method, index, &at) && decode(method, index + 1, &next))
             follow(&reading, &at, next.depth);
-    memcpy(operands->names, reading.names, sizeof operands->names);
+    memcpy(operands->names, reading.names + copied, sizeof operands->names);
     return true;
 }
 

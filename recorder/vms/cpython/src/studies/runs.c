@@ -92,13 +92,17 @@ static void name_callee(struct study *study, PyObject *callable) {
                                           : Py_TYPE(callable)->tp_name);
 }
 
-/* A copy is made in order to be changed. What comes from outside the process may differ next time,
- * and what goes there is not meant to be saved. */
-static bool is_never_cached(const char *callee) {
-    return fnmatch("@(*copy*|list|dict|set|bytearray|numpy.@(zeros|ones|empty|full|array)*|"
-                   "posix.*|time.*|select.*|_socket.*|_ssl.*|_io.*|open|gc.*|*sqlite3.*|"
-                   "*.@(send|write|put|execute|acquire|wait|flush|commit)*)",
-                   callee, FNM_EXTMATCH) == 0;
+/* What comes from outside the process may differ next time, and what goes there is not meant to be
+ * saved. A copy is made in order to be changed, unless it is only searched, as in `x in set(y)`. */
+static bool is_never_cached(const struct study *study) {
+    static const char outside[] =
+        "@(posix.*|time.*|select.*|_socket.*|_ssl.*|_io.*|open|gc.*|"
+        "*sqlite3.*|*.@(send|write|put|execute|acquire|wait|flush|commit)*)";
+    static const char copies[] =
+        "@(*copy*|list|dict|set|bytearray|numpy.@(zeros|ones|empty|full|array)*)";
+    return fnmatch(outside, study->name, FNM_EXTMATCH) == 0 ||
+           (fnmatch(copies, study->name, FNM_EXTMATCH) == 0 &&
+            study->method->flow.instructions[study->first + 1].opcode != CONTAINS_OP);
 }
 
 /* CPython extends such a str in place, but not while the instruction is watched. */
@@ -119,10 +123,12 @@ static bool begin_stretch(struct run *run, struct study *study, const vm_frame *
     lengths_find(&run->lengths, roots, operands_as_roots(&study->operands, frame, roots),
                  growth_has_name, &study->growth);
     run->has_lengths = true;
-    PyObject *callable = opcode_is_call(study->opcode) ? callable_of(study, frame) : NULL;
+    PyObject *callable = study->subject == OPERATION && opcode_is_call(study->opcode)
+                             ? callable_of(study, frame)
+                             : NULL;
     if (callable && !*study->name) {
         name_callee(study, callable);
-        study->repeats.is_ruled_out = is_never_cached(study->name);
+        study->repeats.is_ruled_out = is_never_cached(study);
     }
     run->may_repeat &= callable && !study->repeats.is_ruled_out;
     for (uint32_t i = 0; run->may_repeat && i < study->operands.count; i++)
@@ -196,15 +202,17 @@ static uint64_t digest_of_outcome(const struct run *run, const struct study *stu
 }
 
 void run_end(struct run *run, struct study *study, const vm_frame *frame, PyObject *result) {
-    if (study->subject == OPERATION && (run->may_repeat || study->takes_slice))
+    if (study->subject == OPERATION && (opcode_is_call(study->opcode) || study->takes_slice))
         result = operand(study, frame, 0);
     if (study->subject == WHOLE_FUNCTION && run->has_lengths)
         find_in_locals(run, study, frame, false);
     else if (study->takes_slice)
         lengths_find(&run->lengths, &(struct root){result, "the slice"}, 1, growth_has_name,
                      &study->growth);
-    if (run->has_lengths)
+    if (run->has_lengths) {
+        lengths_add_result(&run->lengths, study->takes_slice ? NULL : result);
         growth_add(&study->growth, &run->lengths, run->nanoseconds, study->runs_in_burst > 0);
+    }
     if (run->may_repeat)
         repeats_add(&study->repeats,
                     (struct call_digest){run->key, digest_of_outcome(run, study, frame, result),

@@ -23,6 +23,7 @@ struct heat {
     uint64_t nanoseconds;
     float recent;    /* its samples, each fading with those that came after it */
     uint32_t latest; /* the number of its latest sample */
+    uint32_t streak; /* how many samples in a row it had, up to that one */
 };
 
 struct study {

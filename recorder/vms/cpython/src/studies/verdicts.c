@@ -26,6 +26,8 @@ enum {
     CAUSE(name, "So the whole grows as the square of its size.", advice,                           \
           .info.kind = JITSTAT_CAUSE_GROWTH, __VA_ARGS__)
 #define CURED(name, advice) GROWS(name, advice, .info.reach = AT_LINE, .info.saving = 90)
+#define KEEP_POSITION                                                                              \
+    "Carry on from the last position, or work out all the positions once, in a dict or a list."
 #define LESS_WORK "Keep what was worked out before, and handle only what is new."
 
 /* An operation is written as the callee's name, or as the operator and the class that grows. */
@@ -59,6 +61,9 @@ static const struct cause_row
     growing_loop = GROWS("loop whose work grows",
         "Look the item up in a set or a dict, or keep what was worked out before.",
         .info.reach = AT_LINE | JITSTAT_REACH_AT_MOST),
+    line_from_start = CURED("search from the start", KEEP_POSITION),
+    function_from_start = GROWS("search from the start", KEEP_POSITION,
+        .info.reach = IN_METHOD, .info.saving = 90),
     growing_function = GROWS("function whose work grows", LESS_WORK,
         .info.reach = IN_METHOD | JITSTAT_REACH_AT_MOST),
     repeated_function = CAUSE("function called again",
@@ -125,6 +130,8 @@ static bool yields_to(size_t slot, size_t other, const struct verdict *verdicts)
 }
 
 static const struct cause_row *cure_for(const struct study *study, const struct length *what) {
+    if (what->is_result)
+        return study->subject == OPERATION ? &line_from_start : &function_from_start;
     if (study->subject != OPERATION)
         return study->subject == INNER_LOOP ? &growing_loop : &growing_function;
     char operation[128];

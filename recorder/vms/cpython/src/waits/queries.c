@@ -190,11 +190,17 @@ static void see_query(PyObject *text, PyObject *parameters) {
 }
 
 typedef PyObject *fast_function(PyObject *, PyObject *const *, Py_ssize_t);
-static PyCFunction sqlite_execute, psycopg2_execute;
+static PyCFunction sqlite_execute, sqlite_shortcut, psycopg2_execute;
 
 static PyObject *execute_in_sqlite(PyObject *cursor, PyObject *const *arguments, Py_ssize_t count) {
     see_query(count > 0 ? arguments[0] : NULL, count > 1 ? arguments[1] : NULL);
     return ((fast_function *)(void (*)(void))sqlite_execute)(cursor, arguments, count);
+}
+
+static PyObject *execute_in_sqlite_shortcut(PyObject *connection, PyObject *const *arguments,
+                                            Py_ssize_t count) {
+    see_query(count > 0 ? arguments[0] : NULL, count > 1 ? arguments[1] : NULL);
+    return ((fast_function *)(void (*)(void))sqlite_shortcut)(connection, arguments, count);
 }
 
 static PyObject *execute_in_psycopg2(PyObject *cursor, PyObject *arguments, PyObject *keywords) {
@@ -215,6 +221,8 @@ static struct driver {
     const void *watched; /* its code or definition, only compared */
 } drivers[] = {
     {"_sqlite3", "Cursor", METH_FASTCALL, &sqlite_execute, (void (*)(void))execute_in_sqlite},
+    {"_sqlite3", "Connection", METH_FASTCALL, &sqlite_shortcut,
+     (void (*)(void))execute_in_sqlite_shortcut},
     {"psycopg2._psycopg", "cursor", METH_VARARGS | METH_KEYWORDS, &psycopg2_execute,
      (void (*)(void))execute_in_psycopg2},
     {"psycopg.cursor", "Cursor"},

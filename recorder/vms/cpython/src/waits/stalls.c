@@ -46,11 +46,14 @@ static struct stall {
 } stalls[MOST_STALLS];
 static size_t stall_count;
 
-/* A blocking call is changed where it is made, and a computation where a coroutine starts it. */
+/* A blocking call is changed where it is made, and a computation where a coroutine starts it.
+ * The wait for a new thread to start is part of the cure, `to_thread`, so it does not count. */
 void stalls_see(const struct trail *trail) {
     static size_t next;
     const struct step *chosen = NULL;
     for (const struct step *step = trail->steps; step < trail->steps + trail->count; step++) {
+        if (PyUnicode_CompareWithASCIIString(step->code->co_qualname, "Thread.start") == 0)
+            return;
         if (PyUnicode_CompareWithASCIIString(step->code->co_qualname, "Handle._run") == 0) {
             if (chosen)
                 sightings[next++ % SIGHTINGS] = (struct sighting){
