@@ -37,7 +37,7 @@ def test_a_leak_under_gunicorn(fault, database, tmp_path):
     else:
         first = findings(trace)[0]
         assert (first["what"], first["line"]) == ("growing memory",
-                                                   line_of("copy =", PROGRAMS, "shop.py"))
+                                                  line_of("copy =", PROGRAMS, "shop.py"))
 
 
 @pytest.mark.parametrize("fault", ["block", "none"])

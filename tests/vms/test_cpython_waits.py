@@ -65,6 +65,15 @@ def test_threads_wait_for_as_long_as_they_say_and_for_the_right_thing(version, t
     assert {f"{name} thread" for name in taken} < set(by("name", view("threads", trace)))
 
 
+def test_a_wait_that_keeps_the_gil_has_its_stack(tmp_path):
+    trace, _ = profile("3.14", tmp_path, """
+        import ctypes
+        def doze(): ctypes.PyDLL(None).usleep(400_000)
+        doze()
+    """)
+    assert seconds("doze", wall_time(trace)) > 0.3
+
+
 def test_py_spy_sees_the_same_shares(tmp_path):
     trace, printed = profile("libraries", tmp_path, THREADS)
     python = executable("libraries")

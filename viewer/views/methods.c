@@ -81,19 +81,11 @@ static struct value take_text(struct table *table, GString *text) {
     return value;
 }
 
-/* A VM may blame a site whose runs it does not count. Its count is then unknown, and not 0. */
-static bool has_count(const struct site *site) {
-    for (const struct cell *cell = site->cells; cell && site_hits(site) == 0; cell = cell->next)
-        if (cell->key.kind == TRACE_CELL_MISS)
-            return false;
-    return site->counts_hits;
-}
-
 static void add_site(struct table *table, struct row *parent, const struct model *model,
                      const struct site *site) {
     struct row *row = table_add(table, parent);
     row_set_site(row, site);
-    if (has_count(site) && model->contents & HAS_HITS)
+    if (site->counts_hits && model->contents & HAS_HITS)
         row_add_hits(row, SITE_HITS, site_fast(site), site_slow(site));
     if (model->contents & HAS_EXITS && (site->cells || model->contents & HAS_HITS))
         row->values[SITE_EXITS] = value_count(site_exit_count(site));

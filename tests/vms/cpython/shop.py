@@ -13,8 +13,9 @@ from django.http import JsonResponse
 from django.urls import path
 
 FAULT = os.environ.get("SHOP_FAULT")
-settings.configure(ROOT_URLCONF=__name__, ALLOWED_HOSTS=["127.0.0.1"], SECRET_KEY="none", DATABASES={
-    "default": {"ENGINE": "django.db.backends.postgresql", "NAME": "postgres", "CONN_MAX_AGE": None}})
+settings.configure(ROOT_URLCONF=__name__, ALLOWED_HOSTS=["127.0.0.1"], SECRET_KEY="none",
+                   DATABASES={"default": {"ENGINE": "django.db.backends.postgresql",
+                                          "NAME": "postgres", "CONN_MAX_AGE": None}})
 django.setup()
 history = []
 

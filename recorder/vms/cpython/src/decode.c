@@ -256,11 +256,10 @@ PyObject *decoded_name(struct guard *guard, const PyCodeObject *code, uint8_t op
 }
 
 /* The result replaces the lowest operand. On 3.12 that is NULL, unless a method is called. */
-PyObject *decoded_callable(struct guard *guard, const vm_frame *frame,
+PyObject *decoded_callable(struct guard *guard, const vm_frame *frame, const PyCodeObject *code,
                            const struct decoded *decoded) {
     if (!opcode_is_call(decoded->opcode) || decoded->depth == UNKNOWN_DEPTH)
         return NULL;
-    const PyCodeObject *code = (const PyCodeObject *)vm_frame_executable(frame);
     int64_t lowest = decoded_result_depth(decoded);
     uint32_t index = (uint32_t)(code->co_nlocalsplus + lowest);
     if (lowest < 0 || !guard_can_read(guard, frame->localsplus + index, 2 * sizeof(void *)))

@@ -25,7 +25,7 @@ PyObject *decoded_name(struct guard *guard, const PyCodeObject *code, uint8_t op
                        uint32_t argument);
 
 /* The thing that a frame is calling, if it is at a call. It may be stale, or NULL. */
-PyObject *decoded_callable(struct guard *guard, const vm_frame *frame,
+PyObject *decoded_callable(struct guard *guard, const vm_frame *frame, const PyCodeObject *code,
                            const struct decoded *decoded);
 
 /* The depth of the lowest operand that an instruction replaces with its result. */

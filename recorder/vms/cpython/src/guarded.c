@@ -36,10 +36,16 @@ static bool is_alive(const PyObject *object) {
 #endif
 }
 
+const PyTypeObject *guard_class(struct guard *guard, const void *object, size_t size) {
+    if ((uintptr_t)object % sizeof(void *) != 0 || !guard_can_read(guard, object, size) ||
+        !is_alive(object))
+        return NULL;
+    const PyTypeObject *class = ((const volatile PyObject *)object)->ob_type;
+    return guard_can_read(guard, class, sizeof *class) ? class : NULL;
+}
+
 bool guard_is_object(struct guard *guard, const void *object, size_t size) {
-    return (uintptr_t)object % sizeof(void *) == 0 && guard_can_read(guard, object, size) &&
-           is_alive(object) &&
-           guard_can_read(guard, ((const PyObject *)object)->ob_type, sizeof(PyTypeObject));
+    return guard_class(guard, object, size) != NULL;
 }
 
 const uint8_t *guard_bytes(struct guard *guard, const PyObject *bytes) {
@@ -76,7 +82,8 @@ static char *put_character(char *end, Py_UCS4 character) {
 }
 
 const char *guard_text(struct guard *guard, PyObject *string, char *buffer, size_t size) {
-    if (!guard_is_object(guard, string, sizeof(PyASCIIObject)) || !PyUnicode_Check(string) ||
+    const PyTypeObject *class = guard_class(guard, string, sizeof(PyASCIIObject));
+    if (!class || !(class->tp_flags & Py_TPFLAGS_UNICODE_SUBCLASS) ||
         !(PyUnicode_IS_COMPACT(string) || guard_can_read(guard, string, sizeof(PyUnicodeObject))))
         return NULL;
     const char *data = PyUnicode_DATA(string);

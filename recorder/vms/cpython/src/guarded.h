@@ -18,6 +18,9 @@ bool guard_can_read(struct guard *guard, const void *start, size_t size);
 /* Whether this looks like a live object, whose first `size` bytes and whose type can be read. */
 bool guard_is_object(struct guard *guard, const void *object, size_t size);
 
+/* The class of such an object, or NULL. Another thread may free the object at any moment. */
+const PyTypeObject *guard_class(struct guard *guard, const void *object, size_t size);
+
 /* The contents of a bytes object, or NULL. */
 const uint8_t *guard_bytes(struct guard *guard, const PyObject *bytes);
 

@@ -20,23 +20,28 @@ static bool join(char *name, size_t size, const char *owner, const char *member)
     return true;
 }
 
+static bool is_metaclass(const PyTypeObject *class) {
+    return class->tp_flags & Py_TPFLAGS_TYPE_SUBCLASS;
+}
+
 static const char *name_of_class(struct guard *guard, const PyTypeObject *class) {
-    return guard_is_object(guard, class, sizeof *class) && PyType_Check((PyObject *)class)
-               ? guard_string(guard, class->tp_name)
-               : NULL;
+    const PyTypeObject *metaclass = guard_class(guard, class, sizeof *class);
+    return metaclass && is_metaclass(metaclass) ? guard_string(guard, class->tp_name) : NULL;
 }
 
 static bool name_function(struct guard *guard, const PyCFunctionObject *function, char *name,
                           size_t size) {
-    if (!guard_can_read(guard, function, sizeof *function) ||
-        !guard_can_read(guard, function->m_ml, sizeof *function->m_ml))
+    const PyMethodDef *definition =
+        guard_can_read(guard, function, sizeof *function) ? function->m_ml : NULL;
+    if (!guard_can_read(guard, definition, sizeof *definition))
         return false;
     char buffer[64];
     const char *owner = guard_text(guard, function->m_module, buffer, sizeof buffer);
     PyObject *self = function->m_self;
-    if (!owner && guard_is_object(guard, self, sizeof *self) && Py_TYPE(self) != &PyModule_Type)
-        owner = name_of_class(guard, PyType_Check(self) ? (PyTypeObject *)self : Py_TYPE(self));
-    return join(name, size, owner, guard_string(guard, function->m_ml->ml_name));
+    const PyTypeObject *class = owner ? NULL : guard_class(guard, self, sizeof *self);
+    if (class && class != &PyModule_Type)
+        owner = name_of_class(guard, is_metaclass(class) ? (PyTypeObject *)self : class);
+    return join(name, size, owner, guard_string(guard, definition->ml_name));
 }
 
 static bool name_method(struct guard *guard, const PyDescrObject *method, char *name, size_t size) {
@@ -47,8 +52,8 @@ static bool name_method(struct guard *guard, const PyDescrObject *method, char *
 }
 
 /* A wrapper such as numpy's dispatchers keeps its name in its dict, as functools.wraps puts it. */
-static bool name_by_dict(struct guard *guard, PyObject *callable, char *name, size_t size) {
-    Py_ssize_t offset = Py_TYPE(callable)->tp_dictoffset;
+static bool name_by_dict(struct guard *guard, PyObject *callable, Py_ssize_t offset, char *name,
+                         size_t size) {
     PyObject **dict = (PyObject **)((char *)callable + offset);
     char module[64];
     char member[64];
@@ -69,8 +74,9 @@ struct ufunc {
 
 static bool name_extension(struct guard *guard, PyObject *callable, const char *class, char *name,
                            size_t size) {
-    if (PyType_HasFeature(Py_TYPE(callable), Py_TPFLAGS_IMMUTABLETYPE) &&
-        name_by_dict(guard, callable, name, size))
+    const PyTypeObject *type = guard_class(guard, callable, sizeof *callable);
+    if (type && type->tp_flags & Py_TPFLAGS_IMMUTABLETYPE &&
+        name_by_dict(guard, callable, type->tp_dictoffset, name, size))
         return true;
     if (strcmp(class, "numpy.ufunc") == 0)
         return guard_can_read(guard, callable, sizeof(struct ufunc)) &&
@@ -83,21 +89,20 @@ static bool name_extension(struct guard *guard, PyObject *callable, const char *
 bool native_name(struct guard *guard, PyObject *callable, char *name, size_t size) {
     if (guard_is_object(guard, callable, sizeof(PyMethodObject)) && PyMethod_Check(callable))
         callable = PyMethod_GET_FUNCTION(callable);
-    if (!guard_is_object(guard, callable, sizeof *callable) || PyFunction_Check(callable) ||
-        PyMethod_Check(callable))
+    const PyTypeObject *class = guard_class(guard, callable, sizeof *callable);
+    if (!class || class == &PyFunction_Type || class == &PyMethod_Type)
         return false;
-    const PyTypeObject *class = Py_TYPE(callable);
     if (class == &PyCFunction_Type || class == &PyCMethod_Type)
         return name_function(guard, (PyCFunctionObject *)callable, name, size);
     if (class == &PyMethodDescr_Type || class == &PyWrapperDescr_Type)
         return name_method(guard, (PyDescrObject *)callable, name, size);
-    if (PyType_Check(callable))
+    bool is_class = is_metaclass(class);
+    if (is_class)
         class = (PyTypeObject *)callable;
     else if (!class->tp_call)
         return false;
     const char *class_name = name_of_class(guard, class);
-    if (class_name && !PyType_Check(callable) &&
-        name_extension(guard, callable, class_name, name, size))
+    if (class_name && !is_class && name_extension(guard, callable, class_name, name, size))
         return true;
     /* Python cannot make an immutable class. */
     return class_name && (class->tp_flags & Py_TPFLAGS_IMMUTABLETYPE) &&

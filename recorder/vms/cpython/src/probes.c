@@ -72,7 +72,8 @@ static bool watch(struct method *method, struct site *site, const vm_frame *fram
                          .depth = (uint32_t)decoded.depth,
                          .notes = probe->notes,
                          .name = decoded_name(NULL, method->code, decoded.opcode, decoded.argument),
-                         .callable = decoded_callable(NULL, frame, &decoded)});
+                         .callable = decoded_callable(
+                             NULL, frame, (PyCodeObject *)vm_frame_executable(frame), &decoded)});
     if (--probe->runs_wanted > 0)
         return true;
     conclude(method, site);

@@ -42,11 +42,11 @@ void stack_push_name(jitstat_sample *sample, const char *name) {
     push(sample, &(jitstat_method_info){.name = name}, &(jitstat_site_info){0});
 }
 
-static bool push_callee(struct walk *walk, const vm_frame *frame, const struct decoded *decoded,
-                        bool is_innermost) {
+static bool push_callee(struct walk *walk, const vm_frame *frame, const PyCodeObject *code,
+                        const struct decoded *decoded, bool is_innermost) {
     char outer_name[sizeof walk->callee];
     char *name = is_innermost ? walk->callee : outer_name;
-    if (!native_name(&walk->guard, decoded_callable(&walk->guard, frame, decoded), name,
+    if (!native_name(&walk->guard, decoded_callable(&walk->guard, frame, code, decoded), name,
                      sizeof outer_name))
         return false;
     walk->is_in_callee |= is_innermost;
@@ -105,7 +105,7 @@ static bool push_frame(struct walk *walk, const vm_frame *frame, bool is_innermo
     if (!decode_at(&walk->guard, code, unit, &decoded))
         return false;
     return push_decoded(walk, code, &decoded,
-                        may_be_in_c && push_callee(walk, frame, &decoded, is_innermost));
+                        may_be_in_c && push_callee(walk, frame, code, &decoded, is_innermost));
 }
 
 bool stack_push_thread(struct walk *walk, PyThreadState *thread) {

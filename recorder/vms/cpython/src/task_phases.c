@@ -40,20 +40,20 @@ struct array_node {
 };
 
 static bool is_node(struct guard *guard, const PyObject *node, const char *class, size_t size) {
-    const char *name = guard_is_object(guard, node, sizeof *node)
-                           ? guard_string(guard, node->ob_type->tp_name)
-                           : NULL;
+    const PyTypeObject *type = guard_class(guard, node, sizeof *node);
+    const char *name = type ? guard_string(guard, type->tp_name) : NULL;
     return name && strcmp(name, class) == 0 && guard_can_read(guard, node, size);
 }
 
 /* A context is a trie, which uses five bits of the variable's hash at each level. */
 static const PyObject *value_in(struct guard *guard, const PyContext *context) {
-    if (!variable || !guard_is_object(guard, context, sizeof *context) ||
-        !guard_is_object(guard, context->ctx_vars, sizeof *context->ctx_vars))
+    const PyHamtObject *trie =
+        guard_is_object(guard, context, sizeof *context) ? context->ctx_vars : NULL;
+    if (!variable || !guard_is_object(guard, trie, sizeof *trie))
         return NULL;
     uint64_t wide_hash = (uint64_t)((PyContextVar *)variable)->var_hash;
     uint32_t hash = (uint32_t)(wide_hash ^ wide_hash >> 32);
-    const PyObject *node = (PyObject *)context->ctx_vars->h_root;
+    const PyObject *node = (PyObject *)trie->h_root;
     for (int shift = 0; shift < 32; shift += 5) {
         uint32_t digit = hash >> shift & 31;
         if (is_node(guard, node, "hamt_array_node", sizeof(struct array_node))) {

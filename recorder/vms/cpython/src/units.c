@@ -114,7 +114,8 @@ static PyObject *argument_of_compiler(const vm_frame *frame) {
                    &decoded) ||
         decoded.opcode == CALL_FUNCTION_EX || decoded.argument == 0)
         return NULL;
-    PyObject *callable = decoded_callable(NULL, frame, &decoded);
+    PyObject *callable =
+        decoded_callable(NULL, frame, (PyCodeObject *)vm_frame_executable(frame), &decoded);
     if (!callable || (callable != attribute_of_module("builtins", "compile") &&
                       callable != attribute_of_module("builtins", "exec") &&
                       callable != attribute_of_module("builtins", "eval")))

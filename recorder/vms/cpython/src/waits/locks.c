@@ -39,9 +39,8 @@ static const PyObject *lock_at(struct guard *guard, const struct stop *stop, int
                            : NULL;
     if (guard_is_object(guard, object, sizeof(PyCFunctionObject)) && PyCFunction_CheckExact(object))
         object = ((PyCFunctionObject *)object)->m_self;
-    const char *class = guard_is_object(guard, object, sizeof *object)
-                            ? guard_string(guard, Py_TYPE(object)->tp_name)
-                            : NULL;
+    const PyTypeObject *type = guard_class(guard, object, sizeof *object);
+    const char *class = type ? guard_string(guard, type->tp_name) : NULL;
     return class && (strcmp(class, "_thread.lock") == 0 || strcmp(class, "_thread.RLock") == 0)
                ? object
                : NULL;

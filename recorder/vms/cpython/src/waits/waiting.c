@@ -65,6 +65,16 @@ static void refine_kind(struct walk *walk, PyThreadState *thread) {
         sample->detail = holder;
 }
 
+/* A waiting thread that has the GIL has most likely just woken. If it was found so at the last look
+ * too, it waits in C code that keeps the GIL. */
+static bool has_just_woken(const PyThreadState *thread) {
+    static const PyThreadState *holder;
+    bool is_new = remote_may_run(thread) && holder != thread;
+    if (is_new || (holder == thread && !remote_may_run(thread)))
+        holder = is_new ? thread : NULL;
+    return is_new;
+}
+
 static jitstat_sample_result read_thread(jitstat_sample *sample) {
     static struct trail trail; /* only the recorder's thread comes here */
     struct walk walk = {.sample = sample, .trail = &trail};
@@ -73,6 +83,8 @@ static jitstat_sample_result read_thread(jitstat_sample *sample) {
         stack_push_name(sample, "(native thread)");
         return JITSTAT_SAMPLE_TAKEN;
     }
+    if (has_just_woken(thread))
+        return JITSTAT_SAMPLE_DEFERRED;
     trail.count = 0;
     sample->phase_count =
         task_phases_of(&walk.guard, thread->context, sample->phases, sample->phase_count);
