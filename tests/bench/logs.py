@@ -13,6 +13,7 @@ from hotspot_support import VERSIONS as JDKS, Jdk  # noqa: E402
 from v8_support import ALL_VERSIONS, TYPESCRIPT, VERSIONS, find_node  # noqa: E402
 
 PROGRAMS = ROOT / "tests/bench/programs"
+COLLECTOR_CURES = [(["-Xmx64m"], ["-Xms400m", "-Xmn300m"]), ([], ["-XX:+UseParallelGC"])]
 CHECK = [TYPESCRIPT / "tsc.js", "--noEmit", "--target", "es2020", TYPESCRIPT / "typescript.d.ts"]
 
 
@@ -102,12 +103,12 @@ def hotspot_advice(folder):
     for name, jdk in jdks(folder):
         for cause in causes_in("Advice.java", r'case "(.*)" ->'):
             words = ["-cp", folder, "Advice", cause, 1]
-            flags = ["-Xms2g", "-Xmn1500m"] * (cause == "collector")
-            follow_advice(folder, name, cause, ["java", *words], ["java", *flags, *words, "cured"],
-                          jdk.env)
+            for flags, cure in COLLECTOR_CURES if cause == "collector" else [([], [])]:
+                follow_advice(folder, " ".join([name, *cure]), cause, ["java", *flags, *words],
+                              ["java", *cure, *words, "cured"], jdk.env)
         (folder / "Many.java").write_text("".join(
             f"class C{n} {{ int f(java.util.List<String> l) {{ return l.stream().map(s -> s + {n})"
-            ".mapToInt(String::length).sum(); } }\n" for n in range(3000)))
+            ".mapToInt(String::length).sum(); } }\n" for n in range(1500)))
         words = ["-d", folder / "classes", folder / "Many.java"]
         follow_advice(folder, f"{name}'s javac", "compiling costs more than it saves",
                       ["javac", *words], ["javac", "-J-XX:TieredStopAtLevel=1", *words], jdk.env)

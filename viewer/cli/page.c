@@ -27,7 +27,7 @@ int command_page(const struct options *options, GError **error) {
     g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
     g_autoptr(GPtrArray) baselines =
         traces && options->baselines ? open_traces(options->baselines, error) : NULL;
-    if (*error)
+    if (!traces || *error)
         return STATUS_ERROR;
     struct model *model = load_traces(options, traces, html_needs(), NULL, error);
     struct model *baseline = NULL;

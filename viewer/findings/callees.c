@@ -107,6 +107,7 @@ void find_costly_callees(struct finder *finder) {
         struct call call = call_in(group->heaviest, &callees);
         if (group->weight < least)
             break;
+        call.cause = group->tag;
         if (call.cause->reach & TRACE_REACH_AT_MOST || may_loop_by_itself(finder, group->site) ||
             !is_reached_once(finder, group->heaviest))
             add_finding(finder, group, call);

@@ -211,6 +211,9 @@ static void say_how_sure(struct table *table, const struct model *model) {
                            ? "Gains are estimates, from the sampled time that each cause slows."
                            : "Gains are estimates, from counts and the usual cost of each cause.");
     }
+    struct account account = account_of(model);
+    if (account_is_thin(&account) && model->contents & HAS_SAMPLES)
+        table_note(table, "With so little of the time sampled, a gain may also be greater.");
 }
 
 /* What must be known before any finding is read. The machine's finding, which is ranked last, is

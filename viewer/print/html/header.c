@@ -136,6 +136,11 @@ void html_draw_header(struct html *html, const struct html_subject *subject) {
     if (subject->changes && subject->changes->root->first_child) {
         html_markup(html, "<h2>What explains the change</h2>");
         html_draw_table(html, subject->changes);
+        for (guint i = 0; i < subject->changes->notes->len; i++)
+            html_prose(html, "p class=note", subject->changes->notes->pdata[i]);
     }
+    if (subject->verdict && subject->model)
+        html_markup(html, "<p class=note>The sections below add up all the profiled runs of each "
+                          "command.</p>");
     html_markup(html, "</header>");
 }

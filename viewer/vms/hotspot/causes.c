@@ -121,9 +121,9 @@ static const struct known_cause standing[] = {
                "Phaser.*|Process*.waitFor(*",
      .callee_unit = "java.*"},
     {.name = "collector",
-     .advice =
-         "Allocate less at these lines, or give the young generation more room with -Xmn or a "
-         "larger -Xms and -Xmx.",
+     .advice = "Allocate less at these lines. Or make the heap some ten times what stays live, and "
+               "most of it young, as with -Xms400m -Xmn300m; or, if pauses do not matter, use "
+               "-XX:+UseParallelGC.",
      .reach = TRACE_REACH_AT_MOST,
      .kind = TRACE_CAUSE_GC},
     {.name = "compiling costs more than it saves",

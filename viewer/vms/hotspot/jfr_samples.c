@@ -9,7 +9,7 @@
 #include "viewer/vms/hotspot/names.h"
 
 /* What it costs to make, throw and catch an exception, as tests/bench/logs.py measures it. */
-enum { EXCEPTION_NS = 1200, EXCEPTION_NS_PER_FRAME = 40, FEWEST_EXCEPTIONS = 10000 };
+enum { EXCEPTION_NS = 900, EXCEPTION_NS_PER_FRAME = 30, FEWEST_EXCEPTIONS = 10000 };
 
 /* Memory is cleared at 10 bytes a nanosecond at best, and at 1 where the kernel has to supply the
  * pages. The first says whether there is a finding, and the second how much may be at stake. */
