@@ -19,7 +19,7 @@ def scaled(path, stacks, calls=None, sizes=SIZES):
 
     def method(name):
         unit = {"lib": "lib.x", "std": "std.x", "c": ""}.get(name, "app.x")
-        return trace.method(name, unit, 2 if name == "lambda" else 1)
+        return trace.method(name, unit, 2 if name == "<lambda>" else 1)
 
     def site(name):
         return trace.site(method(name), 0, line=2, hits=False)

@@ -19,16 +19,16 @@ def test_the_view_and_the_finding_give_both_exponents_and_the_time_at_ten_times_
                   {"same": power(2, 10**6), "find": power(1), "main": [1, 1, 1]})
     rows = by("name", view("growth", path))
     assert list(rows)[0] == "find" and rows["read"]["exponent"] == 1
-    assert [(rows[name]["exponent"], rows[name]["calls_exponent"]) for name in ("find", "same")] == [
-        (2, 1), (2, 2)]
+    assert [(rows[name]["exponent"], rows[name]["calls_exponent"])
+            for name in ("find", "same")] == [(2, 1), (2, 2)]
     assert [(row["size"], row["total"], row["calls"]) for row in rows["find"]["rows"]] == [
         (1000, 250 * MS, 1000), (2000, 1000 * MS, 2000), (4000, 4000 * MS, 4000)]
     [finding] = view("findings", path)["rows"]
     assert (finding["kind"], finding["method"], finding["line"]) == ("growth", "find", 2)
     assert finding["gain"] == 4000 * MS
     assert finding["evidence"] == (
-        "The time in `find` grows as about N^2 while its calls grow as N. It took 250ms at 1000 and "
-        "4.00s at 4000, and would take about 400s at ten times that size. Most of that is in "
+        "The time in `find` grows as about N^2 while its calls grow as N. It took 250ms at 1000 "
+        "and 4.00s at 4000, and would take about 400s at ten times that size. Most of that is in "
         "`same`, whose calls grow as N^2.")
 
 
@@ -56,8 +56,8 @@ def test_without_calls_it_is_the_innermost_outside_c_and_the_standard_library(bl
 
 
 def test_a_closure_is_a_part_of_the_line_that_has_it(blamed):
-    assert blamed({"lambda c find main": power(2)}) == ["find"]
-    assert blamed({"lambda lib main": power(2)}) == ["lambda"]
+    assert blamed({"<lambda> c find main": power(2)}) == ["find"]
+    assert blamed({"<lambda> lib main": power(2)}) == ["<lambda>"]
 
 
 def test_a_caller_is_not_blamed_for_what_its_callee_is(blamed):

@@ -181,7 +181,8 @@ def test_a_signal_to_jitview_alone_reaches_the_command(place):
 
 
 @pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["alone", "group"])
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2, signal.SIGRTMIN])
+@pytest.mark.parametrize("number",
+                         [signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2, signal.SIGRTMIN])
 def test_each_signal_arrives_once_and_the_trace_is_written(place, number, send):
     """The command takes signals one by one. jitview passes them on in order, so the last, which
     goes to jitview alone, comes after any copy of the first."""
@@ -285,6 +286,20 @@ def test_a_child_that_lives_on_is_named_and_can_still_write(place):
     folder = re.search(r"process \d+ \(sh\) lives on; .* goes to (.*)", result.stderr)[1]
     [late] = Path(folder).glob("*.mp")
     assert hits(place.trace) == hits(late) == 100_000
+
+
+def test_a_vm_that_samples_no_waits_is_still_seen_to_wait_for_a_core(place):
+    luajit = shutil.which("luajit") or missing("luajit")
+    pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    others = [subprocess.Popen([*pinned, "sh", "-c", "while :; do :; done"]) for _ in range(2)]
+    try:
+        said = run([JITVIEW, "--profile", "--", *pinned, luajit, "-e",
+                    "while os.clock() < 0.2 do end"], cwd=place.folder).stderr
+    finally:
+        for other in others:
+            other.kill()
+            other.wait()
+    assert "The program waits for a core" in said and "for input" not in said
 
 
 def test_only_profile_asks_for_samples(place):

@@ -22,8 +22,8 @@ enum {
     MOST_SECONDS = 180,
     LEAST_PAIRS = 10,
 
-    MOST_PROFILES = 8,
-    PROFILING_SECONDS = 6,
+    MOST_PROFILES_PER_PAIR = 4,
+    MOST_PROFILING_SECONDS = 30,
     SECONDS_BETWEEN_LINES = 5, /* of progress, where it is not on a terminal */
     ERROR_BYTES_SHOWN = 1000,
     LEAST_FINDING_PERCENT = 5, /* a smaller one comes and goes by chance */
@@ -232,6 +232,17 @@ static bool has_finding(const struct table *findings, const struct row *like) {
     return false;
 }
 
+/* The faster side has findings that are new only because the rest of its run has shrunk. */
+static bool is_of_the_change(const struct comparison *result, enum side side, const char *method) {
+    bool is_slower_side = (result->judgement.wall.change > 0) == (side == NEW);
+    for (guint i = 0; i < result->changes->len && !is_slower_side; i++) {
+        const struct change *change = &g_array_index(result->changes, struct change, i);
+        if (g_str_equal(change->method->name, method))
+            return change->weights[side] > change->weights[!side];
+    }
+    return is_slower_side;
+}
+
 static void compare_findings(struct contest *contest) {
     struct table *tables[SIDES];
     for (enum side side = OLD; side < SIDES; side++)
@@ -240,8 +251,10 @@ static void compare_findings(struct contest *contest) {
         const struct table *table = tables[side];
         FOR_EACH_CHILD (row, table->root) {
             double cost = (double)value_number(row_value(table, row, "cost"));
-            bool is_in_code = row_value(table, row, "method").type == VALUE_TEXT;
-            if (cost >= LEAST_FINDING_PERCENT && is_in_code && !has_finding(tables[!side], row))
+            struct value method = row_value(table, row, "method");
+            if (cost >= LEAST_FINDING_PERCENT && method.type == VALUE_TEXT &&
+                !has_finding(tables[!side], row) &&
+                is_of_the_change(&contest->result, side, method.text))
                 g_ptr_array_add(contest->result.findings[side],
                                 g_strdup_printf("%s, at %s (%.0f%% of %s)", row->values[0].text,
                                                 row_value(table, row, "where").text, cost,
@@ -267,6 +280,15 @@ static void find_changes(struct contest *contest) {
     contest->result.changes = changes_between(runs, MEASURE_WALL);
 }
 
+/* A change of a tenth stands out from the error of sampling after five seconds of each command, at
+ * 250 samples a second. One that is twice as large needs a quarter of that. */
+static double profiles_wanted(const struct judgement *judgement) {
+    double longer = MAX(judgement->wall.old, judgement->wall.new);
+    double tenths = 10 * fabs(judgement->wall.new - judgement->wall.old) / longer;
+    double seconds = CLAMP(5 / (tenths * tenths), 1, 5);
+    return MIN(seconds * 1e9 / longer, (double)(MOST_PROFILES_PER_PAIR * judgement->pairs));
+}
+
 static void explain(struct contest *contest) {
     g_autoptr(GError) obstacle = NULL;
     int64_t start = g_get_monotonic_time();
@@ -274,8 +296,8 @@ static void explain(struct contest *contest) {
         show_progress(contest, g_strdup_printf("profiling pair %u", ++contest->profile_count));
     } while (profile(contest, &contest->sides[OLD], &obstacle) && !signals_received() &&
              profile(contest, &contest->sides[NEW], &obstacle) && !signals_received() &&
-             contest->profile_count < MIN(MOST_PROFILES, contest->pairs->len) &&
-             seconds_since(start) < PROFILING_SECONDS);
+             contest->profile_count < profiles_wanted(&contest->result.judgement) &&
+             seconds_since(start) < MOST_PROFILING_SECONDS);
     if (!obstacle && !signals_received() && load_alike(contest, &obstacle)) {
         find_changes(contest);
         compare_findings(contest);

@@ -36,7 +36,8 @@ static void describe(GOptionContext *context) {
     g_autofree char *importers = importer_names();
     g_string_append_printf(text,
                            "\nVMs: %s\nLog types: %s\n\nExit status: 0 done, 1 a check or the gate "
-                           "failed, 2 wrong usage, unreadable input or a failed write.",
+                           "failed, or NEW is slower,\n2 wrong usage, unreadable input, a failed "
+                           "write, or an unsure comparison.",
                            vms, importers);
     g_option_context_set_description(context, text->str);
 }

@@ -18,6 +18,12 @@
 
 #define PLACEHOLDER "{}"
 
+/* On a shared machine one run may take twice the CPU time of the next, which moves an exponent by a
+ * half. Where that could decide a finding, the sizes are run again and the fastest runs are kept.
+ */
+enum { MOST_ROUNDS = 3 };
+static const double most_repeating_ns = 60e9;
+
 /* Past the two smallest sizes, calls are counted only if that is expected to take less. */
 static const double most_counting_ns = 10e9;
 
@@ -123,21 +129,24 @@ static bool profile(struct scaling *scaling, unsigned index, GError **error) {
     return true;
 }
 
-/* A recording of a size in which calls are counted. Its trace is NULL if that failed. */
-static struct recording count_calls(const struct scaling *scaling, const struct sized_run *run) {
+/* Records a size again, with its output unseen. The trace is NULL if that failed. */
+static struct recording run_again(const struct scaling *scaling, const struct sized_run *run,
+                                  bool counts_calls) {
     struct launch launch = launch_for(scaling, run);
     const struct vm *vm = detect_vm(&launch, scaling->options->vm);
-    struct recording counted = {.vm = vm ? vm->call_counter : NULL};
+    struct recording again = {.vm = vm && counts_calls ? vm->call_counter : vm};
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     launch.streams[STDOUT_FILENO] = launch.streams[STDERR_FILENO] = nothing;
-    complain("size %s again, to count calls", run->word);
+    launch.is_profile = !counts_calls;
+    launch.wants_allocations = !counts_calls && scaling->options->allocations;
+    complain("size %s again, to %s", run->word, counts_calls ? "count calls" : "be sure");
     g_autoptr(GError) failure = NULL;
-    if (!run_recorded(&counted, &launch, &failure)) {
-        complain("calls were not counted: %s", failure->message);
-        g_clear_pointer(&counted.trace, fclose);
+    if (!run_recorded(&again, &launch, &failure)) {
+        complain("that run is left out: %s", failure->message);
+        g_clear_pointer(&again.trace, fclose);
     }
     close(nothing);
-    return counted;
+    return again;
 }
 
 static void add_counted_calls(const struct scaling *scaling, struct account_writer *account,
@@ -150,7 +159,7 @@ static void add_counted_calls(const struct scaling *scaling, struct account_writ
         if (signals_received() || (run->timed.vm && !run->timed.vm->call_counter) ||
             (done >= 2 && slowdown * (double)run->timed.cpu > most_counting_ns))
             return;
-        struct recording counted = count_calls(scaling, run);
+        struct recording counted = run_again(scaling, run, true);
         struct model *model =
             counted.trace ? run_load(counted.trace, scaling->options, 0, sources, NULL) : NULL;
         bool has_calls = model && model->contents & HAS_CALLS;
@@ -166,7 +175,7 @@ static void add_counted_calls(const struct scaling *scaling, struct account_writ
 }
 
 static bool write_trace(const struct scaling *scaling, const struct sized_run *largest, FILE *trace,
-                        GError **error) {
+                        bool counts_calls, GError **error) {
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(source_free);
     struct model *whole = run_load(largest->timed.trace, scaling->options, 0, sources, error);
     if (!whole)
@@ -185,12 +194,44 @@ static bool write_trace(const struct scaling *scaling, const struct sized_run *l
             scale_account_add_calls(account, run->name, model, whole);
         model_free(model);
     }
-    if (!(whole->contents & HAS_CALLS) && largest > scaling->runs &&
+    if (counts_calls && !(whole->contents & HAS_CALLS) && largest > scaling->runs &&
         !sizes_are_too_close(scaling->runs[0].size, largest->size))
         add_counted_calls(scaling, account, whole, sources);
     account_end(account, 0);
     model_free(whole);
     return true;
+}
+
+static bool is_in_doubt(const struct scaling *scaling, const struct sized_run *largest) {
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(source_free);
+    FILE *draft = run_scratch_file(NULL);
+    struct model *model =
+        draft && write_trace(scaling, largest, draft, false, NULL) && fflush(draft) == 0
+            ? run_load(draft, scaling->options, 0, sources, NULL)
+            : NULL;
+    struct growth *growth = model ? growth_new(model) : NULL;
+    bool has_doubt = growth && growth_is_in_doubt(growth);
+    g_clear_pointer(&growth, growth_free);
+    model_free(model);
+    g_clear_pointer(&draft, fclose);
+    return has_doubt;
+}
+
+static void settle_doubt(struct scaling *scaling, const struct sized_run *largest) {
+    for (int round = 1; round < MOST_ROUNDS && !signals_received() &&
+                        (double)round * (double)largest->timed.elapsed < most_repeating_ns &&
+                        is_in_doubt(scaling, largest);
+         round++) {
+        for (struct sized_run *run = scaling->runs; run <= largest && !signals_received(); run++) {
+            if (!has_worked(run))
+                continue;
+            struct recording again = run_again(scaling, run, false);
+            bool is_faster = again.trace && again.cpu < run->timed.cpu;
+            g_clear_pointer(is_faster ? &run->timed.trace : &again.trace, fclose);
+            if (is_faster)
+                run->timed = again;
+        }
+    }
 }
 
 static int run_all(struct scaling *scaling, FILE *trace, const char *path, GError **error) {
@@ -208,7 +249,9 @@ static int run_all(struct scaling *scaling, FILE *trace, const char *path, GErro
         complain("%s", obstacle->message);
     else if (!largest)
         complain("no size worked, so %s was not written", path);
-    if (!largest || !write_trace(scaling, largest, trace, error)) {
+    if (largest)
+        settle_doubt(scaling, largest);
+    if (!largest || !write_trace(scaling, largest, trace, true, error)) {
         fclose(trace);
     } else if (recording_close(trace, path, error)) {
         report_in_brief(path);

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "viewer/base/order.h"
+#include "viewer/compare/closures.h"
 #include "viewer/compare/versions.h"
 
 enum { MOST_CHANGES = 10, MOST_LIBRARY_DEPTH = 200 };
@@ -106,7 +107,7 @@ static void give_out(struct differ *differ, const struct cell *sample, enum side
     bool has_library = false;
     FOR_EACH_FRAME (frame, sample) {
         const struct method *method = frame.site->method;
-        if (!method)
+        if (!method || frame_enclosing(frame).site)
             continue;
         struct entry *entry = entry_for(differ, method, side);
         if (site_is_own(frame.site)) {

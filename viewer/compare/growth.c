@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "viewer/base/quantity.h"
+#include "viewer/compare/closures.h"
 
 enum {
     LEAST_SHARE_PERCENT = 20,
@@ -16,6 +17,7 @@ enum {
 
 static const double steep = 1.5;
 static const double surely_steep = 1.2;
+static const double beyond_doubt = 1.8;
 static const double most_linear_calls = 1.3;
 static const double least_growth_of_a_call = 0.4;
 static const double noise_of_a_run = 0.08; /* the deviation of the logarithm of its CPU time */
@@ -97,12 +99,25 @@ static bool outgrows_size_throughout(const struct growth *growth, const struct s
     return true;
 }
 
-static bool grows(const struct growth *growth, const struct series *series) {
+static bool is_large(const struct growth *growth, const struct series *series) {
     unsigned last = growth->size_count - 1;
+    return 100 * growth_weight(growth, series, last) >=
+           LEAST_SHARE_PERCENT * growth_weight(growth, &growth->whole, last);
+}
+
+static bool grows(const struct growth *growth, const struct series *series) {
     return series->exponent >= steep && series->least_exponent >= surely_steep &&
-           100 * growth_weight(growth, series, last) >=
-               LEAST_SHARE_PERCENT * growth_weight(growth, &growth->whole, last) &&
-           outgrows_size_throughout(growth, series);
+           is_large(growth, series) && outgrows_size_throughout(growth, series);
+}
+
+bool growth_is_in_doubt(const struct growth *growth) {
+    for (guint i = 0; i < growth->methods->len; i++) {
+        const struct series *total = &((struct method_growth *)growth->methods->pdata[i])->total;
+        if (total->exponent >= surely_steep && is_large(growth, total) &&
+            (total->exponent < beyond_doubt || !grows(growth, total)))
+            return true;
+    }
+    return false;
 }
 
 static bool may_be_at_fault(const struct growth *growth, const struct method_growth *method) {
@@ -114,19 +129,12 @@ static bool may_be_at_fault(const struct growth *growth, const struct method_gro
              method->total.exponent - method->calls_exponent >= least_growth_of_a_call));
 }
 
-/* A lambda or generator that is written on the line that runs it is a part of that line. */
 static struct stack outside_closures(const struct growth *growth, struct stack frame) {
-    for (struct stack above = frame_above(frame); frame.site && above.site;
-         above = frame_above(above)) {
-        const struct method *inner = frame.site->method;
-        const struct method_growth *outer =
-            g_hash_table_lookup(growth->by_method, above.site->method);
-        if (!outer || method_is_native(outer->method))
-            continue;
-        if (!outer->may_be_at_fault || outer->method == inner ||
-            outer->method->unit != inner->unit || above.site->line != inner->line)
+    for (struct stack outer; frame.site && (outer = frame_enclosing(frame)).site; frame = outer) {
+        const struct method_growth *method =
+            g_hash_table_lookup(growth->by_method, outer.site->method);
+        if (!method || !method->may_be_at_fault)
             break;
-        frame = above;
     }
     return frame;
 }

@@ -55,6 +55,9 @@ static inline bool sizes_are_too_close(double smallest, double largest) {
 /* Why the runs cannot show how time grows, as a sentence; or NULL. */
 const char *growth_obstacle(const struct growth *growth, struct arena *arena);
 
+/* Whether a large method is so near the threshold that one slow run could decide it. */
+bool growth_is_in_doubt(const struct growth *growth);
+
 /* The time at one size or, where the VM gives none, the number of samples. */
 double growth_weight(const struct growth *growth, const struct series *series, unsigned size);
 

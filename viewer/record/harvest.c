@@ -21,6 +21,7 @@ struct part {
     uint64_t size;
     uint64_t cpu;
     uint64_t named_cpu; /* in samples, and in time that is said to be lost or the recorder's */
+    bool has_samples, has_waits;
 };
 
 /* The order in which processes began, for those whose logs give no start time. */
@@ -108,6 +109,8 @@ static void add_up_cpu(struct part *part, GByteArray *kinds, const struct trace_
     for (size_t i = 0; event->kind == TRACE_COUNTS && i < event->counts.size; i++) {
         struct trace_count count = event->counts.items[i];
         guint8 kind = count.cell < kinds->len ? kinds->data[count.cell] : TRACE_CELL_KINDS;
+        part->has_samples |= kind == TRACE_CELL_TIME;
+        part->has_waits |= kind == TRACE_CELL_WAITING;
         if (kind == TRACE_CELL_CPU_TIME)
             part->cpu += count.value;
         if (kind == TRACE_CELL_TIME || kind == TRACE_CELL_LOST_TIME ||
@@ -145,18 +148,19 @@ void harvest_gather(struct harvest *harvest, FILE *trace) {
     for (guint i = 0; i < drops->len; i++)
         g_ptr_array_extend_and_steal(paths, files_in(drops->pdata[i], ".mp"));
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
-    uint64_t traced_cpu = 0;
-    uint64_t explained_cpu = 0;
+    struct traced traced = {0};
     for (guint i = 0; i < paths->len; i++) {
         struct part part = measure(paths->pdata[i]);
-        traced_cpu += part.cpu;
-        explained_cpu += MAX(part.cpu, part.named_cpu);
+        traced.has_samples |= part.has_samples;
+        traced.has_waits |= part.has_waits;
+        traced.cpu += part.cpu;
+        traced.explained_cpu += MAX(part.cpu, part.named_cpu);
         if (part.size > 0)
             g_array_append_val(parts, part);
     }
     g_array_sort(parts, by_start);
     if (parts->len > 0)
-        meter_write_account(harvest->folder, traced_cpu, explained_cpu, trace);
+        meter_write_account(harvest->folder, traced, trace);
     for (guint i = 0; i < parts->len; i++) {
         const struct part *part = &g_array_index(parts, struct part, i);
         FILE *file = open_part(part->path);

@@ -15,6 +15,7 @@ enum {
     LEAST_INTERVAL_MICROSECONDS = 20 * 1000,
     LEAST_WRITE_INTERVAL_MICROSECONDS = 50 * 1000,
     IDLE_TO_BUSY = 200, /* readings take at most this part of a core, however many threads run */
+    STARVED_PERCENT = 25,
     ONE_THREAD_PERCENT = 90,
     MEMORY_GRAIN = 128, /* a change of less than this part is not written */
 };
@@ -179,6 +180,17 @@ static void write_time(struct account_writer *account, uint64_t time, enum trace
                   nanoseconds);
 }
 
+/* For a VM that samples no waits, so that a busy machine is not taken for a wait for input. */
+static void write_wait_for_a_core(struct account_writer *account, uint64_t time, uint64_t wait) {
+    uint32_t tier = account_define(
+        account,
+        &(struct trace_event){TRACE_TIER, .tier = {trace_text_of("core"), TRACE_TIER_CORE}});
+    account_count(account, time,
+                  (struct trace_cell){
+                      .kind = TRACE_CELL_WAITING, .unit = TRACE_UNIT_NANOSECONDS, .context = tier},
+                  wait);
+}
+
 /* Readings only sample the sleep. Where nearly all of the work was in one thread, the kernel's
  * account of that thread gives the total, and the readings say when it was. */
 static void correct_sleep(struct reading *first, struct reading *last) {
@@ -192,8 +204,7 @@ static void correct_sleep(struct reading *first, struct reading *last) {
     last->asleep = MAX(total, last[-1].asleep);
 }
 
-void meter_write_account(const char *folder, uint64_t traced_cpu, uint64_t explained_cpu,
-                         FILE *trace) {
+void meter_write_account(const char *folder, struct traced traced, FILE *trace) {
     g_autofree char *path = g_strconcat(folder, READINGS, NULL);
     g_autofree struct reading *readings = NULL;
     size_t size = 0;
@@ -216,11 +227,14 @@ void meter_write_account(const char *folder, uint64_t traced_cpu, uint64_t expla
                        reading->throttled - reading[-1].throttled);
     }
     struct usage usage = last->usage;
-    if (usage.cpu > traced_cpu)
-        write_time(account, last->time, TRACE_CELL_CPU_TIME, NULL, usage.cpu - traced_cpu);
-    if (usage.cpu > explained_cpu && explained_cpu > 0)
+    if (usage.cpu > traced.cpu)
+        write_time(account, last->time, TRACE_CELL_CPU_TIME, NULL, usage.cpu - traced.cpu);
+    if (usage.cpu > traced.explained_cpu && traced.explained_cpu > 0)
         write_time(account, last->time, TRACE_CELL_LOST_TIME,
-                   "processes with no trace, start-up and exit", usage.cpu - explained_cpu);
+                   "processes with no trace, start-up and exit", usage.cpu - traced.explained_cpu);
+    if (traced.has_samples && !traced.has_waits &&
+        100 * usage.main_queue >= STARVED_PERCENT * last->time)
+        write_wait_for_a_core(account, last->time, usage.main_queue);
     if (usage.peak > 0)
         account_count(account, last->time,
                       (struct trace_cell){.kind = TRACE_CELL_PEAK_MEMORY, .unit = TRACE_UNIT_BYTES},

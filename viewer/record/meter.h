@@ -4,6 +4,7 @@
 #define VIEWER_RECORD_METER_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/types.h>
@@ -31,9 +32,14 @@ int meter_tick(struct meter *meter);
 /* The run ended at `end`, on g_get_monotonic_time's clock. Frees the meter. */
 void meter_finish(struct meter *meter, int64_t end, struct usage usage);
 
-/* Writes the readings in a folder as the account of a run, which docs/format.md describes. The
- * traces of its processes hold `traced_cpu`, and explain `explained_cpu` in one way or another. */
-void meter_write_account(const char *folder, uint64_t traced_cpu, uint64_t explained_cpu,
-                         FILE *trace);
+/* What the traces of a run's processes hold. */
+struct traced {
+    uint64_t cpu;
+    uint64_t explained_cpu; /* as samples, or as time that they say has none */
+    bool has_samples, has_waits;
+};
+
+/* Writes the readings in a folder as the account of a run, which docs/format.md describes. */
+void meter_write_account(const char *folder, struct traced traced, FILE *trace);
 
 #endif
