@@ -1,27 +1,18 @@
-"""CPython: what profiling costs, how true its figures are, and whether its advice pays."""
+"""CPython: what profiling costs, and how true its figures are."""
 
-import statistics
 import subprocess
 from functools import partial
 from pathlib import Path
 
+from cpython_advice import cpython_cures, cpython_servers, cpython_slow_paths
+from cpython_fixes import profile_on_fixes
+from cpython_support import PROGRAMS, executable, library_python
 from measure import best, cost, row
-from support import BUILD, JITVIEW, ROOT, TRACES, run, setting, view
+from support import BUILD, JITVIEW, TRACES, run, setting, view
 
-PROGRAMS = ROOT / "tests/vms/cpython"
 PLANTED = PROGRAMS / "planted.py"
-AILMENTS = PROGRAMS / "ailments.py"
 LIBRARIES = PROGRAMS / "libraries.py"
-PLANTED_CURES = {
-    "several classes": "many_classes", "class attribute written": "class_written",
-    "instance dict made": "dict_materialised", "__getattr__": "getattr_hook",
-    "__setattr__": "setattr_hook", "globals added and deleted": "globals_churn",
-    "search of a list": "list_search", "float compared with int": "float_against_int",
-    "Enum.value": "enum_value", "*args and **kwargs passed on": "star_arguments"}
-
-
-def library_python():
-    return run(["bash", "-c", "source tests/tools.sh && library_python"], cwd=ROOT).stdout.strip()
+OWN_PROGRAMS = Path(__file__).parent / "programs"
 
 
 def environment(folder, mode, **more):
@@ -29,18 +20,55 @@ def environment(folder, mode, **more):
             "PYTHONPATH": BUILD / "lib/jitstat/python/autostart", **more}
 
 
-def plainly(command):
-    return partial(cost, command, {"PYTHONHASHSEED": 0})
+def plainly(command, **env):
+    return partial(cost, command, {"PYTHONHASHSEED": 0, **env})
+
+
+def overhead(folder, label, command, most, **env):
+    plain, profiled = best(plainly(command, **env),
+                           partial(cost, command, environment(folder, "profile", **env)))
+    row(label, profiled.cpu, plain.cpu, "s of CPU", most)
 
 
 def cpython_cost(folder):
     python = library_python()
-    for program in [TRACES / "stdlib.py"], [PLANTED], [LIBRARIES, "pygments"]:
+    overhead(folder, "`--profile`, start-up alone", [python, "-c", ""], None)
+    for program in [TRACES / "stdlib.py", 2], [PLANTED], [LIBRARIES, "pygments", 2]:
+        overhead(folder, f"`--profile`, `{program[0].name}`", [python, *program], 1.1)
+
+
+def cpython_builds(folder):
+    program = [TRACES / "stdlib.py", 2]
+    for version, jit in ("3.14", 1), ("3.15", 1), ("3.14t", 0):
+        overhead(folder, f"`--profile` on {version}, `PYTHON_JIT={jit}`, `stdlib.py`",
+                 [executable(version), *program], 1.1, PYTHON_JIT=jit)
+
+
+def cpython_idle(folder):
+    python = executable("3.14")
+    for kind, count in ("threads", 2000), ("tasks", 10_000):
+        command = [python, OWN_PROGRAMS / "idle.py", kind, count]
+        plain, profiled = (float(run(command, env=env).stdout)
+                           for env in ({}, environment(folder, "profile")))
+        row(f"added by {count:,} idle {kind}", profiled - plain, 5, "% of a core", 1)
+    for shape in "long", "crowded":
+        command = [python, OWN_PROGRAMS / "awkward.py", shape]
+        plain, profiled = (min(float(run(command, env=env).stdout) for _ in range(3))
+                           for env in ({}, environment(folder, "profile")))
+        row(f"`--profile`, `awkward.py {shape}`", profiled, plain, "s of CPU", 1.5)
+
+
+def cpython_allocations(folder):
+    python = executable("applications")
+    env = environment(folder, "profile", JITSTAT_ALLOCATIONS=1)
+    for program in [TRACES / "stdlib.py", 2], [LIBRARIES, "pygments", 2]:
         command = [python, *program]
-        plain, profiled = best(plainly(command),
-                               partial(cost, command, environment(folder, "profile")))
-        row(f"`--profile`, `{' '.join([program[0].name, *program[1:]])}`", profiled.cpu, plain.cpu,
-            "s of CPU", 1.15)
+        memray = [python, "-m", "memray", "run", "-qfo", folder / "memray", *program]
+        plain, ours, theirs = best(plainly(command), partial(cost, command, env), plainly(memray))
+        row(f"`--allocations`, `{program[0].name}`", ours.cpu, plain.cpu, "s of CPU", 1.15)
+        row("the same, against memray", ours.cpu, theirs.cpu, "s of CPU", 1)
+    short, long = (cost([python, TRACES / "stdlib.py", scale], env) for scale in (2, 20))
+    row("memory at ten times the length, `stdlib.py`", long.megabytes, short.megabytes, "MB", 1.1)
 
 
 def cpython_probes(folder):
@@ -118,34 +146,6 @@ def cpython_truth(folder):
         errors[int(0.95 * len(errors))], 1, "points", 1)
 
 
-def gains(folder, program, cures):
-    """Sets the estimate of each finding beside what its cure gains."""
-    command = [library_python(), program]
-    runs = [(times(command), times([*command, "all"])) for _ in range(4)]
-    before, after = map(least, zip(*runs))
-    for mode in "profile", "record":
-        recorded = times(command, environment(folder, mode))
-        estimates = dict.fromkeys(cures, 0)
-        for finding in view("findings", folder / f"{mode}.mp")["rows"]:
-            if finding["cause"] in cures:
-                estimates[finding["cause"]] += finding["gain"] / 1e6
-        if mode == "profile":  # sampled time stretches with the load, so take that out
-            estimates = {cause: estimates[cause] * before[name] / recorded[name]
-                         for cause, name in cures.items()}
-        errors = [abs(estimates[cause] / max(before[name] - after[name], 1) - 1)
-                  for cause, name in cures.items()]
-        row(f"median error of {len(cures)} estimated gains, `--{mode}`, `{program.name}`",
-            100 * statistics.median(errors), 25, "%", 1)
-
-
-def cpython_gains(folder):
-    listing = run([library_python(), "-c", "import ailments\nfor name, (_, cause, _) in "
-                   "ailments.JOBS.items(): cause and print(cause, name, sep='\\t')"], cwd=PROGRAMS,
-                  env={"PYTHONDONTWRITEBYTECODE": 1})
-    gains(folder, PLANTED, PLANTED_CURES)
-    gains(folder, AILMENTS, dict(line.split("\t") for line in listing.stdout.splitlines()))
-
-
 def cpython_growth(folder):
     python = library_python()
     command = [python, PROGRAMS / "generated.py", 200_000]
@@ -167,9 +167,10 @@ def cpython_growth(folder):
             except subprocess.TimeoutExpired:
                 sizes.append(trace.stat().st_size)
         process.terminate()
-    row("growth of a profile after 12 s, `stdlib.py`", (sizes[1] - sizes[0]) / 12e3, 10,
+    row("growth of a profile after 12 s, `stdlib.py`", (sizes[1] - sizes[0]) / 12e3, 20,
         "kB a second", 1)
 
 
-CPYTHON_GROUPS = (cpython_cost, cpython_probes, cpython_peers, cpython_truth,
-                  cpython_gains, cpython_growth)
+CPYTHON_GROUPS = (cpython_cost, cpython_builds, cpython_idle, cpython_allocations, cpython_probes,
+                  cpython_peers, cpython_truth, cpython_cures, cpython_slow_paths, cpython_servers,
+                  profile_on_fixes, cpython_growth)

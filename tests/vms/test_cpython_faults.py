@@ -140,7 +140,7 @@ def test_a_call_with_stars_is_counted_or_has_no_count(version, tmp_path):
         for _ in range(500): forward(width=2, height=3)
     """))
     sites = by("bytecode", named("forward", view("methods", tmp_path / "trace.mp")))
-    assert sites["CALL_FUNCTION_EX"]["count"] in (500, None)
+    assert {site["count"] for site in sites.values()} - {None} == {500}
     assert hits(tmp_path / "trace.mp", "area", "BINARY_OP") == 500
 
 

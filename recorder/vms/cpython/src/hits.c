@@ -23,14 +23,17 @@ static uint8_t opcode_in(uint32_t state) {
     return opcode;
 }
 
+/* Among exact counts, a site whose hits are not counted is only a line, lest it show a count of 0.
+ */
 __attribute__((noinline)) static void define_site(struct method *method, struct site *site) {
     const struct instruction *instruction = &method->flow.instructions[site->instruction];
     PyObject *operand =
         encode(decoded_name(NULL, method->code, instruction->opcode, instruction->argument));
+    bool is_line = !site->has_hits && methods_probing != PROBE_SAMPLED_HITS;
     site->handle = jitstat_define_site_as(
         &(jitstat_site_info){.method = method_handle(method),
                              .bc_index = instruction->unit * sizeof(_Py_CODEUNIT),
-                             .bytecode = opcode_name(instruction->opcode),
+                             .bytecode = is_line ? NULL : opcode_name(instruction->opcode),
                              .line = site->line,
                              .operand = text_of(operand)});
     Py_XDECREF(operand);

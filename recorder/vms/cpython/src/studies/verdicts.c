@@ -100,6 +100,25 @@ static struct verdict judge(const struct study *study) {
     return (struct verdict){0};
 }
 
+/* An operator whose own evidence falls short takes the verdict of its function, if it has most
+ * of the function's time and an operand is what grows. Its cure is the more exact. */
+static void hand_down(const struct study *study, struct verdict *verdict,
+                      const struct verdict *verdicts) {
+    if (!study || study->subject != OPERATION || *study->name || verdict->fault != NO_FAULT)
+        return;
+    for (size_t slot = 0; slot < MOST_STUDIES; slot++) {
+        const struct study *function = studies[slot];
+        if (verdicts[slot].fault != GROWTH || function->subject != WHOLE_FUNCTION ||
+            function->identity != study->identity ||
+            (double)study->heat.nanoseconds < MOST_OF * (double)function->heat.nanoseconds)
+            continue;
+        const struct length *what = verdicts[slot].growth.what;
+        for (uint32_t i = 0; what->is_input && i < study->operands.count; i++)
+            if (strcmp(study->operands.names[i], what->path) == 0)
+                *verdict = verdicts[slot];
+    }
+}
+
 static bool lies_inside(size_t inner, size_t outer) {
     uint32_t together = studies[outer]->inside[inner];
     return together > studies[inner]->inside[outer] &&
@@ -220,6 +239,8 @@ void verdicts_report(void) {
     struct verdict verdicts[MOST_STUDIES];
     for (size_t slot = 0; slot < MOST_STUDIES; slot++)
         verdicts[slot] = judge(studies[slot]);
+    for (size_t slot = 0; slot < MOST_STUDIES; slot++)
+        hand_down(studies[slot], &verdicts[slot], verdicts);
     bool stands[MOST_STUDIES];
     for (size_t slot = 0; slot < MOST_STUDIES; slot++) {
         stands[slot] = verdicts[slot].fault != NO_FAULT && studies[slot]->reported.index == 0;
