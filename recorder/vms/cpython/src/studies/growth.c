@@ -211,6 +211,18 @@ static bool cost_follows(const struct series *series, struct growth_verdict *ver
     return cost_rises_steadily(series, verdict);
 }
 
+/* The time to copy a long text depends on whether malloc maps fresh pages, more than on its length.
+ * But `+` is known to copy it, so the times need not show that. */
+static bool is_long_text(const struct series *series, struct growth_verdict *verdict) {
+    enum { LONG_TEXT = 16 * 1024 };
+    const struct length *what = &series->first;
+    verdict->low = (struct growth_point){0};
+    verdict->high = group_between(series, 0.6 * series->longest, series->longest).median;
+    return what->depth == 0 &&
+           (strcmp(what->class, "str") == 0 || strcmp(what->class, "bytes") == 0) &&
+           verdict->high.length >= LONG_TEXT && 10 * series->increases >= 9 * series->changes;
+}
+
 static bool is_one_collection(const struct series *series) {
     return series->changes >= FEWEST_CHANGES && 5 * series->kin >= 3 * series->changes;
 }
@@ -224,7 +236,7 @@ static int distance(const struct length *length) {
     return 4 * length->is_position + 2 * length->depth + !length->is_input;
 }
 
-bool growth_judge(const struct growth *growth, struct growth_verdict *verdict) {
+bool growth_judge(const struct growth *growth, bool is_addition, struct growth_verdict *verdict) {
     bool inputs_explain_it = false;
     bool inputs_vary = false;
     *verdict = (struct growth_verdict){0};
@@ -237,7 +249,8 @@ bool growth_judge(const struct growth *growth, struct growth_verdict *verdict) {
                                                 (double)growth->nanoseconds};
         inputs_vary |= what->is_input && what->depth == 0 && series->changes >= FEWEST_CHANGES &&
                        !is_one_collection(series);
-        if (2 * series->nanoseconds < growth->nanoseconds || !cost_follows(series, &found))
+        if (2 * series->nanoseconds < growth->nanoseconds ||
+            !(cost_follows(series, &found) || (is_addition && is_long_text(series, &found))))
             continue;
         if (!is_one_collection(series))
             inputs_explain_it |= what->is_input && what->depth <= 1;

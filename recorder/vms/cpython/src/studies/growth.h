@@ -34,13 +34,13 @@ struct growth_point {
 
 struct growth_verdict {
     const struct length *what;     /* as it was first seen */
-    struct growth_point low, high; /* the medians of the runs at short and at long lengths */
+    struct growth_point low, high; /* the median runs at short and long lengths; `low` may be 0 */
     bool shrinks;
     double share; /* of the watched time, in runs that had this length */
 };
 
-/* Returns false unless the evidence is clear. */
-bool growth_judge(const struct growth *growth, struct growth_verdict *verdict);
+/* Returns false unless the evidence is clear. `is_addition` is whether the code is one `+`. */
+bool growth_judge(const struct growth *growth, bool is_addition, struct growth_verdict *verdict);
 
 void growth_free(struct growth *growth);
 

@@ -109,8 +109,7 @@ static bool is_never_cached(const struct study *study) {
 static bool is_added_in_place(const struct study *study, const vm_frame *frame) {
     const struct instruction *next = &study->method->flow.instructions[study->first + 1];
     PyObject *left = operand(study, frame, 0);
-    return study->opcode == BINARY_OP && left && PyUnicode_CheckExact(left) &&
-           (study->argument == NB_ADD || study->argument == NB_INPLACE_ADD) &&
+    return study_is_addition(study) && left && PyUnicode_CheckExact(left) &&
            next->opcode == STORE_FAST && vm_frame_local(frame, next->argument) == left &&
            Py_REFCNT(left) <= 2;
 }

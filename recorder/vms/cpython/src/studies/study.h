@@ -65,6 +65,11 @@ struct study {
     uint64_t reported_count, reported_trials;
 };
 
+static inline bool study_is_addition(const struct study *study) {
+    return study->opcode == BINARY_OP &&
+           (study->argument == NB_ADD || study->argument == NB_INPLACE_ADD);
+}
+
 /* Free slots are NULL. */
 extern struct study *studies[MOST_STUDIES];
 

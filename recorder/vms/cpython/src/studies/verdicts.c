@@ -90,7 +90,8 @@ static struct verdict judge(const struct study *study) {
         return verdict;
     double share = (double)study->heat.nanoseconds / (double)heat_nanoseconds();
     double repeated = share * repeats_saving(&study->repeats);
-    if (growth_judge(&study->growth, &verdict.growth) && share >= LEAST_GROWTH_SHARE)
+    if (growth_judge(&study->growth, study_is_addition(study), &verdict.growth) &&
+        share >= LEAST_GROWTH_SHARE)
         return (struct verdict){GROWTH, share, verdict.growth};
     if (study->callee && study->callee->traits & IF_FREQUENT && study->runs >= FEWEST_CALLS &&
         share >= LEAST_CALL_SHARE)
@@ -98,25 +99,6 @@ static struct verdict judge(const struct study *study) {
     if (repeated >= (study->callee ? LEAST_CALL_SHARE : LEAST_REPEAT_SHARE))
         return (struct verdict){REPEATS, repeated};
     return (struct verdict){0};
-}
-
-/* An operator whose own evidence falls short takes the verdict of its function, if it has most
- * of the function's time and an operand is what grows. Its cure is the more exact. */
-static void hand_down(const struct study *study, struct verdict *verdict,
-                      const struct verdict *verdicts) {
-    if (!study || study->subject != OPERATION || *study->name || verdict->fault != NO_FAULT)
-        return;
-    for (size_t slot = 0; slot < MOST_STUDIES; slot++) {
-        const struct study *function = studies[slot];
-        if (verdicts[slot].fault != GROWTH || function->subject != WHOLE_FUNCTION ||
-            function->identity != study->identity ||
-            (double)study->heat.nanoseconds < MOST_OF * (double)function->heat.nanoseconds)
-            continue;
-        const struct length *what = verdicts[slot].growth.what;
-        for (uint32_t i = 0; what->is_input && i < study->operands.count; i++)
-            if (strcmp(study->operands.names[i], what->path) == 0)
-                *verdict = verdicts[slot];
-    }
 }
 
 static bool lies_inside(size_t inner, size_t outer) {
@@ -176,11 +158,14 @@ static void describe_growth(char *text, size_t size, const struct study *study,
     static const char *const runs[] = {"a call", "this line", "the loop"};
     const struct length *what = growth->what;
     const char *quote = strchr(what->path, ' ') ? "" : "`";
-    snprintf(text, size, "%s%s%s (%s) keeps %s, and %s takes %s at %s %.0f but %s at %.0f", quote,
-             what->path, quote, what->class, growth->shrinks ? "shrinking" : "growing",
-             runs[study->subject], format_duration(growth->low.nanoseconds).text,
-             what->is_position ? "the value" : "a length of", growth->low.length,
-             format_duration(growth->high.nanoseconds).text, growth->high.length);
+    const char *unit = what->is_position ? "the value" : "a length of";
+    char before[96] = "";
+    if (growth->low.length > 0)
+        snprintf(before, sizeof before, "%s at %s %.0f but ",
+                 format_duration(growth->low.nanoseconds).text, unit, growth->low.length);
+    snprintf(text, size, "%s%s%s (%s) keeps %s, and %s takes %s%s at %s %.0f", quote, what->path,
+             quote, what->class, growth->shrinks ? "shrinking" : "growing", runs[study->subject],
+             before, format_duration(growth->high.nanoseconds).text, unit, growth->high.length);
 }
 
 /* A loop's time is on all its lines, so each gets the miss. */
@@ -239,8 +224,6 @@ void verdicts_report(void) {
     struct verdict verdicts[MOST_STUDIES];
     for (size_t slot = 0; slot < MOST_STUDIES; slot++)
         verdicts[slot] = judge(studies[slot]);
-    for (size_t slot = 0; slot < MOST_STUDIES; slot++)
-        hand_down(studies[slot], &verdicts[slot], verdicts);
     bool stands[MOST_STUDIES];
     for (size_t slot = 0; slot < MOST_STUDIES; slot++) {
         stands[slot] = verdicts[slot].fault != NO_FAULT && studies[slot]->reported.index == 0;
