@@ -1,44 +1,62 @@
-"""What recording Ruby costs against the plain JIT, and what following its advice saves."""
+"""What recording Ruby costs, and how near its findings' estimates come."""
 
+import sys
 from functools import partial
 
 from measure import advice_rows, best, cost, row
-from support import JITVIEW, ROOT, TRACES, setting
+from support import JITVIEW, ROOT, TRACES
 
-JITS = {"YJIT": "--yjit", "ZJIT": "--zjit", "no JIT": "--disable-yjit"}
-PROGRAMS = [["stdlib.rb"], ["megamorphic.rb", "3000"], ["planted.rb", "1000000"]]
+sys.path.append(str(ROOT / "tests/vms"))
+from ruby_support import VERSIONS, executable  # noqa: E402
+
+PROFILE, ALLOCATIONS, RECORD = ["--profile"], ["--profile", "--allocations"], ["--record"]
 
 
 def ruby(folder):
-    for name, *arguments in PROGRAMS:
-        for jit, option in JITS.items():
-            if jit == "no JIT" and name != "stdlib.rb":
-                continue
-            plain = [setting("ruby")[0], option, TRACES / name, *arguments]
-            modes = ["--profile"] if jit == "no JIT" else ["--profile", "--record"]
-            commands = [plain, *([JITVIEW, mode, "--", *plain] for mode in modes)]
-            without, *recorded = best(*(partial(cost, command, cwd=folder) for command in commands),
-                                      rounds=4)
-            most = {"--profile": 1.15,
-                    "--record": 2 if jit == "ZJIT" and name != "megamorphic.rb" else None}
-            for mode, with_it in zip(modes, recorded):
-                row(f"`{mode}`, {jit}, `{' '.join([name, *arguments])}`", with_it.cpu, without.cpu,
-                    "s of CPU", most[mode])
+    """Against the same JIT without its statistics. A run takes about 10 s, and jitview's own work
+    is counted."""
+    def compare(version, jit, program, limits, rounds):
+        command = [executable(version), jit, *program]
+        plain, *recorded = best(
+            partial(cost, command),
+            *(partial(cost, [JITVIEW, *mode, "--", *command], cwd=folder) for mode, _ in limits),
+            rounds=rounds)
+        for (mode, most), spent in zip(limits, recorded):
+            row(f"`{' '.join(mode)}`, Ruby {version} `{jit}`, `{program[-1]}`", spent.cpu,
+                plain.cpu, "s of CPU", most)
+
+    steady = [TRACES / "stdlib.rb", "15"]
+    for version in VERSIONS:
+        compare(version, "--yjit", steady, [(PROFILE, 1.1), (ALLOCATIONS, 1.3), (RECORD, None)], 2)
+    compare("4.0", "--zjit", steady, [(PROFILE, 1.1), (RECORD, 2)], 2)
+    compare("4.0", "--yjit", ["-e", "nil"], [(PROFILE, None)], 9)
 
 
 # Each idiom is a name, and after a colon the thousands of calls, if not a thousand.
-IDIOMS = {"YJIT": "megamorphic many_shapes set_many_shapes add_overflow missing proc_block "
-                  "early_return past_the_end singleton:100 constant:100 redefinition:100 "
-                  "tracing:100 cold_loop:1 open_struct:20 template:5 template_text:5 regexp:50 "
-                  "deep_copy:10 date:30 exception:300",
-          "ZJIT": "polymorphic late_class late_shape two_shapes multiply_overflow keyword_rest "
-                  "missing early_return minimum redefinition"}
+IDIOMS = {"--yjit": "megamorphic:3000 many_shapes:3000 set_many_shapes:3000 add_overflow missing "
+                    "proc_block:3000 early_return past_the_end late_float splat send_names:3000 "
+                    "singleton:100 constant:100 redefinition:100 tracing:100 cold_loop:1 "
+                    "open_struct:20 template:5 template_text:5 regexp:50 deep_copy:10 date:30 "
+                    "exception:300",
+          "--zjit": "polymorphic:3000 late_class:3000 late_shape:3000 two_shapes:3000 "
+                    "multiply_overflow keyword_rest missing early_return minimum:3000 "
+                    "past_the_end:3000 singleton:100 constant redefinition tracing:100"}
+
+# Where the cure is an option: the idiom, and Ruby's options before and after.
+OPTIONS = [("short_loops", "-W0", "--yjit"),
+           ("many_methods", "--yjit-mem-size=1", "--yjit-mem-size=128"),
+           ("many_methods", "--zjit-mem-size=1", "--zjit-mem-size=128")]
 
 
-def ruby_advice(folder, idioms=IDIOMS):
-    for jit, names in idioms.items():
+def ruby_advice(folder):
+    def command(option, name, form, thousands):
+        return [executable(), option, ROOT / "tests/vms/ruby/idioms.rb", name, form,
+                1000 * int(thousands or 1000)]
+
+    for jit, names in IDIOMS.items():
         for name, _, thousands in (idiom.partition(":") for idiom in names.split()):
-            command = [setting("ruby")[0], JITS[jit], ROOT / "tests/vms/ruby/idioms.rb", name]
-            advice_rows(folder, f"`{name}`, {jit}", ["--profile", "--record"],
-                        *([*command, form, 1000 * int(thousands or 1000)]
-                          for form in ("slow", "cured")))
+            advice_rows(folder, f"`{name}`, `{jit}`", [*PROFILE, *RECORD],
+                        *(command(jit, name, form, thousands) for form in ("slow", "cured")))
+    for name, *options in OPTIONS:
+        advice_rows(folder, f"`{name}`, `{options[0]}`", PROFILE,
+                    *(command(option, name, "slow", 3) for option in options))

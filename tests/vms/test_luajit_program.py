@@ -190,3 +190,12 @@ def test_a_finalizers_time_is_not_given_to_the_code_after_it(build, tmp_path):
     """))
     rows = view("time", tmp_path / "trace.mp")["rows"]
     assert sum(row["total_share"] for row in rows if "finalize" in row["name"]) > 60
+
+
+def test_on_a_shared_core_the_machine_is_blamed(tmp_path):
+    program = write(tmp_path, "spend(0.3, function() for _ = 1, 1e5 do end end)")
+    on_one_core = f"taskset -c {min(os.sched_getaffinity(0))} {executable()} {program}"
+    said = jitview("--profile", "--vm", "luajit", "--", "sh", "-c",
+                   f"{on_one_core} & {on_one_core} & {on_one_core}; wait", cwd=tmp_path).stderr
+    assert by("kind", view("waits", tmp_path / "trace.mp"))["core"]["time"] > 1e9
+    assert "waits for a core" in said

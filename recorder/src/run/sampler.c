@@ -24,19 +24,20 @@ void sampler_choose(struct sampling sampling) {
     chosen = sampling;
 }
 
-static void record(const struct desk *desk, struct member *member) {
-    struct sample sample = desk_sample(desk, JITSTAT_CPU);
-    sample.amount = desk->sample.nanoseconds;
+static void record(const struct desk *desk, jitstat_measure measure, uint64_t nanoseconds) {
+    struct sample sample = desk_sample(desk, measure);
+    sample.amount = nanoseconds;
     sample.detail = NULL;
     if (!sample.labels.thread)
         sample.labels.thread = labels_own_name();
     samples_add(&sample);
-    if (member->core_wait >= LEAST_CORE_WAIT_NS) {
-        sample.measure = JITSTAT_WAITING;
-        sample.tier = JITSTAT_WAIT_CORE;
-        sample.amount = atomic_exchange(&member->core_wait, 0);
-        samples_add(&sample);
-    }
+}
+
+/* Where the VM gives no stack now, the wait still says that the machine is busy. */
+static void record_core_wait(struct desk *desk, struct member *member, bool has_stack) {
+    desk->sample.wait = JITSTAT_WAIT_CORE;
+    desk->sample.depth = has_stack ? desk->sample.depth : 0;
+    record(desk, JITSTAT_WAITING, atomic_exchange(&member->core_wait, 0));
 }
 
 static bool on_timer(struct member *member, void *interrupted, uint64_t nanoseconds) {
@@ -54,11 +55,14 @@ static bool on_timer(struct member *member, void *interrupted, uint64_t nanoseco
     sample->phase_count = labels_own_phases(sample->phases);
     jitstat_sample_result result = chosen.functions.running(sample);
     if (result == JITSTAT_SAMPLE_TAKEN && sample->tier.index != 0)
-        record(desk, member);
+        record(desk, JITSTAT_CPU, sample->nanoseconds);
     else if (result == JITSTAT_SAMPLE_TAKEN || result == JITSTAT_SAMPLE_LOST)
         samples_lose(1, sample->nanoseconds);
     else if (result == JITSTAT_SAMPLE_OWN)
         budget_file_sampled(WORK_PROBES, nanoseconds);
+    if (member->core_wait >= LEAST_CORE_WAIT_NS && result != JITSTAT_SAMPLE_DEFERRED &&
+        result != JITSTAT_SAMPLE_OWN)
+        record_core_wait(desk, member, result == JITSTAT_SAMPLE_TAKEN);
     desk_leave(desk);
     return result != JITSTAT_SAMPLE_DEFERRED;
 }
