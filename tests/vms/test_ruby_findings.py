@@ -46,7 +46,6 @@ def test_the_costliest_planted_bug_is_first(mode, jit, tmp_path):
     ("late_class", "--zjit", "guard_type_failure", "call_late"),
     ("late_shape", "--zjit", "guard_shape_failure", "sum"),
     ("minimum", "--zjit", "unhandled_newarray_send_min", "smallest"),
-    ("early_return", "--zjit", "unhandled_hir_insn", "block in with_return"),
     ("redefinition", "--zjit", "patchpoint_method_redefined", "ask"),
     ("polymorphic", "--zjit", "send/dynamic/send_without_block_polymorphic", None),
     ("keyword_rest", "--zjit", "complex_arg_pass/param_kwrest", None),
@@ -58,6 +57,12 @@ def test_idioms(idiom, jit, cause, method, tmp_path):
     assert method or "--profile" in first["advice"]
     cured = findings(tmp_path, "--record", jit, IDIOMS, idiom, "cured", 50_000)
     assert cause not in by("cause", {"rows": cured})
+
+
+def test_a_cause_whose_cure_is_not_timed_promises_no_gain(tmp_path):
+    rows = findings(tmp_path, "--record", "--zjit", IDIOMS, "early_return", "slow", 50_000)
+    found = by("cause", {"rows": rows})["unhandled_hir_insn"]
+    assert pick(found, "method gain") == ("block in with_return", None)
 
 
 @pytest.mark.parametrize("option, source, cause", [
@@ -107,9 +112,9 @@ def test_an_open_struct_is_told_to_be_a_struct(tmp_path):
 
 
 @pytest.mark.parametrize("idiom, calls, cause", [
-    ("template", 3000, "template evaluated"), ("template_text", 3000, "template compiled"),
-    ("regexp", 50_000, "regular expression compiled"), ("deep_copy", 10_000, "deep copy"),
-    ("date", 20_000, "date format guessed"), ("exception", 500_000, "exception raised")])
+    ("template_text", 3000, "template compiled"), ("regexp", 50_000, "regular expression compiled"),
+    ("deep_copy", 10_000, "deep copy"), ("date", 20_000, "date format guessed"),
+    ("exception", 500_000, "exception raised")])
 def test_a_costly_call_is_found_at_the_users_line(idiom, calls, cause, tmp_path):
     found = by("cause", {"rows": findings(tmp_path, "--profile", "--yjit", IDIOMS, idiom, "slow",
                                           calls)})
@@ -134,3 +139,15 @@ def test_warm_up_names_the_jit_that_is_on_and_blames_no_loop(tmp_path):
     """)
     said = str(findings(tmp_path, "--profile", "--yjit-call-threshold=20000", program))
     assert "ZJIT" not in said and "never compiled" not in said
+
+
+def test_a_template_that_is_compiled_for_each_result(tmp_path):
+    program = write(tmp_path, """
+    require "erb"
+    template = ERB.new("<% rows.each do |row| %><li><%= row.to_s * 3 %></li><% end %>")
+    1500.times { template.result_with_hash(rows: 1..50) }
+    """)
+    jitview_on(tmp_path, "--profile", "--", executable(), "--yjit", program)
+    first = view("findings", tmp_path / "trace.mp")["rows"][0]
+    assert pick(first, "what line") == ("code generated again and again", 3)
+    assert "`def_method`" in first["advice"]

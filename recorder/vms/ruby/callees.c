@@ -22,10 +22,6 @@ static const struct cause_row rows[] = {
     CALL("template compiled", "initialize", "*/erb.rb|*/erubi.rb",
          "It compiles the template's text each time.", "Make the template once, and keep it.",
          AT_MOST),
-    CALL("template evaluated", "result|result_with_hash|run", "*/erb.rb",
-         "ERB parses the template's Ruby again for each result, and the JIT compiles it again.",
-         "If it is rendered often, turn it into a method once, with `def_method` or `def_class`.",
-         AT_MOST | JITSTAT_REACH_HOOKS),
     CALL("regular expression compiled", "Regexp#initialize|Regexp.union", NULL,
          "It compiles the pattern each time.", "Make the Regexp once, in a constant.", AT_MOST),
     CALL("deep copy", "Marshal.dump", NULL, "It visits every object that the value refers to.",
@@ -50,6 +46,11 @@ static const struct cause_row wordings[] = {
     CAUSE("queue for the VM lock", "Only one thread at a time can run Ruby, under the GVL.",
           "Run this work in processes, as with `fork` or a server's workers, in place of threads.",
           .info.kind = JITSTAT_CAUSE_WAIT),
+    CAUSE("code generated again and again", "ERB and `eval` make new code each time that they run.",
+          "Turn the template or text into a method once, as with ERB's `def_method` or "
+          "`def_class`.", ),
+    CAUSE("compiling costs more than it saves", NULL,
+          "Leave out --yjit and RUBY_YJIT_ENABLE for a run this short.", ),
 };
 
 void callees_define(void) {
