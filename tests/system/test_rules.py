@@ -158,6 +158,40 @@ def test_a_line_runs_once_if_plain_calls_lead_to_it_from_the_top(run, findings, 
     assert len(findings()) == count
 
 
+@pytest.mark.parametrize("stack, evidence", [
+    (["compile"], "The time is under compile. It parses."),
+    (["compile", "render"], "The time is under compile, called at lib.x:2 in render. It parses."),
+    (["_compile", "render"], "It parses.")])
+def test_a_costly_callee_is_named_unless_it_is_private(run, findings, stack, evidence):
+    run.cause("costly", "Hoist it.", 0, "It parses.", reach=AT_MOST, kind="call", callee="*compile")
+    run.until(1000, run.ran(1000, *map(run.library, stack), run.line("main")))
+    assert findings()[0]["evidence"] == evidence
+
+
+def test_a_callee_words_only_repeated_work(run, findings):
+    run.cause("compiling", "Compile once.", kind="repeat", callee="compile")
+    site = run.line("f")
+    run.until(1000, run.ran(1000, run.library("compile"), site), cause_at(run, site, "slow"))
+    assert [row["advice"] for row in findings()] == ["Cure it."]
+
+
+def test_a_cause_takes_a_wait_before_the_general_rule_does(run, findings):
+    run.source("app.x", text=SOURCE)
+    site = run.line("<main>", 3)
+    run.until(1000, run.waited("io", {(site,): 1000}),
+              cause_at(run, site, "query in a loop", 90, kind="wait"))
+    assert gains(findings()) == [("query in a loop", 900)]
+
+
+@pytest.mark.parametrize("slow, first", [(490, "peak memory"), (510, "slow")])
+def test_a_peak_ranks_by_its_share_of_the_peak(run, findings, slow, first):
+    site = run.line("f")
+    run.until(100, run.bytes("live", 50 * MIB, site)).until(200, run.bytes("live", -50 * MIB, site))
+    run.until(1000, run.peak(100 * MIB), run.ran(slow, site), run.ran(1000 - slow),
+              cause_at(run, site, "slow"))
+    assert findings()[0]["what"] == first and len(findings()) == 2
+
+
 @pytest.mark.parametrize("reach, gain", [(AT_MOST, 300), (AT_MOST | HOOKS, 1000)])
 def test_own_code_under_a_callee_is_its_cost_only_for_hooks(run, findings, reach, gain):
     run.cause("costly", "Avoid it.", reach=reach, kind="call", callee="apply")
@@ -190,10 +224,11 @@ def test_waits_might_overlap_only_in_a_loop_over_items(run, findings, line, wait
         ("waits in a loop", "wait", line, 900 * MS)] * count
 
 
-@pytest.mark.parametrize("line, count", [(18, 0), (16, 1), (20, 1)])
-def test_a_sleep_in_a_loops_own_block_keeps_a_pace(run, findings, line, count):
+@pytest.mark.parametrize("unit, line, count", [("app.x", 18, 0), ("app.x", 16, 1),
+                                               ("app.x", 20, 1), ("other.x", 18, 1)])
+def test_a_sleep_in_a_loops_own_block_keeps_a_pace(run, findings, unit, line, count):
     run.source("app.x", text=SOURCE)
-    run.until(1000, run.waited("sleep", {(run.line("inner", line, first=line),
+    run.until(1000, run.waited("sleep", {(run.line("inner", line, unit, line),
                                           run.library("each"), run.line("<main>", 17)): 1000}))
     assert len(findings()) == count
 
@@ -294,7 +329,7 @@ def test_what_an_import_leaves_in_memory_is_no_peak(run, findings):
     assert findings() == []
 
 
-@pytest.mark.parametrize("gap, count", [(0, 1), (6 * SECOND, 0)])
+@pytest.mark.parametrize("gap, count", [(0, 1), (SECOND // 10, 1), (6 * SECOND, 0)])
 def test_workers_that_leak_are_told_from_a_series_of_processes(tmp_path, gap, count):
     runs = [Run(pid=number, start=SECOND + number * gap) for number in range(1, 7)]
     for run in runs:
@@ -349,6 +384,15 @@ def test_a_longer_trace_does_not_swell_the_gain_of_a_wait(tmp_path):
     long.until(20_000, long.ran(20_000))
     assert gains(view("findings", short.save(tmp_path / "1.mp"),
                       long.save(tmp_path / "2.mp"))["rows"]) == [("contended lock", 750)]
+
+
+def test_a_finding_of_one_trace_keeps_its_line_where_sites_have_no_index(tmp_path):
+    hot, other = Run(pid=1), Run(pid=2)
+    for run, slow_line, hits in (hot, 5, 1000), (other, 0, 10**9):
+        run.until(1, hits={run.site(run.method("f"), None, line=line):
+                           (0, hits) if line == slow_line else (hits, 0) for line in (4, 5, 6)})
+    rows = view("findings", hot.save(tmp_path / "1.mp"), other.save(tmp_path / "2.mp"))["rows"]
+    assert [pick(row, "what line") for row in rows] == [("low typerate", 5)]
 
 
 def test_merging_the_sample_traces_loses_no_kind_of_finding():

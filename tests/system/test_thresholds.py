@@ -383,7 +383,10 @@ def fall_that_ends_a_peak(run, amount):
 
 @pytest.mark.parametrize("make, what, value, fixed, expected", CASES)
 def test_a_finding_starts_at_its_threshold(tmp_path, make, what, value, fixed, expected):
-    run = Run()
+    """It does so too in a window that starts long after the trace does."""
+    run = Run(start=101 * SECOND)
     make(run, value, **fixed)
-    found = [row["what"] for row in view("findings", run.save(tmp_path / "t.mp"))["rows"]]
-    assert found.count(what) == expected, found
+    (tmp_path / "late.mp").write_bytes(Run(pid=1, start=SECOND).data() + run.data())
+    for arguments in [run.save(tmp_path / "t.mp")], ["--from", "100s", tmp_path / "late.mp"]:
+        found = [row["what"] for row in view("findings", *arguments)["rows"]]
+        assert found.count(what) == expected, (found, arguments)

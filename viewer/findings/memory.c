@@ -118,13 +118,15 @@ static bool lasts_long(const struct model *model, struct window when, const GArr
  * growth. The kernel's peak, which is that of the largest process, tells the two apart: no more can
  * have been live than fits in the processes that ran all through `when`. */
 static bool was_resident(const struct model *model, uint64_t bytes, struct window when) {
+    bool any_ended = false;
     double room = 0;
     double peak = (double)model_sum(model, TRACE_CELL_PEAK_MEMORY);
     for (guint i = 0; i < model->processes->len; i++) {
         const struct process *process = model->processes->pdata[i];
         room += process->start <= when.from && process->end >= when.to ? peak : 0;
+        any_ended |= process->end > model->window.from && process->end < when.to;
     }
-    return model->processes->len == 1 || (double)bytes <= fmax(room, peak);
+    return !any_ended || (double)bytes <= fmax(room, peak);
 }
 
 static struct finding *memory_finding(struct finder *finder, const struct sample_group *group,
