@@ -351,9 +351,9 @@ def work_during_the_growth(run, amount):
     growing(run, [0] * 9 + [MIB] * 5, work=[100] * 10 + [250, 250, 250, amount - 750])
 
 
-@threshold(GROWING, 3, 4)
+@threshold(GROWING, 18, 20)
 def time_before_the_growth(run, flushes):
-    growing(run, [0] * flushes + [MIB] * 5, work=[1000] * flushes + [1] * 5)
+    growing(run, [0] * flushes + [MIB] * 21, work=[1000] * flushes + [1] * 21)
 
 
 @threshold("peak memory", 8 * MIB, 8 * MIB - 1)
@@ -369,7 +369,7 @@ def freed_after_the_peak(run, amount):
     bytes_at_the_peak(run, 100 * MIB, freed=amount)
 
 
-@threshold("peak memory", 599, 600)
+@threshold("peak memory", 599, 601)
 def time_at_the_peak(run, until):
     bytes_at_the_peak(run, 100 * MIB, at=until)
 
