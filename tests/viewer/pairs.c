@@ -125,7 +125,7 @@ static bool discounts(double main_share, double queue, bool ends_by_the_clock) {
     struct pair pairs[10];
     for (size_t i = 0; i < 10; i++) {
         for (size_t side = 0; side < SIDES; side++) {
-            double waited = (i + side) % 2 * 2e9 * queue;
+            double waited = (i + side) % 2 ? 2e9 * queue : 0;
             double wall = 1e9 + (double)i * 1e5 * (double)side + (ends_by_the_clock ? 0 : waited);
             pairs[i].runs[side] = (struct timing){wall, 1e9, 0, main_share * 1e9, waited};
         }

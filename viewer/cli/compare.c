@@ -302,16 +302,16 @@ static void explain(struct contest *contest) {
         find_changes(contest);
         compare_findings(contest);
     } else {
-        contest->result.obstacle =
-            arena_printf(&contest->texts, "No profile explains it: %s.",
-                         signals_received() ? "profiling was interrupted" : obstacle->message);
+        contest->result.obstacle = arena_printf(
+            &contest->texts, "No profile explains it: %s.",
+            obstacle && !signals_received() ? obstacle->message : "profiling was interrupted");
     }
 }
 
 static bool write_page(const struct contest *contest, GError **error) {
     const struct comparison *result = &contest->result;
     g_auto(GStrv) sentences = comparison_sentences(result);
-    struct table *changes = comparison_table(result);
+    struct table *changes = comparison_table(result, true);
     if (contest->profile_count > 1)
         table_note(changes, arena_printf(&changes->arena,
                                          "The rest of this page adds up %u profiled runs of each.",

@@ -46,7 +46,7 @@ static uint32_t copy_site(struct copier *copier, const struct site *site) {
 
 static void copy_samples(struct copier *copier, const char *size) {
     const struct model *model = copier->model;
-    g_autofree uint32_t *stacks = g_new0(uint32_t, model->stacks->len + 1);
+    uint32_t *stacks = g_new0(uint32_t, model->stacks->len + 1);
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     for (int kind = TRACE_CELL_TIME; kind <= TRACE_CELL_SAMPLES; kind++) {
         FOR_EACH_CELL (sample, model, kind) {
@@ -71,6 +71,7 @@ static void copy_samples(struct copier *copier, const char *size) {
                           sample->tally.value);
         }
     }
+    g_free(stacks);
     /* A run with no samples has its size too. */
     account_count(
         copier->account, 0,

@@ -225,11 +225,11 @@ static bool is_call_between_methods(const struct cell *call) {
 /* Each round passes the hits that libraries have kept one call outwards. */
 static void give_out_work(struct differ *differ, enum side side) {
     const struct model *model = differ->runs[side].model;
-    guint count = 0;
+    guint count = 1;
     for (guint i = 0; i < model->methods->len; i++)
         count = MAX(count, ((const struct method *)model->methods->pdata[i])->index + 1);
-    g_autofree double *calls = g_new0(double, count);
-    g_autofree double *kept = g_new0(double, count);
+    double *calls = g_new0(double, count);
+    double *kept = g_new0(double, count);
     for (guint i = 0; i < model->sites->len; i++) {
         const struct site *site = model->sites->pdata[i];
         if (is_listed(site->method) && site_hits(site) > 0)
@@ -240,7 +240,7 @@ static void give_out_work(struct differ *differ, enum side side) {
         if (is_call_between_methods(call))
             calls[call->key.subject.callee->index] += (double)call->tally.value;
     for (int round = 0; round < MOST_LIBRARY_DEPTH; round++) {
-        g_autofree double *passed = g_steal_pointer(&kept);
+        double *passed = kept;
         kept = g_new0(double, count);
         FOR_EACH_CELL (call, model, TRACE_CELL_SEEN_CALLEE) {
             const struct method *callee = call->key.subject.callee;
@@ -249,7 +249,10 @@ static void give_out_work(struct differ *differ, enum side side) {
                           passed[callee->index] * (double)call->tally.value / calls[callee->index],
                           callee, kept);
         }
+        g_free(passed);
     }
+    g_free(kept);
+    g_free(calls);
 }
 
 GArray *changes_of_work(const struct weighed_run runs[SIDES]) {

@@ -95,21 +95,28 @@ static const struct column columns[] = {
 };
 enum { CHANGE = FRAME_COLUMN_COUNT, OLD_TIME, NEW_TIME, WHERE, LIBRARY, MOSTLY_IN };
 
-struct table *comparison_table(const struct comparison *comparison) {
+static void add_change(struct table *table, const struct change *change) {
+    struct row *row = table_add(table, table->root);
+    g_autofree char *file = g_path_get_basename(change->method->unit);
+    row_set_frame(row, change->method);
+    row->values[CHANGE] = value_signed(VALUE_TIME, llround(change_amount(change)));
+    row->values[OLD_TIME] = value_time(count_of_real(change->weights[OLD]));
+    row->values[NEW_TIME] = value_time(count_of_real(change->weights[NEW]));
+    row->values[WHERE] =
+        value_text(change->line ? arena_printf(&table->arena, "%s:%u", file, change->line)
+                                : arena_printf(&table->arena, "%s", file));
+    row->values[LIBRARY] = value_boolean(!change->is_own);
+    row->values[MOSTLY_IN] = value_text(change->callee ? change->callee->name : NULL);
+}
+
+struct table *comparison_table(const struct comparison *comparison, bool is_for_people) {
     struct table *table = table_new(&LEVEL(columns), 1);
-    for (guint i = 0; comparison->changes && i < comparison->changes->len; i++) {
-        const struct change *change = &g_array_index(comparison->changes, struct change, i);
-        struct row *row = table_add(table, table->root);
-        g_autofree char *file = g_path_get_basename(change->method->unit);
-        row_set_frame(row, change->method);
-        row->values[CHANGE] = value_signed(VALUE_TIME, llround(change_amount(change)));
-        row->values[OLD_TIME] = value_time(count_of_real(change->weights[OLD]));
-        row->values[NEW_TIME] = value_time(count_of_real(change->weights[NEW]));
-        row->values[WHERE] =
-            value_text(change->line ? arena_printf(&table->arena, "%s:%u", file, change->line)
-                                    : arena_printf(&table->arena, "%s", file));
-        row->values[LIBRARY] = value_boolean(!change->is_own);
-        row->values[MOSTLY_IN] = value_text(change->callee ? change->callee->name : NULL);
+    for (int is_first = true; comparison->changes && is_first >= false; is_first--) {
+        for (guint i = 0; i < comparison->changes->len; i++) {
+            const struct change *change = &g_array_index(comparison->changes, struct change, i);
+            if ((change->is_own || !is_for_people) == is_first)
+                add_change(table, change);
+        }
     }
     table_note(table, "These times are for one run, from samples of profiled runs. Your own "
                       "methods include the libraries that they call.");
@@ -183,7 +190,7 @@ static void print_sentences(FILE *out, const struct comparison *comparison, prin
 }
 
 void comparison_print(FILE *out, const struct comparison *comparison, printer *print) {
-    struct table *changes = comparison_table(comparison);
+    struct table *changes = comparison_table(comparison, print != print_json && print != print_csv);
     struct printout printout = {.views = &(struct printed){"what changed", changes}, .size = 1};
     if (print == print_json) {
         print_as_json(out, comparison, changes);

@@ -20,8 +20,8 @@ struct comparison {
 /* The verdict, and then the sentences that go with it. The caller frees the list. */
 char **comparison_sentences(const struct comparison *comparison);
 
-/* The changes, for people. */
-struct table *comparison_table(const struct comparison *comparison);
+/* The changes, greatest first. For people, the user's own methods come before the libraries'. */
+struct table *comparison_table(const struct comparison *comparison, bool is_for_people);
 
 /* `print` says which format is wanted. CSV has only the changes. */
 void comparison_print(FILE *out, const struct comparison *comparison, printer *print);
