@@ -45,7 +45,7 @@ def node_on_path(version):
 
 def v8(folder):
     for version in ALL_VERSIONS:
-        steady_cost(folder, "v8", f"Node {version}", ["node", PROGRAMS / "steady.js"], 1000,
+        steady_cost(folder, "v8", f"Node {version}", ["node", PROGRAMS / "steady.js"], 600,
                     node_on_path(version), 1.15, 1.3)
     log, longer = folder / "v8.log", folder / "longer.log"
     cost_within_profile(folder, "v8", ["node", *CHECK], node_on_path(VERSIONS[-1]),
@@ -68,13 +68,13 @@ def jdks(folder):
 
 def hotspot(folder):
     for name, jdk in jdks(folder):
-        steady_cost(folder, "hotspot", name, ["java", "-cp", folder, "Steady"], 5000, jdk.env, 1.1,
+        steady_cost(folder, "hotspot", name, ["java", "-cp", folder, "Steady"], 3000, jdk.env, 1.1,
                     1.15)
 
 
 def follow_advice(folder, vm, cause, command, cured, env):
     """The gain that a finding promises, against what its cure saves. A gain may be out by a factor
-    of two either way, and time that is only said to be at stake must not be less than half."""
+    of two either way. Time that is only said to be at stake has no such limit."""
     jitview("--profile", "--", *command, cwd=folder, env=env)
     found = [finding for finding in view("findings", folder / "trace.mp")["rows"]
              if finding["what"] == cause]

@@ -2,14 +2,15 @@
 
 import pytest
 
-from producer import COMPILED, MS, SECOND, Producer
+from producer import COMPILED, MS, NANOSECONDS, SECOND, Producer
 from support import pick, view
 
 COMPILER = 4
 SHORT, GENERATED = "compiling costs more than it saves", "code generated again and again"
 
 
-def findings(folder, compiling, compiled=0, interpreted=0, second_compiler=0, advice=None, falls=0):
+def findings(folder, compiling, compiled=0, interpreted=0, second_compiler=0, advice=None, falls=0,
+             lost=0):
     """`compiling` has the milliseconds spent compiling each of some methods of a template."""
     trace = Producer(minor=2)
     main = trace.site(trace.method("main"), 0, line=5, hits=False)
@@ -20,6 +21,7 @@ def findings(folder, compiling, compiled=0, interpreted=0, second_compiler=0, ad
     cells |= trace.sampled({(main,): compiled}, trace.tier("JIT", COMPILED))
     cells |= trace.sampled({(): second_compiler}, trace.tier("baseline", COMPILER))
     cells |= trace.sampled({(main,): interpreted})
+    cells[trace.cell("lost_time", unit=NANOSECONDS)] = lost * MS
     if advice is not None:
         trace.cause(SHORT, advice)
     for fall in range(falls):
@@ -35,6 +37,8 @@ def findings(folder, compiling, compiled=0, interpreted=0, second_compiler=0, ad
     ([50] * 6, {"compiled": 99}, SHORT), ([50] * 6, {"compiled": 100}, None),
     ([50] * 6, {"compiled": 299, "second_compiler": 1}, SHORT),
     ([50] * 6, {"compiled": 300, "second_compiler": 1}, None),
+    ([50] * 6, {"compiled": 50, "interpreted": 50, "lost": 98}, SHORT),
+    ([50] * 6, {"compiled": 50, "interpreted": 50, "lost": 100}, None),
     ([100] * 3, {}, GENERATED), ([99] * 3, {}, SHORT),
     ([150, 75, 75], {}, GENERATED), ([150, 75, 76], {}, SHORT),
     ([300], {"falls": 4}, GENERATED), ([300], {"falls": 5}, SHORT),

@@ -73,10 +73,19 @@ static bool find_generated_code(struct finder *finder, const struct tier *compil
 }
 
 /* A VM whose compiler cannot be left out says so by a cause of this name with no advice. */
+/* With its share of the time whose samples were lost, since a VM may lose most of them. */
+static uint64_t time_in_compiled_code(const struct model *model) {
+    double compiled = (double)kind_weight(model, TRACE_TIER_COMPILED);
+    double running = compiled + (double)kind_weight(model, TRACE_TIER_INTERPRETED) +
+                     (double)kind_weight(model, TRACE_TIER_NATIVE);
+    double lost = (double)lost_weight(model, CPU_LENS);
+    return count_of_real(compiled + (running > 0 ? lost * compiled / running : lost));
+}
+
 static void find_short_run(struct finder *finder, const struct tier *compiler, int compilers) {
     const struct model *model = finder->model;
     const struct cause *cause = cause_named(model, COMPILER_COST);
-    uint64_t compiled = kind_weight(model, TRACE_TIER_COMPILED);
+    uint64_t compiled = time_in_compiled_code(model);
     double saved =
         (double)compiled * (compilers > 1 ? SAVED_OVER_COMPILER : SAVED_OVER_INTERPRETER);
     if ((cause && !cause_is_curable(cause)) || (double)compiler->time.value <= saved)
@@ -85,7 +94,7 @@ static void find_short_run(struct finder *finder, const struct tier *compiler, i
         finder, TRACE_CAUSE_JIT, COMPILER_COST,
         "Switch the JIT off for a run this short, or raise its thresholds for compiling.");
     prepend_sentence(finding->evidence,
-                     "The %s took %s of CPU time, and all compiled code ran for %s.",
+                     "The %s took %s of CPU time, and all compiled code ran for about %s.",
                      strstr(compiler->name, "compiler") ? compiler->name : "compiler",
                      words_for_time(compiler->time.value).text, words_for_time(compiled).text);
     finding->where = "the VM's options";

@@ -35,7 +35,7 @@ static inline bool html_is_full(const struct html *html) {
 /* The same section, limited to one of so many equal parts of the room that is left. */
 static inline struct html html_part_of_room(const struct html *html, size_t parts) {
     struct html part = *html;
-    part.limit = html->out->len + (html->limit - MIN(html->limit, html->out->len)) / parts;
+    part.limit = html->out->len + (html->limit - MIN(html->limit, html->out->len)) / MAX(parts, 1);
     return part;
 }
 

@@ -28,7 +28,7 @@ enum part_trait {
     LINKED_TO = 1 << 4,    /* so it is drawn before the others */
 };
 
-/* The room adds up to 1.7 MB, which leaves enough of 2 MB for the rest of the page. */
+/* The room adds up to 1.55 MB, which leaves enough of 2 MB for the charts and the rest. */
 /* clang-format off */
 static const struct part {
     const char *title;
@@ -45,12 +45,12 @@ static const struct part {
     {"Findings", "findings", html_draw_findings, 60 * KB, NOT_A_DIFF | FIRST_SCREEN | QUOTED},
     {"Your lines", "lines", html_draw_table, 40 * KB, PER_MEASURE | QUOTED, .most_top_rows = 10, .order = "direct_share"},
     {"Growth", "growth", html_draw_growth, 30 * KB, NOT_A_DIFF, .most_top_rows = 10},
-    {"Flame graph", NULL, html_draw_flame, 800 * KB, PER_MEASURE | LINKED_TO, .contents = HAS_ANY_MEASURE},
+    {"Flame graph", NULL, html_draw_flame, 700 * KB, PER_MEASURE | LINKED_TO, .contents = HAS_ANY_MEASURE},
     {"Methods", "time", html_draw_table, 60 * KB, PER_MEASURE, .depth = 1, .most_top_rows = 20},
     {"Waits", "waits", html_draw_table, .most_bytes = 20 * KB},
     {"Memory", NULL, html_draw_memory, .most_bytes = 150 * KB},
     {"Over time", NULL, html_draw_charts, .most_bytes = 0},
-    {"Source", "source", html_draw_listings, 300 * KB, PER_MEASURE | LINKED_TO, .diff_order = "line"},
+    {"Source", "source", html_draw_listings, 250 * KB, PER_MEASURE | LINKED_TO, .diff_order = "line"},
     {"Summary", "summary", html_draw_figures, 10 * KB, .traits = FIRST_SCREEN},
     {"Tiers", "tiers", html_draw_table, .most_bytes = 10 * KB},
     {"Bytecodes", "top10", html_draw_table, 120 * KB, .contents = HAS_HITS | HAS_EXITS | HAS_CALLS},

@@ -29,7 +29,7 @@ struct clock_reading {
 };
 
 struct clocks *clocks_new(const char *folder, bool wants_allocations);
-void clocks_free(void *clocks);
+void clocks_free(void *data);
 
 /* A JVM that was already running is read from now on. */
 void clocks_add_running(struct clocks *clocks, pid_t pid);

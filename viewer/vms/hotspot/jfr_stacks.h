@@ -48,6 +48,6 @@ struct java_thread {
     bool is_recorders;
 };
 
-struct java_thread jfr_thread(struct jfr_stacks *stacks, struct jfr_value thread);
+struct java_thread jfr_thread(struct jfr_stacks *stacks, struct jfr_value value);
 
 #endif
