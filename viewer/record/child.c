@@ -87,15 +87,28 @@ static bool has_ended(struct child *child) {
     return true;
 }
 
+static uint64_t own_wait_for_a_core(void) {
+    uint64_t cpu = 0;
+    uint64_t queue = 0;
+    process_main_times(getpid(), &cpu, &queue);
+    return queue;
+}
+
 void child_wait(struct child *child, struct meter *meter) {
     struct pollfd waits[] = {{signals_descriptor(), POLLIN, 0},
                              {child->diverter ? diverter_outlet(child->diverter) : -1, POLLIN, 0}};
+    uint64_t late = 0;
     do {
+        uint64_t waited = meter ? 0 : own_wait_for_a_core();
         if (poll(waits, G_N_ELEMENTS(waits), meter ? meter_tick(meter) : -1) > 0 &&
             waits[1].revents && !diverter_pump(child->diverter))
             waits[1].fd = -1;
+        late = meter ? 0 : own_wait_for_a_core() - waited;
         signals_pass_on(child->pid);
     } while (!has_ended(child));
+    /* With no meter, only the command's end woke jitview. On a busy machine it then had to wait for
+     * a core, which is no part of the command's time. */
+    child->elapsed -= MIN(late, child->elapsed);
     signals_release();
     g_clear_pointer(&child->diverter, diverter_free);
 }
