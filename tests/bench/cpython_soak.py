@@ -59,6 +59,7 @@ def churn(seconds):
         print(pages * os.sysconf("SC_PAGESIZE") / 1e6, flush=True)
         rounds += 1
         time.sleep(PAUSE)
+    print("end", flush=True)
 
 
 def soak(jitview, minutes, trace):
@@ -69,12 +70,13 @@ def soak(jitview, minutes, trace):
                           start_new_session=True) as process:
         while select.select([process.stdout], [], [], LONGEST_ROUND)[0]:
             line = process.stdout.readline()
-            if not line:
+            if line in (b"", b"end\n"):
                 break
             memory.append(float(line))
         else:
             os.killpg(process.pid, signal.SIGKILL)
             sys.exit(f"round {len(memory) + 1} hung")
+        process.wait(10 * LONGEST_ROUND)  # jitview has thousands of traces to join
     if process.returncode != 0:
         sys.exit(f"status {process.returncode} in round {len(memory) + 1}")
     subprocess.run([jitview, "--validate", trace], check=True)

@@ -83,7 +83,7 @@ static void forget_evidence(void) {
     executors_clear();
     cold_loops_clear();
     exceptions_clear();
-    windows_start();
+    windows_start(options.with_allocations);
     cpu_time = cpu_at_tick = cpu_at_report = 0;
     waits_reported_at = read_clock(CLOCK_MONOTONIC);
     is_forked = has_seen_jit = false;
@@ -117,7 +117,9 @@ static void tick(void) {
     if (is_jit_on())
         look_at_jit();
     else if (options.with_windows && !windows_open_if_due()) {
-        watch_attend(cpu_time - cpu_at_tick, heat_is_high);
+        /* A longer run gives as much evidence for a smaller share of its time. */
+        bool is_sparing = cpu_at_report > 0 || options.with_allocations;
+        watch_attend((cpu_time - cpu_at_tick) / (is_sparing ? 2 : 1), heat_is_high);
         cpu_at_tick = cpu_time;
     }
     if (cpu_time - cpu_at_report >= CPU_NS_BETWEEN_REPORTS) {

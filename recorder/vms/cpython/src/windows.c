@@ -7,10 +7,16 @@
 
 #include <stdatomic.h>
 
-/* A long run has hits enough, so after its first second or two the gaps are wider. They are in CPU
- * time, or a program that mostly waits would do all its work in windows. */
-enum { WINDOW_NS = 3 * MS / 4, EARLY_GAP_NS = 14 * MS, LATE_GAP_NS = 60 * MS, EARLY_WINDOWS = 100 };
+/* A long run has hits enough, so the gaps widen as it goes on. They are in CPU time, or a program
+ * that mostly waits would do all its work in windows. */
+enum {
+    WINDOW_NS = 3 * MS / 4,
+    FIRST_GAP_NS = 14 * MS,
+    WIDEST_GAP_NS = 150 * MS,
+    EARLY_WINDOWS = 40
+};
 
+static uint64_t gap;
 static atomic_bool is_open;
 static _Atomic uint64_t closing_time;
 static uint64_t windows_opened;
@@ -36,11 +42,11 @@ static void close_if_due(void) {
 /* The CPU clock starts again in a forked child, which then wraps round to a long gap. */
 bool windows_open_if_due(void) {
     uint64_t used = read_clock(CLOCK_PROCESS_CPUTIME_ID);
-    uint64_t gap = windows_opened < EARLY_WINDOWS ? EARLY_GAP_NS : LATE_GAP_NS;
     if (is_open || used - latest_opening < gap || !jitstat_may_probe())
         return is_open;
     latest_opening = used;
-    windows_opened++;
+    if (++windows_opened >= EARLY_WINDOWS)
+        gap = Py_MIN(gap + gap / 50, WIDEST_GAP_NS);
     events_follow(close_if_due);
     enum { MOST_FRAMES_ADOPTED = 16 };
     activations_adopt(PyThreadState_Get(), MOST_FRAMES_ADOPTED);
@@ -53,7 +59,8 @@ uint64_t windows_nanoseconds(void) {
     return windows_opened * WINDOW_NS;
 }
 
-void windows_start(void) {
+void windows_start(bool are_rare) {
+    gap = are_rare ? 4 * FIRST_GAP_NS : FIRST_GAP_NS;
     windows_opened = 0;
     latest_opening = read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }

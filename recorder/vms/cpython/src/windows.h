@@ -5,7 +5,8 @@
 
 #include "internals.h"
 
-void windows_start(void);
+/* They are rare where allocations take much of the budget. */
+void windows_start(bool are_rare);
 void windows_stop(void);
 
 /* For a tick. Returns whether a window is open now. */
