@@ -48,9 +48,15 @@ const void *bytecodes_prepare(void) {
     return interpreter;
 }
 
+/* The frame that stands for a C extension as it loads has no pc. */
+static bool is_past_start(const struct iseq *iseq, const VALUE *pc) {
+    return pc && iseq_holds(iseq, pc - 1);
+}
+
 static const VALUE *instruction_before(const struct iseq *iseq, const VALUE *pc, enum kind kind) {
-    for (const struct known *one = known; one < known + known_count; one++)
-        if (one->kind == kind && iseq_holds(iseq, pc - one->length) && iseq_holds(iseq, pc - 1) &&
+    for (const struct known *one = known; is_past_start(iseq, pc) && one < known + known_count;
+         one++)
+        if (one->kind == kind && iseq_holds(iseq, pc - one->length) &&
             pc[-one->length] == one->address)
             return pc - one->length;
     return NULL;
@@ -67,7 +73,7 @@ bool bytecodes_use_instance_variable(const struct iseq *iseq, const VALUE *pc) {
 
 /* A loop ends with a jump to an earlier place. Its operand counts from the end of the jump. */
 bool bytecodes_are_in_loop(const struct iseq *iseq, const VALUE *pc) {
-    for (const VALUE *end = pc; iseq_holds(iseq, end - 1) && end - pc < LONGEST_LOOP; end++)
+    for (const VALUE *end = pc; is_past_start(iseq, end) && end - pc < LONGEST_LOOP; end++)
         if ((long)end[-1] < pc - end && instruction_before(iseq, end, JUMP))
             return true;
     return false;
