@@ -170,6 +170,21 @@ def test_a_diff_has_both_runs(runs, measure, selection):
                                              lambda s: starts(names(s)[::-1]))
 
 
+@pytest.mark.parametrize("children, window, live", [
+    ([(0, 899)], [], 1), ([(0, 901)], [], 11), ([(0, 950), (960, 990)], [], 101),
+    ([(0, 950), (940, 990)], [], 111), ([(0, 500)], ["--to", "400ms"], 11),
+    ([(0, 500)], ["--to", "600ms"], 1), ([(0, 500)], ["--from", "600ms"], 1),
+    ([(0, 500), (530, 990)], ["--to", "520ms"], 11)])
+def test_what_an_ended_process_held_is_not_live(tmp_path, children, window, live):
+    """Process n holds 10^n bytes."""
+    with open(tmp_path / "t.mp", "wb") as file:
+        for number, (start, end) in enumerate([(0, 1000), *children]):
+            run = Run(pid=number + 1, start=(1000 + start) * MS)
+            run.until(1, run.bytes("live", 10**number, run.line("f"))).until(end - start)
+            file.write(run.data())
+    assert view("allocations", *window, tmp_path / "t.mp")["total"]["live"] == live
+
+
 def test_a_diff_of_waits_has_its_figures_before_the_source(runs):
     old, new = runs
     heading = jitview("--print", "waits", "--baseline", old, new).stdout.split("\n")[0].split()

@@ -340,6 +340,14 @@ def test_workers_that_leak_are_told_from_a_series_of_processes(tmp_path, gap, co
         "growing memory"] * count
 
 
+def test_merged_runs_that_each_keep_a_cache_are_no_leak(tmp_path):
+    for number in range(1, 7):
+        run = Run(pid=number, start=number * 2 * SECOND)
+        growing(run, [10 * MIB])
+        run.until(1000, run.peak(20 * MIB)).save(tmp_path / f"{number}.mp")
+    assert view("findings", *sorted(tmp_path.iterdir()))["rows"] == []
+
+
 def test_a_cause_elsewhere_switches_no_rule_off(run, findings):
     hot, cold = run.line("hot", hits=True), run.line("cold", hits=True)
     run.until(1, {run.cell("exit", "overflow", hot): 10**6}, hits={hot: (0, 10**6), cold: (0, 1)})

@@ -114,9 +114,9 @@ static bool lasts_long(const struct model *model, struct window when, const GArr
            LEAST_PERCENT_OF_WORK;
 }
 
-/* What a process has not freed when it ends stays in `live`, so a series of short ones looks like
- * growth. The kernel's peak, which is that of the largest process, tells the two apart: no more can
- * have been live than fits in the processes that ran all through `when`. */
+/* What a run has not freed when it ends stays in `live`, so merged runs that follow one another
+ * look like growth. The kernel's peak, which is that of the largest process, tells the two apart:
+ * no more can have been live than fits in the processes that ran all through `when`. */
 static bool was_resident(const struct model *model, uint64_t bytes, struct window when) {
     bool any_ended = false;
     double room = 0;

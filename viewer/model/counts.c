@@ -73,6 +73,51 @@ static void take_change(struct model *model, struct cell *cell, uint64_t time, u
     cell->tally.value = (uint64_t)MAX(cell->balance->value, 0);
 }
 
+static void hold(struct process *process, struct cell *cell, uint64_t change) {
+    if (!process->held)
+        process->held = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    uint64_t *bytes = g_hash_table_lookup(process->held, cell);
+    if (!bytes)
+        g_hash_table_insert(process->held, cell, bytes = g_new0(uint64_t, 1));
+    *bytes += change;
+}
+
+static void release(struct model *model, struct process *process) {
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, process->held);
+    for (gpointer cell = NULL, bytes = NULL; g_hash_table_iter_next(&iterator, &cell, &bytes);)
+        if (*(int64_t *)bytes > 0)
+            take_change(model, cell, process->end, -*(uint64_t *)bytes,
+                        window_holds(process->window, process->end));
+    g_clear_pointer(&process->held, g_hash_table_unref);
+}
+
+/* The processes are those of one trace. */
+static void release_among(struct model *model, struct process **first, struct process **last) {
+    enum { LAST_PART = 10 };
+    struct window run = {UINT64_MAX, 0};
+    uint64_t last_start = 0;
+    for (struct process **each = first; each <= last; each++) {
+        run.from = MIN(run.from, (*each)->start);
+        run.to = MAX(run.to, MIN((*each)->end, model->window.to));
+        last_start =
+            (*each)->start < model->window.to ? MAX(last_start, (*each)->start) : last_start;
+    }
+    uint64_t ending = run.to - (run.to - MIN(run.from, run.to)) / LAST_PART;
+    for (struct process **each = first; each <= last; each++)
+        if ((*each)->held && (*each)->complete && (*each)->end < MAX(last_start, ending))
+            release(model, *each);
+}
+
+void counts_release_ended(struct model *model) {
+    struct process **all = (struct process **)model->processes->pdata;
+    for (guint first = 0, last = 0; first < model->processes->len; first = ++last) {
+        while (last + 1 < model->processes->len && all[last + 1]->source == all[first]->source)
+            last++;
+        release_among(model, all + first, all + last);
+    }
+}
+
 static void pair_with_cpu(struct counting *counting, uint64_t time, bool in_window, bool is_cpu) {
     struct model *model = counting->definitions->model;
     if (!counting->counted_at.known || counting->counted_at.value != time) {
@@ -139,8 +184,10 @@ static void take_counts(struct counting *counting, const struct trace_counts *co
             model->contents |= HAS_HITS;
         if (cell && tally->combine == TRACE_LAST && time < window.to)
             take_reading(cell, (int64_t)count->value, time, in_window);
-        if (cell && cell->key.kind == TRACE_CELL_LIVE && time < window.to)
+        if (cell && cell->key.kind == TRACE_CELL_LIVE && time < window.to) {
             take_change(model, cell, time, count->value, in_window);
+            hold(definitions->process, cell, count->value);
+        }
         has_cpu |= cell && cell->key.kind == TRACE_CELL_CPU_TIME;
         if (!in_window || (cell && cell->key.kind == TRACE_CELL_LIVE))
             continue;

@@ -31,4 +31,9 @@ void counts_begin_totals(struct counting *counting, const struct trace_index *in
 void counts_replay_totals(struct counting *counting, const struct trace_counts *totals);
 void counts_end_totals(struct counting *counting);
 
+/* Frees the live bytes of each process that ended before the last tenth of its run or window, or
+ * before another one started. Those that end with the run keep theirs: it is what was never freed.
+ */
+void counts_release_ended(struct model *model);
+
 #endif

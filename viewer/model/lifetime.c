@@ -24,6 +24,7 @@ static gboolean same_key(gconstpointer left, gconstpointer right) {
 
 static void clear_process(gpointer process) {
     g_ptr_array_unref(((struct process *)process)->phases);
+    g_clear_pointer(&((struct process *)process)->held, g_hash_table_unref);
 }
 
 static void clear_span(gpointer span) {

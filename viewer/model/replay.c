@@ -348,6 +348,7 @@ static bool reach_end_of_source(struct replay *replay) {
         return true;
     }
     loose_arrange(replay->model);
+    counts_release_ended(replay->model);
     idle_mark(replay->model);
     return false;
 }

@@ -147,6 +147,7 @@ struct process {
     uint32_t first_flush;
     struct window window;
     GPtrArray *phases; /* by ref */
+    GHashTable *held;  /* its own part of each cell of live bytes, as a uint64_t; or NULL */
     struct track *loose_tracks[LOOSE_TRACKS];
     struct track *merged_tracks[LOOSE_TRACKS];
 };
