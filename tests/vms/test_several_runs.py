@@ -90,7 +90,8 @@ def test_compare_names_the_changed_method_and_the_finding_that_went(python, tmp_
     result = json.loads(said)["comparison"]
     first = result["rows"][0]
     assert (result["verdict"], result["same_output"]) == ("faster", True)
-    assert first["name"] == "count" and first["change"] < (result["new"] - result["old"]) / 2
+    saved = result["cpu_time"]["old"] - result["cpu_time"]["new"]
+    assert first["name"] == "count" and saved / 2 < -first["change"] < saved * 2
     assert [row["name"] for row in result["rows"]].count("count") == 1
     assert "app.py:8 in count" in result["findings_that_went"][0]
     assert "NEW is faster" in (tmp_path / "r.html").read_text()
