@@ -10,9 +10,9 @@ end
 # Where the adapter could not start, a program that calls it must still run.
 unless defined?(Jitstat)
   module Jitstat
-    def self.mark(name) end
-    def self.phase(name) yield end
-    def self.start(path) false end
+    def self.mark(_name) end
+    def self.phase(_name) yield end
+    def self.start(_path) false end
     def self.stop() end
   end
 end
