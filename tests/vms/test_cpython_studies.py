@@ -2,7 +2,8 @@
 
 import pytest
 
-from cpython_support import findings, line_of, on_every_python, profile, record, write
+from cpython_support import executable, findings, line_of, on_every_python, profile, record, write
+from support import TRACES, jitview
 
 STUDIED = "growth", "repeat"
 
@@ -79,6 +80,13 @@ def test_a_search_that_starts_again_each_time(version, tmp_path):
     assert set(found) == {"line_at", "place", "distinct"}
     assert found["line_at"]["cause"] == found["place"]["cause"] == "search from the start"
     assert "`kept` (list) keeps growing" in found["distinct"]["evidence"]
+
+
+def test_a_search_of_a_list_that_does_not_grow(tmp_path):
+    jitview("--profile", "--", executable("3.14"), TRACES / "orders.py", cwd=tmp_path)
+    first = findings(tmp_path / "trace.mp")[0]
+    assert (first["cause"], first["method"]) == ("search of a long list", "find")
+    assert "`orders` (list) is searched" in first["evidence"]
 
 
 def test_what_shrinks_counts_too(tmp_path):

@@ -116,6 +116,15 @@ def customers(cured):
         names.add(name)
 
 
+@job("search of a long list")
+def refunds(cured):
+    sales = [{"code": label(number)} for number in range(6000)]
+    by_code = {sale["code"]: sale for sale in sales} if cured else {}
+    for code in sorted(sale["code"] for sale in sales):
+        sale = by_code[code] if cured else next(one for one in sales if one["code"] == code)
+        sale["refunded"] = True
+
+
 def balance(entries):
     total = 0
     for entry in entries:

@@ -5,7 +5,7 @@
 
 #include "internals.h"
 
-enum { GUARD_PAGES = 16 };
+enum { GUARD_PAGES = 64 };
 
 /* The pages that one sample has found readable. Start with a zeroed one. Code that holds the GIL
  * and knows its pointers to be good passes NULL instead. */

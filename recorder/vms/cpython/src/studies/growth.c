@@ -254,7 +254,7 @@ bool growth_judge(const struct growth *growth, bool is_addition, struct growth_v
             continue;
         if (!is_one_collection(series))
             inputs_explain_it |= what->is_input && what->depth <= 1;
-        else if (what->is_named && takes_small_steps(series) &&
+        else if (what->is_named && (what->is_found || takes_small_steps(series)) &&
                  (!verdict->what || distance(what) < distance(verdict->what)))
             *verdict = found;
     }

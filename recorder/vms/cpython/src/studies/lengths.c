@@ -84,12 +84,13 @@ static void add_length(struct search *search, const struct node *node, Py_ssize_
                               .depth = node->depth,
                               .is_named = node->root->name != NULL,
                               .is_input = node->root->is_input,
+                              .is_sequence = PyList_Check(object) || PyTuple_Check(object),
                               .is_position = PyLong_Check(object)};
     if (!length->is_position) {
         digest_ends(object, length);
         search->longest = Py_MAX(search->longest, size);
     }
-    if (search->has_name(length->key, search->context))
+    if (search->has_name && search->has_name(length->key, search->context))
         return;
     const char *class = Py_TYPE(object)->tp_name;
     snprintf(length->class, sizeof length->class, "%s",
@@ -187,4 +188,35 @@ void lengths_add_result(struct lengths *lengths, PyObject *result) {
                                                          .is_result = true,
                                                          .path = "the result",
                                                          .class = "int"};
+}
+
+static bool is_searched(const struct length *length) {
+    enum { SHORTEST = 200, LONGEST = 100 * 1000 };
+    return length->is_sequence && length->is_named && length->length >= SHORTEST &&
+           length->length <= LONGEST;
+}
+
+bool lengths_may_hold(const struct lengths *lengths, PyObject *result) {
+    bool has_sequence = false;
+    for (size_t i = 0; i < lengths->count; i++)
+        has_sequence |= is_searched(&lengths->all[i]);
+    return has_sequence && result && result != Py_None && !PyLong_Check(result);
+}
+
+void lengths_add_found(struct lengths *lengths, const struct lengths *holders, PyObject *result) {
+    for (const struct length *holder = holders->all; holder < holders->all + holders->count;
+         holder++) {
+        for (Py_ssize_t at = 0; is_searched(holder) && at < holder->length; at++) {
+            if (PySequence_Fast_ITEMS((PyObject *)holder->address)[at] != result ||
+                lengths->count == MOST_LENGTHS)
+                continue;
+            struct length *found = &lengths->all[lengths->count++];
+            *found = *holder;
+            found->key = ~holder->key;
+            found->length = at + 1;
+            found->is_input = false;
+            found->is_position = found->is_result = found->is_found = true;
+            return;
+        }
+    }
 }

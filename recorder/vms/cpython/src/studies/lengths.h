@@ -20,12 +20,14 @@ struct length {
     uint64_t key; /* of the way that leads to it */
     Py_ssize_t length;
     uint64_t head, tail; /* digests of its first and last items */
-    const void *address; /* only compared */
+    const void *address; /* good only until Python runs again */
     uint8_t depth;       /* the steps from its root */
     bool is_named;
     bool is_input;
+    bool is_sequence; /* a list or a tuple */
     bool is_position; /* no length, but an int that could be an index into a long neighbour */
     bool is_result;   /* a position that the run returned */
+    bool is_found;    /* the position, in the list at `path`, of the item that the run returned */
     char path[LONGEST_PATH]; /* such as self.rows[-1].cells: it holds no text of the program's data
                               */
     char class[32];
@@ -36,11 +38,18 @@ struct lengths {
     size_t count;
 };
 
-/* Adds what it finds, nearest first. `has_name` says for which keys no path is needed. */
+/* Adds what it finds, nearest first. `has_name` says for which keys no path is needed; it may be
+ * NULL. */
 void lengths_find(struct lengths *lengths, const struct root *roots, size_t root_count,
                   bool (*has_name)(uint64_t key, const void *context), const void *context);
 
 /* Adds a result that is, or starts with, a position in the longest of those found so far. */
 void lengths_add_result(struct lengths *lengths, PyObject *result);
+
+/* Whether the result could have been found by searching one of these. */
+bool lengths_may_hold(const struct lengths *lengths, PyObject *result);
+
+/* Adds the result's position in one of `holders`, which were found since Python last ran. */
+void lengths_add_found(struct lengths *lengths, const struct lengths *holders, PyObject *result);
 
 #endif

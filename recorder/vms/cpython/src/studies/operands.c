@@ -120,15 +120,10 @@ bool operands_read(struct operands *operands, const struct method *method, uint3
     return true;
 }
 
-/* A value that is computed here, such as a slice, is often meant to be longer each time. */
-size_t operands_as_roots(const struct operands *operands, const vm_frame *frame,
-                         struct root *roots) {
+size_t variables_as_roots(const struct operands *operands, const vm_frame *frame,
+                          struct root *roots) {
     const PyCodeObject *code = (PyCodeObject *)vm_frame_executable(frame);
     size_t count = 0;
-    for (uint32_t i = 0; i < operands->count; i++)
-        if (*operands->names[i])
-            roots[count++] = (struct root){vm_frame_local(frame, operands->first_slot + i),
-                                           operands->names[i], true};
     for (uint32_t i = 0; i < operands->variable_count; i++) {
         const struct variable *variable = &operands->variables[i];
         const char *name = plain_text(variable->name);
@@ -137,6 +132,18 @@ size_t operands_as_roots(const struct operands *operands, const vm_frame *frame,
                                                     : local_value(frame, (uint32_t)variable->local),
                           name, true, strcmp(name, "self") == 0 ? code->co_names : NULL};
     }
+    return count;
+}
+
+/* A value that is computed here, such as a slice, is often meant to be longer each time. */
+size_t operands_as_roots(const struct operands *operands, const vm_frame *frame,
+                         struct root *roots) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < operands->count; i++)
+        if (*operands->names[i])
+            roots[count++] = (struct root){vm_frame_local(frame, operands->first_slot + i),
+                                           operands->names[i], true};
+    count += variables_as_roots(operands, frame, roots + count);
     for (uint32_t i = 0; i < operands->count; i++)
         if (!*operands->names[i])
             roots[count++] =

@@ -26,4 +26,8 @@ bool operands_read(struct operands *operands, const struct method *method, uint3
 size_t operands_as_roots(const struct operands *operands, const vm_frame *frame,
                          struct root *roots);
 
+/* The same for its variables alone, which are still there once it has run. */
+size_t variables_as_roots(const struct operands *operands, const vm_frame *frame,
+                          struct root *roots);
+
 #endif

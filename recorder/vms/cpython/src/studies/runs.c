@@ -30,11 +30,10 @@ static bool is_recursive_call(const vm_frame *frame) {
     return false;
 }
 
-static void find_in_locals(struct run *run, const struct study *study, const vm_frame *frame,
-                           bool are_inputs) {
+static size_t locals_as_roots(const struct study *study, const vm_frame *frame, bool are_inputs,
+                              struct root *roots) {
     const PyCodeObject *code = study->method->code;
     uint32_t parameters = parameter_count(code);
-    struct root roots[MOST_ROOTS];
     size_t count = 0;
     for (uint32_t i = 0; i < (uint32_t)code->co_nlocalsplus && count < MOST_ROOTS; i++) {
         bool is_input =
@@ -45,7 +44,26 @@ static void find_in_locals(struct run *run, const struct study *study, const vm_
                 (struct root){value, plain_text(PyTuple_GET_ITEM(code->co_localsplusnames, i)),
                               is_input, code->co_names};
     }
-    lengths_find(&run->lengths, roots, count, growth_has_name, &study->growth);
+    return count;
+}
+
+static void find_in_locals(struct run *run, const struct study *study, const vm_frame *frame,
+                           bool are_inputs) {
+    struct root roots[MOST_ROOTS];
+    lengths_find(&run->lengths, roots, locals_as_roots(study, frame, are_inputs, roots),
+                 growth_has_name, &study->growth);
+}
+
+/* The lists that the run began with may be gone, so they are looked for again. */
+static void find_result_in_inputs(struct run *run, const struct study *study, const vm_frame *frame,
+                                  PyObject *result) {
+    struct root roots[MOST_ROOTS];
+    struct lengths holders = {.count = 0};
+    size_t count = study->subject == WHOLE_FUNCTION
+                       ? locals_as_roots(study, frame, true, roots)
+                       : variables_as_roots(&study->operands, frame, roots);
+    lengths_find(&holders, roots, count, NULL, NULL);
+    lengths_add_found(&run->lengths, &holders, result);
 }
 
 static void add_argument(struct run *run, PyObject *value) {
@@ -209,7 +227,10 @@ void run_end(struct run *run, struct study *study, const vm_frame *frame, PyObje
         lengths_find(&run->lengths, &(struct root){result, "the slice"}, 1, growth_has_name,
                      &study->growth);
     if (run->has_lengths) {
-        lengths_add_result(&run->lengths, study->takes_slice ? NULL : result);
+        PyObject *found = study->takes_slice ? NULL : result;
+        if (lengths_may_hold(&run->lengths, found))
+            find_result_in_inputs(run, study, frame, found);
+        lengths_add_result(&run->lengths, found);
         growth_add(&study->growth, &run->lengths, run->nanoseconds, study->runs_in_burst > 0);
     }
     if (run->may_repeat)

@@ -28,6 +28,7 @@ enum {
 #define CURED(name, advice) GROWS(name, advice, .info.reach = AT_LINE, .info.saving = 90)
 #define KEEP_POSITION                                                                              \
     "Carry on from the last position, or work out all the positions once, in a dict or a list."
+#define USE_INDEX "Put the items in a dict by what is searched for, once, and look each up there."
 #define LESS_WORK "Keep what was worked out before, and handle only what is new."
 
 /* An operation is written as the callee's name, or as the operator and the class that grows. */
@@ -63,6 +64,9 @@ static const struct cause_row
         .info.reach = AT_LINE | JITSTAT_REACH_AT_MOST),
     line_from_start = CURED("search from the start", KEEP_POSITION),
     function_from_start = GROWS("search from the start", KEEP_POSITION,
+        .info.reach = IN_METHOD, .info.saving = 90),
+    line_searches = CURED("search of a long list", USE_INDEX),
+    function_searches = GROWS("search of a long list", USE_INDEX,
         .info.reach = IN_METHOD, .info.saving = 90),
     growing_function = GROWS("function whose work grows", LESS_WORK,
         .info.reach = IN_METHOD | JITSTAT_REACH_AT_MOST),
@@ -131,6 +135,8 @@ static bool yields_to(size_t slot, size_t other, const struct verdict *verdicts)
 }
 
 static const struct cause_row *cure_for(const struct study *study, const struct length *what) {
+    if (what->is_found)
+        return study->subject == OPERATION ? &line_searches : &function_searches;
     if (what->is_result)
         return study->subject == OPERATION ? &line_from_start : &function_from_start;
     if (study->subject != OPERATION)
@@ -158,14 +164,18 @@ static void describe_growth(char *text, size_t size, const struct study *study,
     static const char *const runs[] = {"a call", "this line", "the loop"};
     const struct length *what = growth->what;
     const char *quote = strchr(what->path, ' ') ? "" : "`";
-    const char *unit = what->is_position ? "the value" : "a length of";
+    const char *unit = what->is_found ? "item" : what->is_position ? "the value" : "a length of";
     char before[96] = "";
     if (growth->low.length > 0)
         snprintf(before, sizeof before, "%s at %s %.0f but ",
                  format_duration(growth->low.nanoseconds).text, unit, growth->low.length);
-    snprintf(text, size, "%s%s%s (%s) keeps %s, and %s takes %s%s at %s %.0f", quote, what->path,
-             quote, what->class, growth->shrinks ? "shrinking" : "growing", runs[study->subject],
-             before, format_duration(growth->high.nanoseconds).text, unit, growth->high.length);
+    snprintf(text, size, "%s%s%s (%s) %s, and %s takes %s%s at %s %.0f", quote, what->path, quote,
+             what->class,
+             what->is_found    ? "is searched from its start each time"
+             : growth->shrinks ? "keeps shrinking"
+                               : "keeps growing",
+             runs[study->subject], before, format_duration(growth->high.nanoseconds).text, unit,
+             growth->high.length);
 }
 
 /* A loop's time is on all its lines, so each gets the miss. */
