@@ -77,8 +77,8 @@ enum activity activity_of_symbol(struct symbol symbol) {
     static const char *const functions[] = {
         [DOING_EXTERNAL] = "_ZN*4node*",
         [DOING_COMPILING] =
-            "*8internal8Compiler*|*Runtime_Compile*|*14ScriptCompiler*|*8internal6Parser*|"
-            "*BaselineBatchCompiler*|*MaglevConcurrentDispatcher*",
+            ("*8internal8Compiler*|*Runtime_Compile*|*14ScriptCompiler*|*8internal6Parser*|"
+             "*BaselineBatchCompiler*|*MaglevConcurrentDispatcher*"),
         [DOING_COLLECTING] = "*18IncrementalMarking*|*8internal7Sweeper*|*4Heap14CollectGarbage*",
         [DOING_LOGGING] = "*12V8FileLogger*|*8internal7LogFile*|*2IC7TraceIC*"};
     enum activity activity = symbol.name ? DOING_LOGGING : DOING_OTHER;

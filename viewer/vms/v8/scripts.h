@@ -25,9 +25,9 @@ struct scripts;
 struct scripts *scripts_new(struct output *output);
 void scripts_free(struct scripts *scripts);
 
-/* `name` and `text` are as the log escapes them. */
+/* Both texts are as the log escapes them. */
 void scripts_add(struct scripts *scripts, uint64_t id, struct trace_text name,
-                 struct trace_text text);
+                 struct trace_text escaped);
 struct script *scripts_find(struct scripts *scripts, uint64_t id);
 
 bool script_has_word(const struct script *script, uint32_t position, struct trace_text word);

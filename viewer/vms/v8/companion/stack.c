@@ -19,7 +19,9 @@ void v8_embedded_code_range(void *isolate, uintptr_t *start,
                             uintptr_t *size) __asm__("_ZN2v87Isolate20GetEmbeddedCodeRangeEPPKvPm");
 
 static uintptr_t word_at(uintptr_t frame, int index) {
-    return ((const volatile uintptr_t *)frame)[index]; /* NOLINT(performance-no-int-to-ptr) */
+    /* Callers have checked that the frame is on the stack. */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr,clang-analyzer-core.NullDereference) */
+    return ((const volatile uintptr_t *)frame)[index];
 }
 
 static bool is_frame(const struct stack *stack, uintptr_t frame, uintptr_t lowest) {

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,7 +82,8 @@ static void write_usage(struct watcher *watcher) {
     struct watched *watched = watcher->watched;
     uint64_t own = read_clock(CLOCK_THREAD_CPUTIME_ID);
     uint64_t thread = read_clock(watched->cpu_clock);
-    uint64_t known = known_cpu += own + thread - watcher->reported_cpu;
+    uint64_t more = own + thread - watcher->reported_cpu;
+    uint64_t known = atomic_fetch_add(&known_cpu, more) + more;
     uint64_t process = read_clock(CLOCK_PROCESS_CPUTIME_ID);
     watcher->reported_cpu = own + thread;
     uint64_t numbers[1 + USAGES] = {read_clock(CLOCK_MONOTONIC),
