@@ -105,9 +105,8 @@ void find_costly_callees(struct finder *finder) {
     double least = model->contents & HAS_SAMPLED_TIME ? LEAST_NANOSECONDS : 0;
     FOR_EACH_GROUP (group, &groups) {
         struct call call = call_in(group->heaviest, &callees);
-        if (group->weight < least)
+        if (group->weight < least || !call.cause)
             break;
-        call.cause = group->tag;
         if (call.cause->reach & TRACE_REACH_AT_MOST || may_loop_by_itself(finder, group->site) ||
             !is_reached_once(finder, group->heaviest))
             add_finding(finder, group, call);
