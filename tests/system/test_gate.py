@@ -128,6 +128,22 @@ def test_the_users_line_is_blamed_and_then_the_library(profile, old_unit):
         "deflate"]
 
 
+@pytest.mark.parametrize("helper, other, named", [
+    (410, 49, {"report", "helper", "render"}), (390, 51, {"report", "render", "other"})])
+def test_a_method_is_named_only_for_a_fair_part_of_the_move(tmp_path, helper, other, named):
+    def sampled(name, in_helper, in_render, in_other):
+        trace = Run()
+        render = trace.library("render"), trace.line("report")
+        return trace.until(
+            1, trace.cpu((in_helper + in_render + in_other) * MS), trace.ran(in_other),
+            trace.ran(in_helper, trace.library("helper"), *render),
+            trace.ran(in_render, *render)).save(tmp_path / name)
+
+    said = gate(sampled("new", 1 + helper, 1001 - helper, 1 + other), sampled("old", 1, 1, 1),
+                status=1)
+    assert {line.split()[2] for line in said.splitlines() if " under it " in line} == named
+
+
 def test_waits_and_allocations_are_blamed_too(profile):
     said = gate(profile(asleep=900, allocated=300), profile(), status=1)
     assert "your method report at app.x:12: wall time under it went from 300ms to 1.00s" in said

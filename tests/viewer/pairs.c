@@ -139,3 +139,25 @@ Test(pairs, the_wait_for_a_core_is_left_out_only_where_it_is_the_noise) {
     cr_expect_not(discounts(0.76, 0.05, false));
     cr_expect_not(discounts(1, 0.2, true));
 }
+
+/* Each pair's logarithm is 0.1 from 0, of which `left` remains without the wait for a core. */
+static struct judgement judged_with_queue(double left) {
+    struct pair pairs[40];
+    for (size_t i = 0; i < 40; i++) {
+        double wall = 1e9 * exp(0.1);
+        pairs[i].runs[i % 2] = (struct timing){2 * wall, 1, 0, 1, 2 * wall - 1e9 * exp(0.1 * left)};
+        pairs[i].runs[1 - i % 2] = (struct timing){2e9, 1, 0, 1, 1e9};
+    }
+    return pairs_judge(pairs, 40, 5, true);
+}
+
+Test(pairs, leaving_out_the_wait_must_narrow_the_interval_by_three_tenths) {
+    cr_expect(judged_with_queue(0.69).discounts_queue);
+    cr_expect_not(judged_with_queue(0.71).discounts_queue);
+}
+
+/* Trimming keeps 30 of the 40. The mixture reaches 20 at a t of 3.41. */
+Test(pairs, the_interval_is_no_wider_than_it_needs_to_be) {
+    double error = sqrt(40 * 0.1 * 0.1 / (30 * 29));
+    cr_expect_float_eq(log1p(judged_with_queue(1).wall.high / 100) / error, 3.41, 0.02);
+}
