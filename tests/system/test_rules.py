@@ -175,6 +175,15 @@ def test_a_callee_words_only_repeated_work(run, findings):
     assert [row["advice"] for row in findings()] == ["Cure it."]
 
 
+@pytest.mark.parametrize("collecting, first", [(599, "grows"), (601, "collector")])
+def test_growth_overtakes_an_upper_bound_under_three_times_its_gain(run, findings, collecting,
+                                                                    first):
+    site = run.line("f")
+    run.until(1000, run.ran(200, site), run.ran(collecting, tier=run.tier("gc", GC)),
+              cause_at(run, site, "grows", kind="growth"))
+    assert findings()[0]["what"] == first
+
+
 def test_a_cause_takes_a_wait_before_the_general_rule_does(run, findings):
     run.source("app.x", text=SOURCE)
     site = run.line("<main>", 3)

@@ -4,7 +4,8 @@
 
 const struct labels *labels_define(struct model *model, const struct trace_labels *defined) {
     size_t size = sizeof(struct labels) + (defined->phases.size + 1) * sizeof(char *);
-    g_autofree struct labels *labels = g_malloc0(size);
+    g_autoptr(GArray) bytes = g_array_set_size(g_array_new(FALSE, TRUE, 1), (guint)size);
+    struct labels *labels = (struct labels *)(void *)bytes->data;
     labels->thread = defined->thread.size > 0 ? model_intern(model, defined->thread) : NULL;
     for (size_t i = 0; i < defined->phases.size; i++)
         labels->phases[i] = model_intern(model, defined->phases.items[i]);
