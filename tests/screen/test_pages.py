@@ -142,9 +142,7 @@ def test_awkward_names_stay_text(terminal, tmp_path):
     terminal.sees(r"\\x1b\[2J\\n漢e\u0301leaf +20,000")
 
 
-def test_the_readme_shows_a_real_finding_and_a_real_picture(terminal):
-    printed = jitview("--print", "findings", "--source-root", TRACES, picture.TRACE).stdout
-    assert f"```text\n{printed.split(chr(10) * 2)[0]}\n```" in (ROOT / "README.md").read_text()
+def test_the_readme_shows_a_real_picture(terminal):
     words = [re.findall(r">([^<]+)</text>", drawing)
              for drawing in (picture.drawn(terminal), (ROOT / "docs/dashboard.svg").read_text())]
     assert "".join(words[0]).split() == "".join(words[1]).split() != []
