@@ -6,7 +6,7 @@ import pytest
 
 import picture
 from producer import MS, Producer, with_everything, with_hits
-from support import ROOT, TRACES, all_views, jitview, report
+from support import ROOT, TRACES, all_views, report
 
 
 def test_the_overview_leads_to_the_line_and_the_cause(terminal, sample, tmp_path):

@@ -284,7 +284,7 @@ bool export_pprof(FILE *out, const struct model *model, struct lens lens, GError
     if (lens.measure != MEASURE_CPU && !lens_has_data(model, lens))
         return FAIL(error, "the trace has no samples of %s", measures[lens.measure].noun);
     /* What pprof shows by default. */
-    int first = has_type(model, lens.measure) ? lens.measure : 0;
+    int first = has_type(model, lens.measure) ? (int)lens.measure : 0;
     while (first < TYPES && !has_type(model, first))
         first++;
     if (first == TYPES)

@@ -100,7 +100,7 @@ static const char *heaviest_wait(const struct model *model) {
         times[kind] += wait->is_idle ? 0 : (double)wait->tally.value;
         heaviest = times[kind] > times[heaviest] ? kind : heaviest;
     }
-    return purposes[heaviest];
+    return purposes[MIN(heaviest, TRACE_TIER_OTHER_WAIT)];
 }
 
 const char *describe_waiting(struct arena *arena, const struct model *model) {
