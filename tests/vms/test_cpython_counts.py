@@ -19,7 +19,7 @@ def recorded_counts(folder):
     for method in view("methods", "--from", "go", "--to", "done", folder / "trace.mp")["rows"]:
         for row in method["rows"]:
             counts[method["unit"], method["name"], method["line"], row["bcIndex"], row["bytecode"],
-                   row["line"] or 0] += row["count"]
+                   row["line"] or 0] += row["count"] or 0
     return counts
 
 

@@ -72,7 +72,7 @@ def test_a_search_that_starts_again_each_time(version, tmp_path):
                 if not any(other == number for other in kept):
                     kept.append(number)
         text, nodes = "some words\\n" * 15_000, [object() for _ in range(6000)]
-        for position in range(0, len(text), 9): line_at(text, position)
+        for position in range(0, len(text), 5): line_at(text, position)
         for node in nodes: place(nodes, node)
         distinct(range(4500))
     """)

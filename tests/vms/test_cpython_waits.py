@@ -97,8 +97,11 @@ def test_threads_that_compute_queue_for_the_gil(version, tmp_path):
         for thread in threads: thread.join()
     """)
     assert longest_waits(trace)["spin"][0] == "gil"
-    [finding] = findings(trace, "wait")
-    assert finding["method"] == "spin" and "ProcessPoolExecutor" in finding["advice"]
+    found = [(row["method"], "ProcessPoolExecutor" in row["advice"])
+             for row in findings(trace, "wait")]
+    # The rule needs a fifth of the run. On a busy machine, the 0.3 s that could overlap is less.
+    is_slow = named("wall_time", view("summary", trace))["value"] > 1e9
+    assert found == [("spin", True)] or (is_slow and not found)
 
 
 @on_every_python

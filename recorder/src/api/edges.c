@@ -32,6 +32,7 @@ static bool open_next_segment(struct ring *ring) {
         session_leave();
         session_pass_on_output(true);
     } else if (waiting > 0) {
+        spans_note_filling();
         bell_ring();
     }
     if (state != RUNNING)

@@ -129,7 +129,15 @@ uint32_t spans_drain(struct thread *thread) {
     return ring->lane.depth;
 }
 
+static atomic_bool is_any_filling;
+
+void spans_note_filling(void) {
+    is_any_filling = true;
+}
+
 void spans_drain_filling(void) {
+    if (!atomic_exchange(&is_any_filling, false))
+        return;
     FOR_EACH_THREAD (thread)
         if (thread->ring && ring_backlog(thread->ring, published(thread->ring)) >= SEGMENT / 2)
             spans_drain(thread);

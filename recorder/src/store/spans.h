@@ -15,6 +15,9 @@ uint32_t spans_drain(struct thread *thread);
 /* Drains the rings that are filling up. */
 void spans_drain_filling(void);
 
+/* Says that a ring has filled a segment, which spares a look at every idle thread's. No lock. */
+void spans_note_filling(void);
+
 /* Writes the thread's name, if it has spans for the name to go with. */
 void spans_rename(struct thread *thread);
 
