@@ -44,7 +44,7 @@ def summarise(label, factors):
 
 
 def cpython_cures(folder):
-    """These programs were written after the rules. Estimates are taken as they are printed."""
+    """These programs were written after the estimates. Estimates are taken as they are printed."""
     factors = []
     for name, (cause, needs) in json.loads(run([executable("3.14"), CURES]).stdout).items():
         if not is_chosen(name):

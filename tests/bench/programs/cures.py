@@ -2,7 +2,7 @@
 
 usage: cures.py [JOB [cured]]       prints the job's nanoseconds, or lists the jobs
 
-No rule and no cost was fitted to these. Each mixes its fault with some other work.
+No estimate was fitted to these. Each mixes its fault with some other work.
 """
 
 import asyncio
@@ -210,6 +210,18 @@ def stock(cured):
             counts[number]
         except KeyError:
             missing += 1
+
+
+@job("array that is copied to grow", needs="numpy")
+def readings(cured):
+    numpy, pieces = sys.modules["numpy"], []
+    series = piece = numpy.ones(8)
+    for _ in range(12_000):
+        if cured:
+            pieces.append(piece * 2)
+        else:
+            series = numpy.append(series, piece * 2)
+    numpy.concatenate([series, *pieces])
 
 
 def frame(rows):

@@ -52,9 +52,11 @@ static const struct {
     {"@(sorted|list.sort|min|max)",
         CURED("sorted again as it grows", "Keep it in order with `heapq` or `bisect`, or sort once at the end.")},
     {"concat",
-        CURED("DataFrame that is copied to grow", "Gather the pieces in a list, and call `concat` once after the loop.")},
+        GROWS("DataFrame that is copied to grow", "Gather the pieces in a list, and call `concat` once after the loop.",
+            .info.reach = AT_LINE | JITSTAT_REACH_AT_MOST)},
     {"deepcopy",
-        CURED("deepcopy of what grows", "Copy only the part that will change, or change it in place.")},
+        GROWS("deepcopy of what grows", "Copy only the part that will change, or change it in place.",
+            .info.reach = AT_LINE | JITSTAT_REACH_AT_MOST)},
     {"*", GROWS("line whose work grows", LESS_WORK, .info.reach = AT_LINE | JITSTAT_REACH_AT_MOST)},
 };
 
