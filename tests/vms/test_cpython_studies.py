@@ -71,10 +71,10 @@ def test_a_search_that_starts_again_each_time(version, tmp_path):
             for number in numbers:
                 if not any(other == number for other in kept):
                     kept.append(number)
-        text, nodes = "some words\\n" * 15_000, [object() for _ in range(6000)]
+        text, nodes = "some words\\n" * 15_000, [object() for _ in range(8000)]
         for position in range(0, len(text), 5): line_at(text, position)
         for node in nodes: place(nodes, node)
-        distinct(range(4500))
+        distinct(range(6000))
     """)
     found = {row["method"]: row for row in findings(trace, *STUDIED)}
     assert set(found) == {"line_at", "place", "distinct"}
@@ -97,10 +97,14 @@ def test_what_shrinks_counts_too(tmp_path):
         def scan(text):
             while text:
                 text = text[13:]
-        drain(list(range(70_000))), scan("abcdefghijklm" * 45_000)
+        def escapes(text, octal=__import__("re").compile("[0-7]{3}")):
+            for position in range(0, len(text), 8):
+                octal.search(text, position)
+        drain(list(range(90_000))), scan("abcdefghijklm" * 50_000), escapes("x" * 36_000)
     """)
     found = {row["method"]: row for row in findings(trace, *STUDIED)}
     assert "`queue` (list) keeps shrinking" in found["drain"]["evidence"]
+    assert "that is left (str) keeps shrinking" in found["escapes"]["evidence"]
     assert "deque" in found["drain"]["advice"] and "position" in found["scan"]["advice"]
 
 

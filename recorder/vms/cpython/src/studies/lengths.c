@@ -190,6 +190,19 @@ void lengths_add_result(struct lengths *lengths, PyObject *result) {
                                                          .class = "int"};
 }
 
+void lengths_add_rest(struct lengths *lengths, PyObject *text, PyObject *position) {
+    Py_ssize_t start = text && position && is_text(text) ? as_position(position) : 0;
+    if (start <= 0 || object_length(text) - start < SHORTEST_TEXT || lengths->count == MOST_LENGTHS)
+        return;
+    struct length *rest = &lengths->all[lengths->count++];
+    *rest = (struct length){.key = 1,
+                            .length = object_length(text) - start,
+                            .is_named = true,
+                            .is_input = true,
+                            .path = "the text that is left"};
+    snprintf(rest->class, sizeof rest->class, "%s", PyUnicode_Check(text) ? "str" : "bytes");
+}
+
 static bool is_searched(const struct length *length) {
     enum { SHORTEST = 200, LONGEST = 100 * 1000 };
     return length->is_sequence && length->is_named && length->length >= SHORTEST &&

@@ -106,7 +106,13 @@ static bool can_use_credit(const struct study *study, bool (*is_hot)(const struc
            study->credit < MOST_CREDIT_NS + cost_of_burst(study);
 }
 
-/* A new study starts at once, since what grows is short only at first. */
+/* What grows is short only at first, so a young study needs no more than its own credit. */
+static bool may_watch(const struct study *study) {
+    enum { RUNS_WHILE_YOUNG = 1000 };
+    return study->runs < RUNS_WHILE_YOUNG || jitstat_may_probe();
+}
+
+/* A new study starts at once. */
 void watch_attend(uint64_t nanoseconds, bool (*is_hot)(const struct heat *heat)) {
     uint64_t takers = 0;
     for (size_t slot = 0; slot < MOST_STUDIES; slot++) {
@@ -123,7 +129,7 @@ void watch_attend(uint64_t nanoseconds, bool (*is_hot)(const struct heat *heat))
             continue;
         if (!is_hot(&study->heat))
             watch_end_burst(study);
-        else if (!study->is_watched && jitstat_may_probe() &&
+        else if (!study->is_watched && may_watch(study) &&
                  (!study->open || study->credit >= LEAST_CREDIT_NS + cost_of_burst(study)))
             begin_burst(study);
     }

@@ -47,12 +47,13 @@ static struct stall {
 static size_t stall_count;
 
 /* A blocking call is changed where it is made, and a computation where a coroutine starts it.
- * The wait for a new thread to start is part of the cure, `to_thread`, so it does not count. */
+ * Handing work to a thread is the cure, so a wait for that thread to start does not count. */
 void stalls_see(const struct trail *trail) {
     static size_t next;
     const struct step *chosen = NULL;
     for (const struct step *step = trail->steps; step < trail->steps + trail->count; step++) {
-        if (PyUnicode_CompareWithASCIIString(step->code->co_qualname, "Thread.start") == 0)
+        if (PyUnicode_CompareWithASCIIString(step->code->co_qualname,
+                                             "BaseEventLoop.run_in_executor") == 0)
             return;
         if (PyUnicode_CompareWithASCIIString(step->code->co_qualname, "Handle._run") == 0) {
             if (chosen)
