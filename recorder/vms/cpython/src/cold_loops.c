@@ -7,18 +7,19 @@
 
 enum { MOST_LOOPS = 64, FEWEST_SAMPLES = 16, MOST_LINES = 64, LEAST_PERCENT = 10 };
 
-#define LOOP                                                                                       \
-    .info.reach = JITSTAT_REACH_LINE | JITSTAT_REACH_UNCOMPILED | JITSTAT_REACH_NOT_NATIVE |       \
-                  JITSTAT_REACH_AT_MOST
+enum {
+    IN_LOOP = JITSTAT_REACH_LINE | JITSTAT_REACH_UNCOMPILED | JITSTAT_REACH_NOT_NATIVE |
+              JITSTAT_REACH_AT_MOST
+};
 
 /* clang-format off */
 static const struct cause_row
     never_compiled = CAUSE("loop never compiled",
         "The JIT is on, but the whole loop runs in the interpreter.",
-        "Write that line without it, or move it out of the loop.", LOOP),
+        "Write that line without it, or move it out of the loop.", .info.reach = IN_LOOP),
     keeps_leaving = CAUSE("loop keeps leaving its trace",
         "The loop was compiled, but much of its time is still in the interpreter.",
-        "Write that line another way, which does the same each time and raises nothing, or move it out of the loop.", LOOP);
+        "Write that line another way, which does the same each time and raises nothing, or move it out of the loop.", .info.reach = IN_LOOP);
 /* clang-format on */
 
 /* A loop, with the samples whose innermost frame was in it and in no loop inside it. */

@@ -11,7 +11,8 @@ static int choice(PyObject *given, bool otherwise) {
 }
 
 static bool is_set_to(const char *variable, const char *value) {
-    return getenv(variable) && strcmp(getenv(variable), value) == 0;
+    const char *setting = getenv(variable);
+    return setting && strcmp(setting, value) == 0;
 }
 
 /* Each is True, False, or None to ask the environment. */

@@ -33,7 +33,7 @@ static bool name_function(struct guard *guard, const PyCFunctionObject *function
                           size_t size) {
     const PyMethodDef *definition =
         guard_can_read(guard, function, sizeof *function) ? function->m_ml : NULL;
-    if (!guard_can_read(guard, definition, sizeof *definition))
+    if (!definition || !guard_can_read(guard, definition, sizeof *definition))
         return false;
     char buffer[64];
     const char *owner = guard_text(guard, function->m_module, buffer, sizeof buffer);

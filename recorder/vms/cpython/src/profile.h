@@ -11,7 +11,7 @@ struct profile_options {
     struct lease lease;
 };
 
-void profile_start(struct profile_options options);
+void profile_start(struct profile_options wanted);
 
 /* Reports what has been found so far, as before the process ends. It needs the GIL. */
 void profile_report(void);

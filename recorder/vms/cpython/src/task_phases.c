@@ -49,7 +49,7 @@ static bool is_node(struct guard *guard, const PyObject *node, const char *class
 static const PyObject *value_in(struct guard *guard, const PyContext *context) {
     const PyHamtObject *trie =
         guard_is_object(guard, context, sizeof *context) ? context->ctx_vars : NULL;
-    if (!variable || !guard_is_object(guard, trie, sizeof *trie))
+    if (!variable || !trie || !guard_is_object(guard, trie, sizeof *trie))
         return NULL;
     uint64_t wide_hash = (uint64_t)((PyContextVar *)variable)->var_hash;
     uint32_t hash = (uint32_t)(wide_hash ^ wide_hash >> 32);

@@ -14,7 +14,7 @@ struct lease {
 };
 
 /* With no function, only the lease is watched. */
-void ticks_start(void (*tick)(void), struct lease lease);
+void ticks_start(void (*function)(void), struct lease new_lease);
 void ticks_stop(void);
 
 #endif

@@ -28,7 +28,7 @@ struct trail *trail_begin(const PyThreadState *thread, uint64_t nanoseconds);
 void trail_end(struct trail *trail, bool is_whole);
 
 /* Says who is to be given each trail. NULL drops them. */
-void trails_deliver_to(void (*visit)(const struct trail *trail));
+void trails_deliver_to(void (*function)(const struct trail *trail));
 
 /* Delivers those that have ended, in no order. It needs the GIL. */
 void trails_take(void);

@@ -37,7 +37,8 @@ static const PyObject *lock_at(struct guard *guard, const struct stop *stop, int
     PyObject *object = guard_can_read(guard, stop->frame->localsplus + index, sizeof(void *))
                            ? vm_frame_local(stop->frame, index)
                            : NULL;
-    if (guard_is_object(guard, object, sizeof(PyCFunctionObject)) && PyCFunction_CheckExact(object))
+    if (object && guard_is_object(guard, object, sizeof(PyCFunctionObject)) &&
+        PyCFunction_CheckExact(object))
         object = ((PyCFunctionObject *)object)->m_self;
     const PyTypeObject *type = guard_class(guard, object, sizeof *object);
     const char *class = type ? guard_string(guard, type->tp_name) : NULL;
