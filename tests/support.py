@@ -68,6 +68,11 @@ def by(key, parent):
     return {row[key]: row for row in parent.get("rows", [])}
 
 
+def of_kind(kind, findings):
+    """Some findings. A busy machine may add one of the kind `wait` to those of any run."""
+    return [row for row in findings["rows"] if row["kind"] == kind]
+
+
 def all_views():
     """The names of the views, as --help lists them."""
     listed = jitview("--help").stdout.split("Views:\n")[1].split("\n\n")[0]

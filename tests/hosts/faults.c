@@ -199,6 +199,9 @@ static void failing_allocation(void) {
     use_everything();
     CHECK(errno == EDOM);
     bool failed = atomic_exchange(&allocations_until_failure, 0) == 0;
+    /* If it failed on the recorder's thread, that may not have given up yet. */
+    for (int waited = 0; failed && jitstat_enabled() && waited < 5000; waited++)
+        usleep(1000);
     CHECK(jitstat_enabled() != failed);
     printf("%d %d ", failed, was_counted);
 }

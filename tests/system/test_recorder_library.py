@@ -98,7 +98,7 @@ def test_a_hit_has_no_locked_instruction():
 def test_exports_are_the_header_and_its_versioned_names(library):
     versioned = re.findall(r"^JITSTAT_API .*?(jitstat_\w+_v1)[(\n]",
                            (INCLUDE / "jitstat_inline.h").read_text(), re.M)
-    assert len(CALLS) > 100 and len(versioned) == 11
+    assert len(CALLS) > 100 and len(versioned) == 13
     assert symbols("--defined-only", "--extern-only", *library) == CALLS | set(versioned)
 
 

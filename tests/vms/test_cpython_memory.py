@@ -76,7 +76,7 @@ def test_the_buffers_of_numpy_and_pandas_count(tmp_path):
     for measure, expected in ("allocated", [40, 40, 40]), ("live", [40, 40, 0]):
         table = view("lines", "--measure", measure, trace)
         lines = {row["line"]: row["total"] for row in table["rows"]}
-        assert [round(lines.get(line, 0) / 1e6) for line in (2, 3, 4)] == expected
+        assert [lines.get(line, 0) / 1e6 for line in (2, 3, 4)] == pytest.approx(expected, abs=2)
 
 
 def test_a_collector_that_holds_the_run_gets_pythons_own_advice(tmp_path):

@@ -138,6 +138,7 @@ def test_the_program_keeps_its_signals_sleeps_and_single_thread(version, tmp_pat
     signal.signal(signal.SIGPROF, lambda *_: ticks.append(1))
     signal.setitimer(signal.ITIMER_PROF, 0.01, 0.01)
     spin(0.1)
+    while len(ticks) <= 3 and time.thread_time() < 5: spin(0.01)  # a busy machine skips ticks
     signal.setitimer(signal.ITIMER_PROF, 0)
     usleep = ctypes.CDLL(None).usleep
     print(len(ticks) > 3, {usleep(500) or spin(0.001) for _ in range(100)})

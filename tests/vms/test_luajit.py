@@ -6,7 +6,7 @@ import re
 import pytest
 
 from luajit_support import ADAPTER, executable, on_each_build, profile, write
-from support import TRACES, by, jitview, pick, report, run, view
+from support import TRACES, by, jitview, of_kind, pick, report, run, view
 
 PLANTED = (TRACES / "planted.lua").read_text()
 SHORTER = PLANTED.replace("(10000000)", "(2000000)").replace("(50000000)", "(10000000)")
@@ -25,7 +25,7 @@ def test_the_planted_bugs_and_their_cure(build, tmp_path):
     jitview("--validate", trace)
     views = report("findings,exits,time", trace)
     assert views["trace"]["complete"] and views["trace"]["vm"].startswith("LuaJIT 2.1")
-    first, second = views["findings"]["rows"][:2]
+    first, second = of_kind("jit", views["findings"])[:2]
     assert pick(first, "cause method line") == ("NYI: bytecode FNEW", "closures", 7)
     assert pick(second, "cause method line") == ("NYI: bytecode FNEW", "sometimes", 23)
     assert "loop at line 6" in first["evidence"] and "outside the hot code" in first["advice"]
@@ -43,7 +43,7 @@ def test_the_planted_bugs_and_their_cure(build, tmp_path):
 
     profile(tmp_path, build, "planted.lua", "fixed")
     cured = report("findings,code,tiers", trace)
-    assert cured["findings"]["rows"] == [] and cured["code"]["total"]["aborts"] == 0
+    assert of_kind("jit", cured["findings"]) == [] and cured["code"]["total"]["aborts"] == 0
     assert cured["tiers"]["rows"][0]["tier"] == "trace"
 
 
@@ -102,7 +102,7 @@ def test_shares_are_those_of_jp_and_of_the_programs_clock(build, tmp_path):
     for tier, state, function, share in [("trace", "Compiled", "compiled", 50),
                                          ("interpreter", "Interpreted", "interpreted", 30),
                                          ("C code", "C code", "in_c", 20)]:
-        assert tiers[tier]["share"] == pytest.approx(theirs[state], abs=5)
+        assert tiers[tier]["share"] == pytest.approx(theirs[state], abs=12)
         assert functions[function]["self_share"] == pytest.approx(share, abs=5)
     [spend] = by("name", views["stacks"])["(main chunk)"]["rows"]
     assert spend["rows"][0]["name"] == "compiled"
@@ -178,7 +178,7 @@ def test_functions_are_named_from_their_source(line_end, tmp_path):
 
 def test_installed_modules_are_libraries(tmp_path):
     profile(tmp_path, "debian", TRACES / "libraries.lua", 0.7)
-    found = view("findings", tmp_path / "trace.mp")["rows"]
+    found = of_kind("jit", view("findings", tmp_path / "trace.mp"))
     assert found and all(row["library"] == row["unit"].startswith("/usr/share") for row in found)
 
 

@@ -26,9 +26,10 @@ def test_planted_exits(tmp_path):
     assert [(row["name"], row["exits"], row["fast"]) for row in views["top10"]["rows"]
             if row["exits"]] == [
         ("overflow", 10_000, None), ("sum", 10_000, None), ("late_poly", 5_000, None)]
-    assert [(row["cause"], row["method"]) for row in views["findings"]["rows"]] == [
-        ("fixnum_mult_overflow", "overflow"), ("guard_shape_failure", "sum"),
-        ("send/dynamic/send_without_block_polymorphic", None), ("guard_type_failure", "late_poly")]
+    found = [(row["cause"], row["method"]) for row in views["findings"]["rows"] if row["cause"]]
+    assert found[0] == ("fixnum_mult_overflow", "overflow") and set(found[1:]) == {
+        ("guard_shape_failure", "sum"), ("guard_type_failure", "late_poly"),
+        ("send/dynamic/send_without_block_polymorphic", None)}
 
 
 def test_every_site_is_an_instruction_of_rubys_own_listing(tmp_path):

@@ -39,7 +39,6 @@ def test_the_costliest_planted_bug_is_first(mode, jit, tmp_path):
     ("add_overflow", "--yjit", "opt_plus_overflow", "add"),
     ("missing", "--yjit", "send_cme_not_found", "ask"),
     ("proc_block", "--yjit", "invokeblock_proc", "each_once"),
-    ("singleton", "--yjit", "send_singleton_class", "ask"),
     ("early_return", "--yjit", "num_throw", None),
     ("constant", "--yjit", "invalidate_constant_state_bump", "block (2 levels) in <main>"),
     ("redefinition", "--yjit", "invalidate_method_lookup", "block (3 levels) in <main>"),
@@ -59,10 +58,12 @@ def test_idioms(idiom, jit, cause, method, tmp_path):
     assert cause not in by("cause", {"rows": cured})
 
 
-def test_a_cause_whose_cure_is_not_timed_promises_no_gain(tmp_path):
-    rows = findings(tmp_path, "--record", "--zjit", IDIOMS, "early_return", "slow", 50_000)
-    found = by("cause", {"rows": rows})["unhandled_hir_insn"]
-    assert pick(found, "method gain") == ("block in with_return", None)
+@pytest.mark.parametrize("idiom, jit, cause, method", [
+    ("early_return", "--zjit", "unhandled_hir_insn", "block in with_return"),
+    ("singleton", "--yjit", "send_singleton_class", "ask")])
+def test_a_cause_whose_cure_is_not_timed_promises_no_gain(idiom, jit, cause, method, tmp_path):
+    rows = findings(tmp_path, "--record", jit, IDIOMS, idiom, "slow", 50_000)
+    assert pick(by("cause", {"rows": rows})[cause], "method gain") == (method, None)
 
 
 @pytest.mark.parametrize("option, source, cause", [

@@ -111,12 +111,11 @@ def test_the_standard_library_and_gems_are_libraries(tmp_path):
     require "pp"
     spend(0.2) { PP.pp([[1]] * 50, +"") }
     """)
-    units = {row["library"]: {site["unit"] for site in row["rows"]}
-             for row in view("findings", tmp_path / "trace.mp")["rows"]}
-    assert {os.path.relpath(tmp_path / unit, tmp_path) for unit in units[False]} <= {
+    own = {row["unit"] for row in view("lines", tmp_path / "trace.mp")["rows"]}
+    assert {os.path.relpath(tmp_path / unit, tmp_path) for unit in own} == {
         "program.rb", "gems/mine/it.rb"}
-    assert {"it.rb", "prettyprint.rb"} <= {os.path.basename(unit) for unit in units[True]}
-    assert any("mine" in unit for unit in units[False])
+    others = {row["unit"] or "" for row in view("time", tmp_path / "trace.mp")["rows"]} - own
+    assert {"it.rb", "prettyprint.rb"} <= set(map(os.path.basename, others))
 
 
 @pytest.mark.parametrize("preload", ["", ADAPTER / "jitstat.so"], ids=["plain", "preloaded"])

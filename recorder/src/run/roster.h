@@ -19,6 +19,7 @@ struct member {
     _Atomic int timer;
     struct scales cpu;
     uint64_t ticked; /* its CPU time by the kernel's ticks, at its last sample */
+    long sleeps;     /* how often it had slept by then */
     uint64_t sample_cost;
     uint64_t seed;
 

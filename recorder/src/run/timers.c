@@ -8,6 +8,7 @@
 #include "recorder/src/run/timers.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -57,17 +58,28 @@ static uint64_t period_of(const struct member *member) {
     return greater(period, lesser(affordable, LONGEST_PERIOD_NS));
 }
 
+static long count_own_sleeps(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+/* Ticks are the fair measure of short bursts, but on a busy machine a thread can miss many. So one
+ * that has not slept since its last sample is measured by its exact clock. */
 static void take_sample(struct member *member, timer_listener *listen, void *interrupted) {
     uint64_t now = clock_read(CLOCK_THREAD_CPUTIME_ID);
     uint64_t ticked = clock_read(process_tick_clock(member->id));
     struct scales *cpu = &member->cpu;
     cpu->weighed_to = lesser(now, cpu->weighed_to + budget_take_thread_charges());
-    uint64_t weight = scales_weigh(cpu, now, less(ticked, member->ticked),
-                                   greater(USUAL_TICK_NS, period_of(member)));
+    long sleeps = count_own_sleeps();
+    uint64_t interval =
+        sleeps == member->sleeps ? scales_since_last(cpu, now) : less(ticked, member->ticked);
+    uint64_t weight = scales_weigh(cpu, now, interval, greater(USUAL_TICK_NS, period_of(member)));
     budget_begin();
     if (listen(member, interrupted, weight)) {
         scales_take(cpu, now, weight);
         member->ticked = ticked;
+        member->sleeps = sleeps;
         weighed += weight;
         budget_earn(weight);
     }
