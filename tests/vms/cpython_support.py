@@ -13,18 +13,24 @@ PROGRAMS = Path(__file__).parent / "cpython"
 VERSIONS = ["3.12", "3.13", "3.14", "3.15"]
 QUIET = {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": ADAPTER}
 
-# These run for a set CPU time by the program's own clock, however loaded the machine is.
+# These run for a set CPU time by the program's own clock, however loaded the machine is. They read that clock
+# seldom: a thread that reads it all the time gives up a shared core between the kernel's ticks, and
+# so can miss many in a row.
 CLOCKS = """
     import time
     def spin(seconds):
         end, total = time.thread_time() + seconds, 0
-        while time.thread_time() < end:
-            for number in range(1000):
-                total = (total + number) % 1000
+        while (left := end - time.thread_time()) > 0:
+            due = time.monotonic() + left
+            while time.monotonic() < due:
+                for number in range(1000):
+                    total = (total + number) % 1000
     def run_for(seconds, work):
         end = time.thread_time() + seconds
-        while time.thread_time() < end:
-            work()
+        while (left := end - time.thread_time()) > 0:
+            due = time.monotonic() + left
+            while time.monotonic() < due:
+                work()
 """
 
 on_every_python = pytest.mark.parametrize("version", VERSIONS)

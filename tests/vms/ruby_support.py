@@ -37,12 +37,13 @@ DOUBLE = """
     100.times { double(2) }
 """
 
-# spend(seconds) { } runs the block again and again for that much CPU time.
+# spend(seconds) { } runs the block again and again for that much CPU time. Like the helpers
+# for CPython, it seldom reads the CPU clock.
 SPEND = """
     def now = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
     def spend(seconds)
       stop = now + seconds
-      yield while now < stop
+      while (left = stop - now) > 0 do due = wall + left; yield while wall < due end
     end
     def count
       i = x = 0
@@ -51,6 +52,7 @@ SPEND = """
         i += 1
       end
     end
+    def wall = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 """
 
 

@@ -13,8 +13,10 @@ SPIN = """
     import time
     def spin(seconds, work=lambda: sum([i * i for i in range(300)])):
         end = time.thread_time() + seconds
-        while time.thread_time() < end:
-            work()
+        while (left := end - time.thread_time()) > 0:
+            due = time.monotonic() + left
+            while time.monotonic() < due:
+                work()
 """
 
 

@@ -70,7 +70,7 @@ def test_samples_are_at_the_lines_and_tiers_that_jfr_prints(planted):
         method = by("name", views["time"])["Planted.sumAreas([LPlanted$Shape;)J"]
         assert {row["line"]: row["samples"] for row in method["rows"] if row["samples"]} == lines
     tiers = shown["imported"]["tiers"]
-    assert tiers["total"]["samples"] == len(frames)
+    assert sum(row["samples"] for row in tiers["rows"] if "lost" not in row["tier"]) == len(frames)
     assert by("tier", tiers)["C1 or C2"]["samples"] == sum(
         frame["type"] in ("JIT compiled", "Inlined") for frame in frames)
 

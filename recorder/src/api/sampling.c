@@ -17,6 +17,12 @@ _Static_assert((int)JITSTAT_TIER_COMPILER == TRACE_TIER_COMPILER &&
 
 jitstat_tier jitstat_define_tier(const char *name, jitstat_tier_kind kind) {
     struct trace_event event = {.kind = TRACE_TIER, .tier = {trace_text_of(name), kind}};
+    /* A sample may come in a signal handler, which is too late to warn of a lack of memory. */
+    if (session_enter()) {
+        if (!sample_buffer_prepare())
+            state_give_up(OUT_OF_MEMORY);
+        session_leave();
+    }
     return (jitstat_tier){event.tier.kind < TRACE_FIRST_WAIT ? session_define(&event) : 0};
 }
 
