@@ -30,7 +30,7 @@ def thawed(frozen, folder):
 
 
 def test_there_are_frozen_traces():
-    assert {path.parent.name for path in FROZEN} == {"1.0", "1.1"} and len(FROZEN) >= 14
+    assert {path.parent.name for path in FROZEN} == {"1.0", "1.1", "1.2"} and len(FROZEN) >= 16
 
 
 @pytest.mark.parametrize("frozen", FROZEN, ids=lambda path: f"{path.parent.name}/{path.name}")

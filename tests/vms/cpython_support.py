@@ -13,9 +13,9 @@ PROGRAMS = Path(__file__).parent / "cpython"
 VERSIONS = ["3.12", "3.13", "3.14", "3.15"]
 QUIET = {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": ADAPTER}
 
-# These run for a set CPU time by the program's own clock, however loaded the machine is. They read that clock
-# seldom: a thread that reads it all the time gives up a shared core between the kernel's ticks, and
-# so can miss many in a row.
+# These run for a set CPU time by the program's own clock, however loaded the machine is. They read
+# that clock seldom: a thread that reads it all the time gives up a shared core between the kernel's
+# ticks, and so can miss many in a row.
 CLOCKS = """
     import time
     def spin(seconds):
