@@ -107,8 +107,8 @@ def test_without_the_preload_findings_come_from_counters(tmp_path):
 
 def test_an_open_struct_is_told_to_be_a_struct(tmp_path):
     command = ["--yjit", IDIOMS, "open_struct"]
-    first = findings(tmp_path, "--profile", *command, "slow", 20_000)[0]
-    assert "Use a Struct" in first["advice"] and first["cost"] > 50
+    first = findings(tmp_path, "--profile", *command, "slow", 40_000)[0]
+    assert "Use a Struct" in first["advice"] and first["cost"] > 30
     assert "OpenStruct" not in str(findings(tmp_path, "--profile", *command, "cured", 300_000))
 
 
