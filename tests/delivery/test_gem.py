@@ -54,6 +54,7 @@ def test_from_a_gemfile_under_bundle_exec(repository, tmp_path):
 def test_from_a_file(repository, tmp_path):
     inside = shell_with("3.3", tmp_path)
     inside("gem", "build", ".gemspec", "--output", tmp_path / "jitstat.gem", cwd=repository)
-    inside("gem", "install", "--local", "--no-document", "--bindir", "gems/bin", "jitstat.gem")
+    # conda-forge's `gem` ignores GEM_HOME.
+    inside("gem", "install", "--local", "--no-document", "--install-dir", "gems", "jitstat.gem")
     inside("jitview", "--profile", "--", "rdoc", "--quiet", "--op", "pages", ROOT / "docs/ruby.md")
-    assert "RDoc" in str(methods(inside, "jitview")) or "parse" in methods(inside, "jitview")
+    assert "parse_file" in methods(inside, "jitview")

@@ -139,7 +139,8 @@ def seeds():
             "moarvm": [update + part for part in parts] + [(LOGS / "inline.log").read_bytes()],
             "jfr": [small_jfr(), small_jfr() * 2],
             "cpuprofile": [PROFILE],
-            "v8": [v8, v8.replace(b"\ntick,0x110,2000", RECORDS + b"\ntick,0x110,2000"), (LOGS / "v8-gc.json").read_bytes()],
+            "v8": [v8, v8.replace(b"\ntick,0x110,2000", RECORDS + b"\ntick,0x110,2000"),
+                   (LOGS / "v8-gc.json").read_bytes()],
             "hotspot": [opening, b"".join(events)] + [events[0] + task for task in tasks]}
 
 

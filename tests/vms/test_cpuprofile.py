@@ -59,9 +59,11 @@ def test_a_trace_of_devtools_reads_as_the_same_profile(tmp_path):
 
     events = [{"name": "thread_name", "pid": 9, "tid": 1, "args": {"name": "CrRendererMain"}},
               event("Profile", startTime=5000), event("Paint"),
-              event("ProfileChunk", cpuProfile={"nodes": nodes[:3], "samples": whole["samples"][:4]},
+              event("ProfileChunk",
+                    cpuProfile={"nodes": nodes[:3], "samples": whole["samples"][:4]},
                     timeDeltas=whole["timeDeltas"][:4]),
-              event("ProfileChunk", cpuProfile={"nodes": nodes[3:], "samples": whole["samples"][4:]},
+              event("ProfileChunk",
+                    cpuProfile={"nodes": nodes[3:], "samples": whole["samples"][4:]},
                     timeDeltas=whole["timeDeltas"][4:]), event("ProfileChunk", endTime=25000)]
     for saved in events, {"metadata": {}, "traceEvents": events}:
         assert view("time", imported(tmp_path, saved)) == expected
