@@ -54,7 +54,9 @@ def test_from_a_gemfile_under_bundle_exec(repository, tmp_path):
 def test_from_a_file(repository, tmp_path):
     inside = shell_with("3.3", tmp_path)
     inside("gem", "build", ".gemspec", "--output", tmp_path / "jitstat.gem", cwd=repository)
-    # conda-forge's `gem` ignores GEM_HOME.
+    # conda-forge's `gem` ignores GEM_HOME, and the programs that it installs look for Ruby beside
+    # themselves.
     inside("gem", "install", "--local", "--no-document", "--install-dir", "gems", "jitstat.gem")
+    inside("sh", "-c", 'ln -s "$(command -v ruby)" gems/bin')
     inside("jitview", "--profile", "--", "rdoc", "--quiet", "--op", "pages", ROOT / "docs/ruby.md")
     assert "parse_file" in methods(inside, "jitview")
