@@ -152,3 +152,8 @@ def test_a_template_that_is_compiled_for_each_result(tmp_path):
     first = view("findings", tmp_path / "trace.mp")["rows"][0]
     assert pick(first, "what line") == ("code generated again and again", 3)
     assert "`def_method`" in first["advice"]
+
+
+def test_a_short_run_with_no_hot_line_is_not_told_to_use_a_jit(tmp_path):
+    program = write(tmp_path, "i = 0; i += 1 while i < 50_000\n" * 300)
+    assert "no JIT" not in by("cause", {"rows": findings(tmp_path, "--profile", program)})

@@ -177,22 +177,34 @@ struct held {
     enum suspicion suspicion;
     size_t slot;
     uint64_t misses;
+    uint64_t released;
 };
 static struct map held_misses; /* by the miss's index */
 
 static void hold(jitstat_miss miss, const struct suspect *suspect, uint64_t misses) {
     struct held *held = map_get(&held_misses, miss.index).pointer;
     if (held || (held = map_add(&held_misses, miss.index, sizeof *held)))
-        *held = (struct held){suspect->suspicion, suspect->slot, held->misses + misses};
+        *held =
+            (struct held){suspect->suspicion, suspect->slot, held->misses + misses, held->released};
+}
+
+/* A JIT costs more than it saves in a short run that spreads its time thinly, as rdoc's is. So the
+ * lack of one is blamed only at a line that has been sampled often. */
+static bool is_to_blame(const struct held *held) {
+    enum { LEAST_SAMPLES = 10 };
+    return held->suspicion == NO_JIT
+               ? !is_yjit_on() && !is_zjit_on() && held->misses >= LEAST_SAMPLES
+               : !was_compiled[held->slot];
 }
 
 static void release_held(void) {
     for (const struct map_slot *slot = NULL; (slot = map_next(&held_misses, slot));) {
-        const struct held *held = slot->value.pointer;
-        if (held->suspicion == NO_JIT ? !is_yjit_on() && !is_zjit_on() : !was_compiled[held->slot])
-            jitstat_add_misses((jitstat_miss){(uint32_t)slot->key}, held->misses);
+        struct held *held = slot->value.pointer;
+        if (held->misses > held->released && is_to_blame(held)) {
+            jitstat_add_misses((jitstat_miss){(uint32_t)slot->key}, held->misses - held->released);
+            held->released = held->misses;
+        }
     }
-    map_clear(&held_misses, free);
 }
 
 static void record(struct suspect *suspect) {
@@ -261,4 +273,5 @@ void suspects_start(void) {
 void suspects_stop(void) {
     jitstat_stop_chore(record_now_and_then);
     suspects_settle();
+    map_clear(&held_misses, free);
 }
