@@ -10,6 +10,11 @@ endif()
 # A Ruby built by a newer compiler includes C23's stdckdint.h, but does without its macros.
 file(CONFIGURE OUTPUT last_resort/stdckdint.h CONTENT "")
 
+# Ruby leaves our frames by a jump that AddressSanitizer cannot see, so their stack cannot be checked.
+if(CMAKE_C_FLAGS MATCHES "-fsanitize=address")
+  add_compile_options(--param=asan-stack=0)
+endif()
+
 function(add_ruby_library target name headers)
   add_library(${target} MODULE ${ARGN})
   target_compile_options(${target} PRIVATE -idirafter${CMAKE_CURRENT_BINARY_DIR}/last_resort)
