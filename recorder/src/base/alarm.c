@@ -55,8 +55,9 @@ int alarm_signal(void) {
 
 static void on_signal(int number, siginfo_t *info, void *interrupted) {
     int error = errno;
+    alarm_listener *listen = listener;
     signal_handler *other = displaced_handler;
-    if ((info->si_code != SI_TIMER || !listener(info, interrupted)) && other)
+    if ((info->si_code != SI_TIMER || !listen(info, interrupted)) && other)
         other(number, info, interrupted);
     errno = error;
 }
