@@ -52,6 +52,7 @@ static void unwrap(signal_handler **action, signal_handler *former) {
         *action = former;
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 EXPORTED int sigaction(int number, const struct sigaction *wanted, struct sigaction *before) {
     static word_function *memo;
     signal_handler *former = number > 0 && number < NSIG ? wrapped[number] : NULL;
@@ -63,6 +64,7 @@ EXPORTED int sigaction(int number, const struct sigaction *wanted, struct sigact
     return result;
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 EXPORTED long syscall(long call, ...) {
     static word_function *memo;
     union {

@@ -35,7 +35,7 @@ static _Atomic uint64_t samples_taken;
 static uint32_t draw_below(uint32_t bound) {
     uint64_t seed = draws++;
     if (seed == 0)
-        seed = draws = clock_read(CLOCK_MONOTONIC);
+        draws = seed = clock_read(CLOCK_MONOTONIC);
     return random_below(&seed, bound);
 }
 

@@ -18,7 +18,7 @@ struct scales {
 };
 
 static inline void scales_start(struct scales *scales, uint64_t now) {
-    scales->start = scales->weighed_to = now;
+    scales->weighed_to = scales->start = now;
     scales->left_over = 0;
 }
 

@@ -29,7 +29,8 @@ bool children_inherit(const struct inheritance *inheritance) {
 
 /* Opens the file that exec would run, or gives -1. */
 static int open_program(const char *program) {
-    const char *folders = strchr(program, '/') || !getenv("PATH") ? "" : getenv("PATH");
+    const char *search_path = getenv("PATH");
+    const char *folders = strchr(program, '/') || !search_path ? "" : search_path;
     do {
         char path[PATH_MAX];
         struct stat status;

@@ -43,6 +43,8 @@ static bool redirect_in(const struct link_map *library, int table_tag, int size_
     const ElfW(Sym) *symbols = (const ElfW(Sym) *)value_of(library, DT_SYMTAB);
     const char *names = (const char *)value_of(library, DT_STRTAB);
     const Elf64_Rela *table = (const Elf64_Rela *)value_of(library, table_tag);
+    if (!symbols || !names || !table)
+        return false;
     bool is_found = false;
     for (size_t i = 0, count = value_of(library, size_tag) / sizeof *table; i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];

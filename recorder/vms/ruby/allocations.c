@@ -115,7 +115,7 @@ void allocations_start(void) {
     }
     if (!is_prepared)
         prepare();
-    is_prepared = is_on = true;
+    is_on = is_prepared = true;
     rb_event_hook_flag_t flags = RUBY_EVENT_HOOK_FLAG_SAFE | RUBY_EVENT_HOOK_FLAG_RAW_ARG;
     rb_add_event_hook2(AS_HOOK(on_new_object), RUBY_INTERNAL_EVENT_NEWOBJ, Qnil, flags);
     rb_add_event_hook2(AS_HOOK(on_dead_object), RUBY_INTERNAL_EVENT_FREEOBJ, Qnil, flags);

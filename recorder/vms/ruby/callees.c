@@ -11,9 +11,9 @@
     CAUSE(name, NULL, NULL, .info.kind = JITSTAT_CAUSE_WAIT, .info.callee = (methods),             \
           .info.callee_unit = (unit), __VA_ARGS__)
 
-#define AT_MOST .info.reach = JITSTAT_REACH_CALLEES | JITSTAT_REACH_AT_MOST
+#define AT_MOST .info.reach = (JITSTAT_REACH_CALLEES | JITSTAT_REACH_AT_MOST)
 #define SAVES(percent) .info.reach = JITSTAT_REACH_CALLEES, .info.saving = (percent)
-#define IDLE .info.reach = JITSTAT_REACH_CALLEES | JITSTAT_REACH_IDLE
+#define IDLE .info.reach = (JITSTAT_REACH_CALLEES | JITSTAT_REACH_IDLE)
 
 static const struct cause_row rows[] = {
     CALL("OpenStruct", "initialize|method_missing|[]=", "*/ostruct.rb",
