@@ -78,6 +78,7 @@ static void *our_realloc(void *buffer, size_t size) {
     if (size > 0 && size <= room && room - size < PAGE_BYTES && room - size < room / 4)
         return buffer;
     jitstat_freed(buffer);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a size of 0 is the caller's */
     return reported(realloc(buffer, size), size);
 }
 
