@@ -165,7 +165,9 @@ void flush_thread_reap(void) {
         for (int tries = 0; tries < 10000 && process_has_thread(kernel_id); tries++)
             sched_yield();
         if (state_lock()) {
-            exists = false, is_ending = false, kernel_id = 0;
+            exists = false;
+            is_ending = false;
+            kernel_id = 0;
             flush_thread_update(); /* it may have been wanted again meanwhile */
             state_unlock();
         }
@@ -183,7 +185,9 @@ void flush_thread_request_stop(int change) {
 }
 
 void flush_thread_forget(void) {
-    exists = false, is_ending = false, kernel_id = 0;
+    exists = false;
+    is_ending = false;
+    kernel_id = 0;
     schedule_after(&flushes, interval, 0);
     schedule_after(&searches, LIVELY_SEARCH_NS, 0);
     pthread_mutex_init(&reaping, NULL);

@@ -208,7 +208,9 @@ int timers_start(timer_listener *listen, uint32_t period_ns) {
     if (!roster_prepare())
         return ENOMEM;
     period = period_ns;
-    weighed = 0, missed = 0, collection_cost = 0;
+    weighed = 0;
+    missed = 0;
+    collection_cost = 0;
     before_start = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     own_work_before_start = budget_total();
     alarm_listen(on_alarm);
