@@ -56,8 +56,7 @@ def test_allocations_agree_with_the_threads_own_count(timed):
     methods = by("name", shown["allocations"])
     for name, of in ("tenth", "long[]"), ("most", "int[]"):
         [line] = methods[f"Timed.{name}()V"]["rows"]
-        # Some 100 of a thousand samples are in `tenth`, so four deviations are 40%.
-        assert line["allocated"] == pytest.approx(used[name], rel=0.4 if name == "tenth" else 0.06)
+        assert line["allocated"] == pytest.approx(used[name], rel=0.15)
         assert line["type"] == of
 
 

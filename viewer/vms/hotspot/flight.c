@@ -49,10 +49,12 @@ bool flight_is_available(const char *java) {
     return strstr(modules, "jdk.jfr");
 }
 
+/* Once the JVM has used up its quota of samples for a fifth of a second, the next sample gets all
+ * the bytes in between. So the quota is set above the rate at which it usually has any to give. */
 static char *write_settings(const char *folder, bool wants_allocations, GError **error) {
     g_autoptr(GString) text = g_string_new(settings);
     if (wants_allocations)
-        g_string_replace(text, ">50/s<", ">2000/s<", 1);
+        g_string_replace(text, ">50/s<", ">20000/s<", 1);
     g_autofree char *path = g_build_filename(folder, "events.jfc", NULL);
     if (strchr(folder, ',') || strchr(folder, '"'))
         (void)FAIL(error,
