@@ -18,19 +18,20 @@ QUIET = {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": AD
 # ticks, and so can miss many in a row.
 CLOCKS = """
     import time
+    def turns_for(seconds):
+        end, turn = time.thread_time() + seconds, 0
+        while (left := end - time.thread_time()) > 0:
+            due = time.monotonic() + left
+            while time.monotonic() < due:
+                yield (turn := turn + 1)
     def spin(seconds):
-        end, total = time.thread_time() + seconds, 0
-        while (left := end - time.thread_time()) > 0:
-            due = time.monotonic() + left
-            while time.monotonic() < due:
-                for number in range(1000):
-                    total = (total + number) % 1000
+        total = 0
+        for _ in turns_for(seconds):
+            for number in range(1000):
+                total = (total + number) % 1000
     def run_for(seconds, work):
-        end = time.thread_time() + seconds
-        while (left := end - time.thread_time()) > 0:
-            due = time.monotonic() + left
-            while time.monotonic() < due:
-                work()
+        for _ in turns_for(seconds):
+            work()
 """
 
 on_every_python = pytest.mark.parametrize("version", VERSIONS)
@@ -82,7 +83,7 @@ def library_python():
 
 
 def profile(version, folder, source, *options, **more):
-    """The trace and the output of a program that can call spin() and run_for()."""
+    """The trace and the output of a program that can import from `clocks`."""
     env = {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", **more.pop("env", {})}
     write(folder, CLOCKS, "clocks.py")
     result = jitview("--profile", *options, "--", executable(version), write(folder, source),

@@ -5,28 +5,14 @@ import signal
 
 import pytest
 
-from cpython_support import PROGRAMS, launch, named, on_every_python, python, record, site, write
+from cpython_support import (CLOCKS, PROGRAMS, launch, named, on_every_python, python, record,
+                             seconds, site, write)
 from support import by, jitview, report, view
-
-# Each part runs for a set CPU time by the program's own clock, however loaded the machine is.
-SPIN = """
-    import time
-    def spin(seconds, work=lambda: sum([i * i for i in range(300)])):
-        end = time.thread_time() + seconds
-        while (left := end - time.thread_time()) > 0:
-            due = time.monotonic() + left
-            while time.monotonic() < due:
-                work()
-"""
 
 
 def profile(version, folder, source, **options):
-    launch(version, folder, "--profile", write(folder, SPIN + source), **options)
+    launch(version, folder, "--profile", write(folder, CLOCKS + source), **options)
     return folder / "trace.mp"
-
-
-def seconds(name, table, column="total"):
-    return sum(row[column] for row in table["rows"] if row["name"] == name) / 1e9
 
 
 def callers_of(name, trace):
@@ -44,7 +30,7 @@ def test_time_by_function_tier_and_name_in_c(version, tmp_path):
     def collect(): gc.collect()
     größe()
     for work in match, compress, order, collect:
-        spin(0.1, work)
+        run_for(0.1, work)
     time.sleep(0.1)
     """)
     views = report("time,tiers", trace)
@@ -114,8 +100,7 @@ def test_hits_are_samples_with_the_true_typerate_while_the_main_thread_waits(ver
     runs = 0
     def loop(items=[B(), C()] * 500):
         global runs
-        end = time.thread_time() + 0.4
-        while time.thread_time() < end:
+        for _ in turns_for(0.4):
             runs += len(items)
             for item in items:
                 item.size
@@ -134,7 +119,7 @@ def test_hits_are_samples_with_the_true_typerate_while_the_main_thread_waits(ver
 
 @on_every_python
 def test_the_program_keeps_its_signals_sleeps_and_single_thread(version, tmp_path):
-    result = record(version, tmp_path, write(tmp_path, SPIN + """
+    result = record(version, tmp_path, write(tmp_path, CLOCKS + """
     import ctypes, os, signal
     ticks = []
     signal.signal(signal.SIGPROF, lambda *_: ticks.append(1))
@@ -181,7 +166,7 @@ def test_a_site_has_its_operand(tmp_path):
 def test_with_no_timer_there_is_one_warning_and_hits_are_still_counted(tmp_path):
     def allow_no_timers():
         resource.setrlimit(resource.RLIMIT_SIGPENDING, (0, 0))
-    result = record("3.14", tmp_path, write(tmp_path, SPIN + "    spin(0.15)"),
+    result = record("3.14", tmp_path, write(tmp_path, CLOCKS + "    spin(0.15)"),
                     env={"JITSTAT_MODE": "profile"}, preexec_fn=allow_no_timers)
     [warning] = result.stderr.splitlines()
     assert "timer" in warning and named("spin", view("methods", tmp_path / "trace.mp"))["count"] > 0

@@ -7,26 +7,23 @@ from support import TRACES, jitview
 
 STUDIED = "growth", "repeat"
 
-# Each fault gets the same CPU time, and so grows for as long on any machine.
+# Each fault gets the same CPU time, and so grows for as long on any machine. Its length then grows
+# some sixfold while it is watched, which is clear though the machine's speed should change by half.
 GROWING = """
-    import time
-    def until(seconds):
-        end, count = time.thread_time() + seconds, 0
-        while count % 16 or time.thread_time() < end:
-            yield (count := count + 1)
+    from clocks import turns_for
     def search():
         seen = []
-        for number in until(0.5):
+        for number in turns_for(0.8):
             if number not in seen:
                 seen.append(number)
     class Report:
         def __init__(self): self.text = b""
         def add(self, piece): self.text += piece
     def build(report=Report()):
-        for number in until(0.5): report.add(b"%199d" % number)
+        for number in turns_for(0.8): report.add(b"%199d" % number)
     def match():
         pairs = []
-        for number in until(0.5):
+        for number in turns_for(0.8):
             for pair in pairs:
                 if pair[0] == number:
                     break
@@ -38,7 +35,7 @@ GROWING = """
         return total
     def post(ledger=Report()):
         ledger.entries = []
-        for number in until(0.5):
+        for number in turns_for(0.8):
             ledger.entries.append(number + balance(ledger) % 7)
     search(), build(), match(), post()
 """
