@@ -28,8 +28,10 @@ def test_a_megamorphic_call(mode, jit, cause, tmp_path):
                                        ("--profile", "--yjit")])
 def test_the_costliest_planted_bug_is_first(mode, jit, tmp_path):
     calls = 100_000 if mode == "--record" else 1_500_000
-    first = findings(tmp_path, mode, jit, TRACES / "planted.rb", calls)[0]
-    assert first["method"] == "overflow" and "62 bits" in first["advice"]
+    found = findings(tmp_path, mode, jit, TRACES / "planted.rb", calls)
+    # Collecting the big integers that it makes may take longer than making them.
+    first = found[found[0]["kind"] == "gc"]
+    assert found[0]["method"] == first["method"] == "overflow" and "62 bits" in first["advice"]
     cured = write(tmp_path, (TRACES / "planted.rb").read_text().replace("(b *", "((b & 0xffff) *"))
     assert [row for row in findings(tmp_path, mode, jit, cured, calls // 3)
             if "62 bits" in row["advice"]] == []

@@ -3,12 +3,16 @@
 #include "recorder/vms/common/memory.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 enum {
     BANDS_IN_OCTAVE = 4,
     BANDS = 28 * BANDS_IN_OCTAVE,
     POINTS_IN_BAND = 7,
     FEWEST_BANDS = 5,
+    FEWEST_NEIGHBOURS = 7,
     FEWEST_POINTS = 3,
     FEWEST_CHANGES = 6,
     /* A shorter length matters only where each item costs much. */
@@ -18,11 +22,12 @@ enum {
     SHORTEST_RUN_NS = 1000,
 };
 
-/* The speed of a shared machine can change by half, so the cost must change by more than that, or
+/* The speed of a shared machine can double or halve, so the cost must change by more than that, or
  * else change steadily. */
 #define LEAST_COST_RATIO 2.5
 #define LEAST_STEADY_RATIO 1.8
 #define LEAST_EXPONENT 0.7
+#define NEIGHBOURS_DOUBT 0.45
 
 struct point {
     float length;
@@ -79,7 +84,7 @@ static bool are_kin(const struct length *before, const struct length *after) {
 static void add_point(struct series *series, struct point point) {
     static uint64_t chance;
     chance = chance * UINT64_C(6364136223846793005) + 1;
-    int band = Py_MIN((int)(BANDS_IN_OCTAVE * log2f(point.length)), BANDS - 1);
+    int band = MIN((int)(BANDS_IN_OCTAVE * log2f(point.length)), BANDS - 1);
     uint32_t seen = series->bands[band].seen++;
     uint32_t at = seen < POINTS_IN_BAND ? seen : (uint32_t)(chance >> 33) % (seen + 1);
     if (at < POINTS_IN_BAND)
@@ -88,10 +93,10 @@ static void add_point(struct series *series, struct point point) {
 }
 
 static void add_run(struct series *series, const struct length *length, bool follows_last) {
-    Py_ssize_t change = length->length - series->last.length;
+    ssize_t change = length->length - series->last.length;
     if (follows_last) {
         series->steps++;
-        series->small_steps += Py_ABS(change) <= 2 + length->length / 10;
+        series->small_steps += labs(change) <= 2 + length->length / 10;
     }
     if (change != 0) {
         series->changes++;
@@ -140,7 +145,7 @@ static struct group group_between(const struct series *series, double from, doub
     float times[BANDS * POINTS_IN_BAND];
     size_t count = 0;
     for (size_t band = 0; band < BANDS; band++) {
-        for (size_t i = 0; i < Py_MIN(series->bands[band].seen, POINTS_IN_BAND); i++) {
+        for (size_t i = 0; i < MIN(series->bands[band].seen, POINTS_IN_BAND); i++) {
             struct point point = series->bands[band].points[i];
             lengths[count] = point.length;
             times[count] = point.nanoseconds;
@@ -157,8 +162,29 @@ static struct group group_between(const struct series *series, double from, doub
                           times[count - 1 - count / 4]};
 }
 
-/* For a length that was watched over only a narrow range. A jump to dearer work, or to a slower
- * core, leaves the bands on each side of it level with one another. */
+static double exponent_between(const struct growth_point *low, const struct growth_point *high) {
+    return log(high->nanoseconds / low->nanoseconds) / log(high->length / low->length);
+}
+
+/* A jump to dearer work, or to a slower core, leaves the bands on each side of it level. */
+static bool most_pairs_rise(const struct growth_point *medians, size_t count) {
+    size_t pairs = 0;
+    size_t rises = 0;
+    for (const struct growth_point *low = medians; low < medians + count; low++)
+        for (const struct growth_point *high = low + 2; high < medians + count; high++, pairs++)
+            rises += exponent_between(low, high) >= LEAST_EXPONENT * 0.75;
+    return count >= FEWEST_BANDS && 5 * rises >= 4 * pairs;
+}
+
+/* A core that becomes faster spoils every pair across that moment, but only one of neighbours. */
+static bool most_neighbours_rise(const struct growth_point *medians, size_t count) {
+    size_t rises = 0;
+    for (size_t i = 1; i < count; i++)
+        rises += fabs(exponent_between(&medians[i - 1], &medians[i]) - 1) <= NEIGHBOURS_DOUBT;
+    return count >= FEWEST_NEIGHBOURS && 2 * rises >= count;
+}
+
+/* For a length that was watched over only a narrow range, or while the machine's speed changed. */
 static bool cost_rises_steadily(const struct series *series, struct growth_verdict *verdict) {
     struct growth_point medians[BANDS];
     size_t count = 0;
@@ -170,18 +196,11 @@ static bool cost_rises_steadily(const struct series *series, struct growth_verdi
         medians[count] = group.median;
         count += group.count > 0;
     }
-    if (count < FEWEST_BANDS)
+    if (!most_pairs_rise(medians, count) && !most_neighbours_rise(medians, count))
         return false;
-    size_t pairs = 0;
-    size_t rises = 0;
-    for (const struct growth_point *low = medians; low < medians + count; low++)
-        for (const struct growth_point *high = low + 2; high < medians + count; high++, pairs++)
-            rises += high->nanoseconds >=
-                     low->nanoseconds * pow(high->length / low->length, LEAST_EXPONENT * 0.75);
     verdict->low = medians[0].nanoseconds < medians[1].nanoseconds ? medians[0] : medians[1];
     verdict->high = medians[count - 1];
-    return 5 * rises >= 4 * pairs &&
-           verdict->high.nanoseconds >= LEAST_STEADY_RATIO * verdict->low.nanoseconds;
+    return verdict->high.nanoseconds >= LEAST_STEADY_RATIO * verdict->low.nanoseconds;
 }
 
 /* It tries ever shorter lengths against the longest, since the short ones may have been missed.

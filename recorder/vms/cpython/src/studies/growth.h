@@ -8,7 +8,7 @@
 #ifndef CPYTHON_STUDIES_GROWTH_H
 #define CPYTHON_STUDIES_GROWTH_H
 
-#include "studies/lengths.h"
+#include "studies/length.h"
 
 enum { MOST_SERIES = 48 };
 

@@ -4,8 +4,9 @@
 #define CPYTHON_STUDIES_LENGTHS_H
 
 #include "internals.h"
+#include "studies/length.h"
 
-enum { MOST_LENGTHS = 24, LONGEST_PATH = 72, MOST_ROOTS = 24 };
+enum { MOST_ROOTS = 24 };
 
 /* Where a search starts. */
 struct root {
@@ -13,29 +14,6 @@ struct root {
     const char *name;     /* NULL for a value that no variable holds */
     bool is_input;        /* an argument or an operand */
     PyObject *used_names; /* a tuple of the only attributes of it that count, or NULL for all */
-};
-
-/* One length at one moment. */
-struct length {
-    uint64_t key; /* of the way that leads to it */
-    Py_ssize_t length;
-    uint64_t head, tail; /* digests of its first and last items */
-    const void *address; /* good only until Python runs again */
-    uint8_t depth;       /* the steps from its root */
-    bool is_named;
-    bool is_input;
-    bool is_sequence; /* a list or a tuple */
-    bool is_position; /* no length, but an int that could be an index into a long neighbour */
-    bool is_result;   /* a position that the run returned */
-    bool is_found;    /* the position, in the list at `path`, of the item that the run returned */
-    char path[LONGEST_PATH]; /* such as self.rows[-1].cells: it holds no text of the program's data
-                              */
-    char class[32];
-};
-
-struct lengths {
-    struct length all[MOST_LENGTHS];
-    size_t count;
 };
 
 /* Adds what it finds, nearest first. `has_name` says for which keys no path is needed; it may be
