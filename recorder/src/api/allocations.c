@@ -57,7 +57,7 @@ static uint64_t weigh(size_t size) {
 static void adapt_gap(uint64_t cost) {
     uint64_t now = clock_read(CLOCK_THREAD_CPUTIME_ID);
     bool is_costly = less(now, line.sampled_at) < REST_FACTOR * cost;
-    uint32_t step = line.mean_gap / 256;
+    uint32_t step = line.mean_gap / 64;
     line.sampled_at = now;
     if (++samples_taken < FREE_SAMPLES)
         return;

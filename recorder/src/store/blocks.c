@@ -13,10 +13,11 @@
 #include "recorder/src/store/cells.h"
 #include "recorder/src/store/notices.h"
 
-enum { FILTER_BITS = 16, ENTRIES = 2 << FILTER_BITS, PROBES = 32, MANY = ENTRIES / 4 };
+enum { ENTRY_BITS = 17, ENTRIES = 1 << ENTRY_BITS, PROBES = 32, MANY = ENTRIES / 4 };
+enum { FILTER_BITS = 18, FILTER_SIZE = 1 << FILTER_BITS };
 
 static struct table {
-    _Atomic uint8_t filter[1 << FILTER_BITS]; /* how many entries have each hash */
+    _Atomic uint8_t filter[FILTER_SIZE]; /* how many entries each byte stands for */
     _Atomic uintptr_t addresses[ENTRIES];     /* by hash; 0 in an empty slot */
     uint32_t blocks[ENTRIES];                 /* the block at each of those addresses */
     struct entry {
@@ -32,12 +33,15 @@ static _Atomic uint32_t first_freed; /* a block's number, which is 1 + its index
 static atomic_int count;
 static atomic_bool has_overflowed;
 
-static size_t hash_of(const void *address) {
-    return (uintptr_t)address * MIX_ODD >> (64 - FILTER_BITS);
+/* Neighbours share a line of the cache, since an allocator hands out the same few pages in turn. */
+static _Atomic uint8_t *filter_of(struct table *known, const void *address) {
+    enum { BLOCK_BITS = 4, REGION_BITS = 14 };
+    uintptr_t region = ((uintptr_t)address >> REGION_BITS) * MIX_ODD >> (64 - FILTER_BITS);
+    return &known->filter[(region + ((uintptr_t)address >> BLOCK_BITS)) % FILTER_SIZE];
 }
 
-static size_t index_of(size_t hash, size_t probe) {
-    return (hash * (ENTRIES >> FILTER_BITS) + probe) % ENTRIES;
+static size_t slot_of(const void *address, size_t probe) {
+    return (((uintptr_t)address * MIX_ODD >> (64 - ENTRY_BITS)) + probe) % ENTRIES;
 }
 
 static uint32_t claim_entry(void) {
@@ -59,15 +63,14 @@ static void release_entry(uint32_t block) {
 }
 
 uint32_t blocks_add(const void *address) {
-    size_t hash = hash_of(address);
     bool has_table = state_map_once((void *_Atomic *)&table, sizeof(struct table));
     uint32_t block = has_table ? claim_entry() : 0;
     for (size_t probe = 0; block != 0 && probe < PROBES; probe++) {
-        size_t slot = index_of(hash, probe);
+        size_t slot = slot_of(address, probe);
         if (atomic_compare_exchange_strong(&table->addresses[slot], &(uintptr_t){0},
                                            (uintptr_t)address)) {
             table->blocks[slot] = block;
-            table->filter[hash]++;
+            ++*filter_of(table, address);
             return block;
         }
     }
@@ -90,14 +93,13 @@ static void list_as_freed(uint32_t block) {
 
 void blocks_free(const void *address) {
     struct table *known = atomic_load_explicit(&table, memory_order_acquire);
-    size_t hash = hash_of(address);
-    if (!known || atomic_load_explicit(&known->filter[hash], memory_order_relaxed) == 0)
+    if (!known || atomic_load_explicit(filter_of(known, address), memory_order_relaxed) == 0)
         return;
     for (size_t probe = 0; probe < PROBES; probe++) {
-        size_t slot = index_of(hash, probe);
+        size_t slot = slot_of(address, probe);
         if (known->addresses[slot] == (uintptr_t)address) {
             list_as_freed(known->blocks[slot]);
-            known->filter[hash]--;
+            --*filter_of(known, address);
             known->addresses[slot] = 0;
             return;
         }
