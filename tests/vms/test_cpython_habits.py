@@ -53,7 +53,7 @@ def test_pytest_makes_each_test_a_phase_and_ends_with_the_answer(tmp_path):
     write(tmp_path, CLOCKS, "clocks.py")
     write(tmp_path, """
         from clocks import spin
-        def test_slow(): spin(0.2)
+        def test_slow(): spin(0.3)
         def test_wrong(): assert False
     """, "test_it.py")
     result = python("applications", tmp_path, "-m", "pytest", "-p", "jitstat.pytest_plugin",

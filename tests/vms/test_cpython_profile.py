@@ -23,27 +23,27 @@ def callers_of(name, trace):
 def test_time_by_function_tier_and_name_in_c(version, tmp_path):
     trace = profile(version, tmp_path, """
     import gc, re, zlib
-    def größe(): spin(0.2)
+    def größe(): spin(0.4)
     def match(pattern=re.compile("(a|b)*c"), text="ab" * 5000): pattern.match(text)
     def compress(data=bytes(range(256)) * 800): zlib.compress(data)
     def order(items=range(2000)): sorted(items, key=lambda item: -item)
     def collect(): gc.collect()
     größe()
     for work in match, compress, order, collect:
-        run_for(0.1, work)
+        run_for(0.2, work)
     time.sleep(0.1)
     """)
     views = report("time,tiers", trace)
-    expected = {"größe": 0.2, "re.Pattern.match": 0.1, "zlib.compress": 0.1, "sorted": 0.1,
-                "(garbage collection)": 0.1, "time.sleep": 0}
+    expected = {"größe": 0.4, "re.Pattern.match": 0.2, "zlib.compress": 0.2, "sorted": 0.2,
+                "(garbage collection)": 0.2, "time.sleep": 0}
     assert {name: seconds(name, views["time"]) for name in expected} == pytest.approx(
-        expected, abs=0.03)
+        expected, abs=0.07)
     assert not named("re.Pattern.match", views["time"])["unit"]
     assert callers_of("re.Pattern.match", trace) == {"match"}
     assert callers_of("order.<locals>.<lambda>", trace) == {"sorted"}
     tiers = {row["kind"]: row["time"] / 1e9 for row in views["tiers"]["rows"]}
-    assert tiers["gc"] == pytest.approx(0.1, abs=0.03)
-    assert tiers["native"] > 0.17 and tiers["interpreted"] > 0.08
+    assert tiers["gc"] == pytest.approx(0.2, abs=0.07)
+    assert tiers["native"] > 0.3 and tiers["interpreted"] > 0.2
 
 
 @on_every_python

@@ -7,27 +7,31 @@ from support import TRACES, jitview
 
 STUDIED = "growth", "repeat"
 
-# Each fault gets the same CPU time, and so grows for as long on any machine. Its length then grows
-# some sixfold while it is watched, which is clear though the machine's speed should change by half.
-GROWING = """
+# These lengths grow by a share of themselves, and so some twentyfold while they are watched. That
+# is clear however the machine's speed changes. tests/recorder/studies.c has the doubtful cases.
+MORE = """
     from clocks import turns_for
+    def more(items): return [-len(items) - extra for extra in range(1 + len(items) // 999)]
+"""
+
+GROWING = MORE + """
     def search():
         seen = []
-        for number in turns_for(0.8):
+        for number in turns_for(0.6):
             if number not in seen:
-                seen.append(number)
+                seen += more(seen)
     class Report:
         def __init__(self): self.text = b""
         def add(self, piece): self.text += piece
     def build(report=Report()):
-        for number in turns_for(0.8): report.add(b"%199d" % number)
+        for number in turns_for(0.6): report.add(b"%199d" % number)
     def match():
         pairs = []
-        for number in turns_for(0.8):
+        for number in turns_for(0.6):
             for pair in pairs:
                 if pair[0] == number:
                     break
-            pairs.append((number,))
+            pairs += zip(more(pairs))
     def balance(ledger):
         total = index = 0
         while index < len(ledger.entries):
@@ -35,8 +39,9 @@ GROWING = """
         return total
     def post(ledger=Report()):
         ledger.entries = []
-        for number in turns_for(0.8):
-            ledger.entries.append(number + balance(ledger) % 7)
+        for _ in turns_for(0.6):
+            ledger.entries += more(ledger.entries)
+            balance(ledger)
     search(), build(), match(), post()
 """
 
@@ -58,20 +63,23 @@ def test_what_grows_is_named_with_its_line_and_its_cure(version, tmp_path):
 
 @on_every_python
 def test_a_search_that_starts_again_each_time(version, tmp_path):
-    trace, _ = profile(version, tmp_path, """
-        def line_at(text, position): return text.count("\\n", 0, position) + 1
-        def place(nodes, wanted):
-            for index, node in enumerate(nodes):
-                if node is wanted:
-                    return index
-        def distinct(numbers, kept=[]):
-            for number in numbers:
-                if not any(other == number for other in kept):
-                    kept.append(number)
-        text, nodes = "some words\\n" * 15_000, [object() for _ in range(8000)]
-        for position in range(0, len(text), 5): line_at(text, position)
-        for node in nodes: place(nodes, node)
-        distinct(range(6000))
+    trace, _ = profile(version, tmp_path, MORE + """
+    def line_at(text, position): return text.count("\\n", 0, position) + 1
+    def place(nodes, wanted):
+        for index, node in enumerate(nodes):
+            if node is wanted:
+                return index
+    def distinct(kept=[]):
+        for number in turns_for(0.6):
+            if not any(other == number for other in kept):
+                kept += more(kept)
+    def positions(items, position=0):
+        for _ in turns_for(0.6):
+            yield (position := min(position + 1 + position // 999, len(items) - 1))
+    text, nodes = "some words\\n" * 900_000, [object() for _ in range(90_000)]
+    for position in positions(text): line_at(text, position)
+    for position in positions(nodes): place(nodes, nodes[position])
+    distinct()
     """)
     found = {row["method"]: row for row in findings(trace, *STUDIED)}
     assert set(found) == {"line_at", "place", "distinct"}

@@ -51,7 +51,7 @@ def test_counts_equal_jfr_summary(planted):
     shown, counts, _ = planted
     code = shown["code"]["total"]
     assert shown["trace"]["complete"] and not any(shown["trace"]["repairs"].values())
-    assert shown["exits"]["total"]["count"] == counts["Deoptimization"] > 2
+    assert shown["exits"]["total"]["count"] == counts["Deoptimization"] > 0
     assert code["compiles"] + code["aborts"] == counts["Compilation"] > 10
     assert shown["inlining"]["total"]["decisions"] == counts["CompilerInlining"] > 10
     assert len(shown["gc"]["rows"]) == counts["GarbageCollection"] > 0

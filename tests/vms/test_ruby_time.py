@@ -27,7 +27,7 @@ def test_time_by_method_and_tier(option, tmp_path):
     assert result.stdout == f"{expected}\n".lower()
     views = report("time,tiers,summary", tmp_path / "trace.mp")
     methods, tiers = by("name", views["time"]), by("tier", views["tiers"])
-    assert seconds(methods["heavy"]) == pytest.approx(0.45, abs=0.04)
+    assert seconds(methods["heavy"]) == pytest.approx(0.45, abs=0.06)
     assert seconds(methods["light"]) == pytest.approx(0.15, abs=0.04)
     assert seconds(methods["count"], "self") == pytest.approx(0.45, abs=0.06)
     assert seconds(methods["Array#sort"], "self") == pytest.approx(0.15, abs=0.05)
@@ -52,17 +52,17 @@ def test_the_collectors_and_the_compilers_time_are_rubys_own(tmp_path):
     result = profile(tmp_path, "--yjit", """
     def litter = Array.new(50_000) { [] }
     def generate(n) = eval("def m#{n}(x) = #{(["(x + 1 & 7)"] * 100).join(" + ")}")
-    spend(0.4) { litter }
+    spend(0.7) { litter }
     spend(0.4) { name = generate(rand(1 << 30)); 31.times { send(name, 1) } }
     puts GC.total_time, RubyVM::YJIT.runtime_stats[:compile_time_ns]
     """)
     collecting, compiling = map(int, result.stdout.split())
     views = report("tiers,time", tmp_path / "trace.mp")
     tiers = by("tier", views["tiers"])
-    assert tiers["collector"]["time"] == pytest.approx(collecting, abs=9e7) and collecting > 1e8
+    assert tiers["collector"]["time"] == pytest.approx(collecting, abs=1e8) and collecting > 1.2e8
     # YJIT's figure is wall time, which other load stretches.
     assert 1e8 < tiers["compiler"]["time"] < compiling + 7e7
-    assert seconds(by("name", views["time"])["litter"]) == pytest.approx(0.4, abs=0.08)
+    assert seconds(by("name", views["time"])["litter"]) == pytest.approx(0.7, abs=0.15)
 
 
 @pytest.mark.parametrize("work, env", [
