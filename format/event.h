@@ -11,6 +11,8 @@
 
 #define TRACE_FORMAT_NAME "jitstat"
 #define TRACE_INDEX_NAME "jitstat index"
+/* The name of the lost time that the kernel charged to a command beyond its recorded processes. */
+#define TRACE_UNTRACED_NAME "processes with no trace, start-up and exit"
 
 enum {
     TRACE_MAJOR_VERSION = 1,

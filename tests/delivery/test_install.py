@@ -131,7 +131,7 @@ def test_bash_completion(prefix, line, completions):
 def test_the_demo_records_and_falls_back_to_the_kept_recording(tmp_path):
     setting("pythons") or missing("CPython")
     command = [ROOT / "traces/demo", "--print", "top1", "--format", "json"]
-    env = {"JITSTAT_DEMO_BUILD": tmp_path / "build"}
+    env = {"JITSTAT_DEMO_BUILD": tmp_path / "build", "CMAKE_BUILD_TYPE": "None"}
     assert json.loads(run(command, env=env).stdout)["top1"] == view("top1",
                                                                     tmp_path / "build/trace.mp")
     for name in ("python3.14", "micromamba"):

@@ -102,6 +102,15 @@ def test_a_run_mostly_waits_if_that_outweighs_its_work_and_its_core_is_free(run,
     assert any("mostly waits" in note for note in notes) == waits
 
 
+@pytest.mark.parametrize("held_up, waits", [(500, True), (499, False)])
+def test_a_run_may_wait_for_other_programs_that_keep_a_core_busy(run, tmp_path, held_up, waits):
+    others = run.cell("lost_time", "processes with no trace, start-up and exit", unit=NANOSECONDS)
+    run.until(1000, run.ran(100), run.cpu(SECOND), {others: 900 * MS},
+              run.waited("child", {(run.line("f"),): held_up}))
+    notes = view("summary", run.save(tmp_path / "t.mp"))["notes"]
+    assert any("mostly waits: it was on a CPU for 100ms" in note for note in notes) == waits
+
+
 def test_merged_samples_with_and_without_times_are_all_counted(tmp_path):
     timed, untimed = Run(pid=1), Run(pid=2)
     timed.until(100, timed.ran(30, timed.line("timed"))).save(tmp_path / "1.mp")

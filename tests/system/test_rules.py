@@ -251,6 +251,14 @@ def test_waiting_for_other_threads_or_for_work_is_no_finding(run, findings, wait
     assert findings() == []
 
 
+@pytest.mark.parametrize("cpu, count", [(100, 1), (900, 0)])
+def test_a_thread_that_a_library_joins_might_overlap_unless_it_computes(run, findings, cpu, count):
+    run.source("app.x", text=SOURCE).cause("join", kind="wait", callee="join")
+    stack = run.library("join"), run.library("capture"), run.line("<main>", 3)
+    run.until(1000, run.ran(cpu, thread="helper"), run.waited("lock", {stack: 900}))
+    assert [row["what"] for row in findings()] == ["waits in a loop"] * count
+
+
 def test_threads_that_wait_side_by_side_gain_their_average(run, findings):
     site = run.line("f")
     for number in range(4):

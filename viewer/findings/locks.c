@@ -6,16 +6,6 @@
 
 enum { LEAST_LOCK_PERCENT = 10, LEAST_VM_LOCK_PERCENT = 20, MOST_THREADS_NAMED = 3 };
 
-static bool is_for_other_work(const struct cell *wait, struct callee_index *joins) {
-    FOR_EACH_FRAME (frame, wait) {
-        if (callee_cause(joins, frame.site->method))
-            return true;
-        if (site_is_own(frame.site))
-            break;
-    }
-    return false;
-}
-
 /* As "Threads named worker-1, worker-2, worker-3 and 5 more". */
 static char *name_threads(struct sample_groups *threads) {
     GString *names = g_string_new("Threads");

@@ -3,13 +3,18 @@
 #include "viewer/findings/awaited.h"
 #include "viewer/findings/claims.h"
 #include "viewer/findings/loops.h"
+#include "viewer/model/account.h"
 
 /* A loop that is further than this from the wait, in the user's lines, is about other work. */
 enum { LEAST_PERCENT = 25, MOST_OWN_LINES = 3 };
 
-static bool may_overlap(enum trace_tier_kind kind) {
+/* A library may wait in a thread of its own and join that, as Ruby's Open3 does. The thread might
+ * as well be computing, so a join counts only if the whole run mostly waits. */
+static bool may_overlap(const struct cell *wait, struct callee_index *joins, bool mostly_waits) {
+    enum trace_tier_kind kind = sample_tier_kind(wait);
     return kind == TRACE_TIER_IO || kind == TRACE_TIER_AWAIT || kind == TRACE_TIER_CHILD ||
-           kind == TRACE_TIER_SLEEP;
+           kind == TRACE_TIER_SLEEP ||
+           (kind == TRACE_TIER_LOCK && mostly_waits && is_for_other_work(wait, joins));
 }
 
 static bool is_sleep(const struct cell *wait) {
@@ -53,10 +58,13 @@ void find_serial_waits(struct finder *finder) {
     g_auto(callee_index) joins = callee_index_of(model, awaits_other_work);
     g_auto(sample_groups) groups = groups_new();
     uint64_t least = lens_weight(model, BUSY_LENS) / LEAST_PART;
+    struct account account = account_of(model);
+    bool mostly_waits = account_mostly_waits(&account);
     FOR_EACH_SAMPLE (wait, model, BUSY_LENS) {
-        const struct site *loop = may_overlap(sample_tier_kind(wait)) && wait->tally.value >= least
-                                      ? loop_above(finder, wait, &joins)
-                                      : NULL;
+        const struct site *loop =
+            wait->tally.value >= least && may_overlap(wait, &joins, mostly_waits)
+                ? loop_above(finder, wait, &joins)
+                : NULL;
         if (loop)
             groups_add(&groups, loop, NULL, wait);
     }

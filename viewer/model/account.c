@@ -18,6 +18,9 @@ struct account account_of(const struct model *model) {
         account.has_cpu && !model->is_narrowed &&
         (model->contents & HAS_SAMPLED_TIME || !(model->contents & HAS_SAMPLES));
     account.unsampled = account.cpu - MIN(account.sampled, account.cpu);
+    FOR_EACH_CELL (loss, model, TRACE_CELL_LOST_TIME)
+        if (account.has_unsampled && strcmp(loss->key.name, TRACE_UNTRACED_NAME) == 0)
+            account.untraced = loss->tally.value;
     FOR_EACH_CELL (wait, model, TRACE_CELL_WAITING) {
         uint64_t *part = wait->is_idle                               ? &account.idle
                          : sample_tier_kind(wait) == TRACE_TIER_CORE ? &account.for_a_core
@@ -32,8 +35,11 @@ uint64_t account_own_cpu(const struct account *account) {
     return account->sampled + (unsampled - MIN(account->recorder, unsampled));
 }
 
+/* A program that is held up for half of the run, while other processes work, waits for them. */
 bool account_mostly_waits(const struct account *account) {
     uint64_t cpu = account_own_cpu(account);
+    if (account->held_up >= account->elapsed / 2)
+        cpu -= MIN(account->untraced, cpu);
     return account->held_up > cpu && 100 * ((double)cpu + (double)account->for_a_core) <
                                          BUSY_PERCENT * (double)account->elapsed;
 }

@@ -13,6 +13,7 @@ struct account {
     uint64_t sampled;
     uint64_t unsampled;
     uint64_t recorder; /* a part of `unsampled` */
+    uint64_t untraced; /* another: that of processes with no trace, such as other programs */
 
     /* These three are all of the waiting, summed over threads. */
     uint64_t idle;

@@ -230,8 +230,8 @@ void meter_write_account(const char *folder, struct traced traced, FILE *trace) 
     if (usage.cpu > traced.cpu)
         write_time(account, last->time, TRACE_CELL_CPU_TIME, NULL, usage.cpu - traced.cpu);
     if (usage.cpu > traced.explained_cpu && traced.explained_cpu > 0)
-        write_time(account, last->time, TRACE_CELL_LOST_TIME,
-                   "processes with no trace, start-up and exit", usage.cpu - traced.explained_cpu);
+        write_time(account, last->time, TRACE_CELL_LOST_TIME, TRACE_UNTRACED_NAME,
+                   usage.cpu - traced.explained_cpu);
     if (traced.has_samples && !traced.has_waits &&
         100 * usage.main_queue >= STARVED_PERCENT * last->time)
         write_wait_for_a_core(account, last->time, usage.main_queue);

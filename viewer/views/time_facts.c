@@ -84,15 +84,15 @@ const char *describe_coverage(struct arena *arena, const struct model *model) {
 }
 
 static const char *heaviest_wait(const struct model *model) {
-    static const char *const purposes[TRACE_TIER_KINDS] = {[TRACE_TIER_SLEEP] = "sleeping",
-                                                           [TRACE_TIER_IO] = "input and output",
-                                                           [TRACE_TIER_LOCK] = "locks",
-                                                           [TRACE_TIER_GIL] = "the VM's own lock",
-                                                           [TRACE_TIER_AWAIT] = "awaits",
-                                                           [TRACE_TIER_CHILD] = "child processes",
-                                                           [TRACE_TIER_CORE] = "waiting for a core",
-                                                           [TRACE_TIER_OTHER_WAIT] =
-                                                               "waits of no known kind"};
+    static const char *const purposes[TRACE_TIER_KINDS] = {
+        [TRACE_TIER_SLEEP] = "sleeping",
+        [TRACE_TIER_IO] = "input and output",
+        [TRACE_TIER_LOCK] = "locks and other threads",
+        [TRACE_TIER_GIL] = "the VM's own lock",
+        [TRACE_TIER_AWAIT] = "awaits",
+        [TRACE_TIER_CHILD] = "child processes",
+        [TRACE_TIER_CORE] = "waiting for a core",
+        [TRACE_TIER_OTHER_WAIT] = "waits of no known kind"};
     double times[TRACE_TIER_KINDS] = {0};
     enum trace_tier_kind heaviest = TRACE_TIER_OTHER_WAIT;
     FOR_EACH_CELL (wait, model, TRACE_CELL_WAITING) {
@@ -105,8 +105,8 @@ static const char *heaviest_wait(const struct model *model) {
 
 const char *describe_waiting(struct arena *arena, const struct model *model) {
     struct account account = account_of(model);
-    struct words cpu =
-        words_for_time(account.has_cpu && !model->is_narrowed ? account.cpu : account.sampled);
+    uint64_t running = account.has_cpu && !model->is_narrowed ? account.cpu : account.sampled;
+    struct words cpu = words_for_time(running);
     if (account_lacks_cores(&account))
         return arena_printf(
             arena,
@@ -116,7 +116,8 @@ const char *describe_waiting(struct arena *arena, const struct model *model) {
         return arena_printf(arena,
                             "The program mostly waits: it was on a CPU for %s and held up for %s, "
                             "most of all by %s.",
-                            cpu.text, words_for_time(account.held_up).text, heaviest_wait(model));
+                            words_for_time(running - MIN(account.untraced, running)).text,
+                            words_for_time(account.held_up).text, heaviest_wait(model));
     if (!account.has_cpu || model->is_recent->len <= 1 || model->is_narrowed ||
         (model->has_account && account.elapsed < SHORT_RUN_NANOSECONDS) ||
         100.0 * (double)account.cpu >= BUSY_PERCENT * (double)account.elapsed)
