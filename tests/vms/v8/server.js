@@ -11,7 +11,8 @@ const server = net.createServer(handle).listen(0, '127.0.0.1', () => {
   let left = 4;
   const ask = () => net.connect(server.address().port, '127.0.0.1').resume().on('close', () => {
     if (--left > 0) setTimeout(ask, 30);
-    else server.close(() => console.log(performance.eventLoopUtilization().idle * 1e6));
+    else server.close();
   });
   ask();
 });
+process.on('exit', () => console.log(performance.eventLoopUtilization().idle * 1e6));

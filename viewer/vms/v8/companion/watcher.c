@@ -78,6 +78,18 @@ static uint64_t second_number_in(int file) {
     return read_file(file, text, sizeof text) ? strtoull(text + strcspn(text, " "), NULL, 10) : 0;
 }
 
+/* libuv takes the start of a wait, and then the time. A reader that loses its core in between
+ * counts as idle what the loop has done since, so such a reading is taken again. */
+static uint64_t read_idle_time(const struct watched *watched) {
+    enum { LONGEST_READING_NS = 500 * 1000, MOST_TRIES = 4 };
+    for (int tries = 1;; tries++) {
+        uint64_t start = read_clock(CLOCK_MONOTONIC);
+        uint64_t idle = uv_metrics_idle_time(watched->loop);
+        if (read_clock(CLOCK_MONOTONIC) - start < LONGEST_READING_NS || tries == MOST_TRIES)
+            return idle;
+    }
+}
+
 static void write_usage(struct watcher *watcher) {
     struct watched *watched = watcher->watched;
     uint64_t own = read_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -91,7 +103,7 @@ static void write_usage(struct watcher *watcher) {
                                     [1 + USAGE_HELPERS_CPU] = process > known ? process - known : 0,
                                     [1 + USAGE_IS_MAIN] = watched->id == getpid(),
                                     [1 + USAGE_OWN_CPU] = own + watched->handler_cpu,
-                                    [1 + USAGE_LOOP_IDLE] = uv_metrics_idle_time(watched->loop),
+                                    [1 + USAGE_LOOP_IDLE] = read_idle_time(watched),
                                     [1 + USAGE_RUN_QUEUE] =
                                         second_number_in(watcher->schedstat_file)};
     write_record(watched, "usage", numbers, 1 + USAGES, NULL);
@@ -168,7 +180,7 @@ static void watch_waiting(struct watcher *watcher, struct reading now) {
 static void watch_loop(struct watcher *watcher, struct reading now) {
     const struct reading *last = &watcher->last;
     bool has_handles = ((const struct uv_loop *)watcher->watched->loop)->active_handles > 0;
-    uint64_t idle = now.idle - last->idle;
+    uint64_t idle = now.idle > last->idle ? now.idle - last->idle : 0;
     if (now.loop.turns == last->loop.turns && idle == 0) {
         watcher->has_handles = has_handles;
         return;
@@ -196,7 +208,7 @@ static void watch_loop(struct watcher *watcher, struct reading now) {
 
 static struct reading take_reading(const struct watched *watched) {
     struct reading now = {read_clock(CLOCK_MONOTONIC), read_clock(watched->cpu_clock),
-                          uv_metrics_idle_time(watched->loop)};
+                          read_idle_time(watched)};
     if (uv_metrics_info)
         uv_metrics_info(watched->loop, &now.loop);
     return now;
