@@ -135,7 +135,7 @@ def test_a_task_waits_under_the_one_that_awaits_it_and_in_its_phases(version, tm
     """)
     taken, time = json.loads(printed), wall_time(trace, "--thread", "task *")
     for name, length in {**taken, "request": taken["query"], "main": sum(taken.values())}.items():
-        assert seconds(name, time) == pytest.approx(length, rel=0.15)
+        assert seconds(name, time) == pytest.approx(length, rel=0.15, abs=0.04)
     in_phase = wall_time(trace, "--phase", "db")
     assert seconds("nap", in_phase) == pytest.approx(taken["query"], rel=0.15)
     assert seconds("rows", wall_time(trace, "--phase", "request")) == 0

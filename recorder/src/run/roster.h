@@ -21,7 +21,6 @@ struct member {
     uint64_t ticked; /* its CPU time by the kernel's ticks, at its last sample */
     long sleeps;     /* how often it had slept by then */
     uint64_t sample_cost;
-    uint64_t seed;
 
     /* waits.c keeps these. */
     struct scales waiting;

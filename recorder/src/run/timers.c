@@ -47,8 +47,9 @@ static uint64_t missed;
 /* By system call, since before glibc 2.34 the timer functions are in another library. The interval
  * matters only if a signal goes to glibc's handler, and so the timer is not set again. */
 static bool set_timer(struct member *member, uint64_t length) {
+    uint64_t seed = mix(clock_read(CLOCK_MONOTONIC), (uint64_t)member->id);
     struct itimerspec setting = {
-        .it_value = clock_timespec(length / 2 + random_below(&member->seed, (uint32_t)length)),
+        .it_value = clock_timespec(length / 2 + random_below(&seed, (uint32_t)length)),
         .it_interval = clock_timespec(LONG_NS + length)};
     return syscall(SYS_timer_settime, member->timer, 0, &setting, NULL) == 0;
 }
@@ -119,7 +120,6 @@ static int create_timer(struct member *member, uint64_t start) {
     int timer = NO_TIMER;
     scales_start(&member->cpu, start);
     member->ticked = start ? clock_read(process_tick_clock(member->id)) : 0;
-    member->seed = mix(clock_read(CLOCK_MONOTONIC), (uint64_t)member->id);
     last_new_thread = clock_age();
     if (syscall(SYS_timer_create, process_tick_clock(member->id), &event, &timer) != 0)
         return errno;

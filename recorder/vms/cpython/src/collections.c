@@ -4,11 +4,13 @@
 #include "phases.h"
 #include "recorder/vms/common/causes.h"
 
+#include <stdatomic.h>
+
 static _Thread_local bool is_requested;
 
 /* CPython runs one collection at a time. */
 static jitstat_span cycle;
-static const PyThreadState *volatile collecting_thread;
+static _Atomic(const PyThreadState *) collecting_thread;
 
 static PyObject *callbacks;
 static PyObject *callback;
@@ -68,7 +70,6 @@ static void end_collection(PyObject *details) {
         if (number_in(details, counts[i]) >= 0)
             jitstat_set_number(cycle, counts[i], number_in(details, counts[i]));
     jitstat_close_span(cycle);
-    cycle.id = 0;
 }
 
 static PyObject *on_collection(PyObject *Py_UNUSED(self), PyObject *arguments) {
@@ -76,12 +77,13 @@ static PyObject *on_collection(PyObject *Py_UNUSED(self), PyObject *arguments) {
     PyObject *details = NULL;
     if (!PyArg_ParseTuple(arguments, "UO!", &stage, &PyDict_Type, &details))
         return NULL;
-    bool is_starting = PyUnicode_CompareWithASCIIString(stage, "start") == 0;
-    collecting_thread = is_starting ? PyThreadState_Get() : NULL;
-    if (is_starting)
+    if (PyUnicode_CompareWithASCIIString(stage, "start") == 0) {
+        atomic_exchange(&collecting_thread, PyThreadState_Get());
         begin_collection(details);
-    else if (cycle.id != 0)
+    } else if (collecting_thread) {
         end_collection(details);
+        collecting_thread = NULL;
+    }
     Py_RETURN_NONE;
 }
 
@@ -133,7 +135,6 @@ void collections_stop(void) {
     Py_CLEAR(callback);
     Py_CLEAR(callbacks);
     collecting_thread = NULL;
-    cycle.id = 0;
 }
 
 bool collections_are_running_on(const PyThreadState *thread) {

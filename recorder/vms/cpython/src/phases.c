@@ -158,13 +158,9 @@ static void leave(struct phase *phase) {
 }
 
 static PyObject *change(PyObject *self, void (*how)(struct phase *phase)) {
-#if HAS_GIL
+    begin_exclusive();
     how((struct phase *)self);
-#else
-    Py_BEGIN_CRITICAL_SECTION(self);
-    how((struct phase *)self);
-    Py_END_CRITICAL_SECTION();
-#endif
+    end_exclusive();
     Py_RETURN_NONE;
 }
 

@@ -19,6 +19,7 @@ void end_exclusive(void) {}
 #else
 static PyMutex mutex;
 static pid_t locked_in; /* a forked child has the lock, but not the thread that held it */
+static unsigned turns;  /* shows ThreadSanitizer the order, since it cannot see inside CPython */
 
 void begin_exclusive(void) {
     pid_t process = getpid();
@@ -26,9 +27,11 @@ void begin_exclusive(void) {
     if (earlier != 0 && earlier != process)
         mutex = (PyMutex){0};
     PyMutex_Lock(&mutex);
+    __atomic_fetch_add(&turns, 1, __ATOMIC_ACQUIRE);
 }
 
 void end_exclusive(void) {
+    __atomic_fetch_add(&turns, 1, __ATOMIC_RELEASE);
     PyMutex_Unlock(&mutex);
 }
 #endif
