@@ -44,5 +44,5 @@ def try_profiling(folder, name):
 
 
 def profile_on_fixes(folder):
-    for name in "cases.json", "single_run.json", "later.json":
+    for name in "cases.json", "single_run.json", "later.json", "second_round.json":
         try_profiling(folder, name)

@@ -102,6 +102,7 @@ def scale_on_fixes(folder):
 
 def scale_on_later_fixes(folder):
     try_scaling(folder, "later.json")
+    try_scaling(folder, "second_round.json")
 
 
 def compare_on_fixes(folder):

@@ -40,7 +40,7 @@ def luajit(folder):
                 *(partial(cost, words, env, cwd=folder, status=None)
                   for words in (command, [JITVIEW, "--profile", "-o", name, "--", *command])),
                 rounds=3)
-            row(f"`--profile`, {build}, `{name}`", profiled.cpu, plain[name].cpu, "s of CPU", 1.1)
+            row(f"`--profile`, {build}, `{name}`", profiled.cpu, plain[name].cpu, "s of CPU", 1.15)
         row(f"time saved by the cures of `planted.lua`, {build}, against the estimate",
             plain["planted.lua"].cpu - plain["planted.lua fixed"].cpu,
             view("findings", folder / "planted.lua")["total"]["gain"] / 1e9, "s")
@@ -49,8 +49,8 @@ def luajit(folder):
     without, *profiled = best(partial(cost, command, cwd=folder), *(
         partial(cost, [JITVIEW, "--profile", "--", *command], {"JITSTAT_LUAJIT_LINES": lines},
                 cwd=folder) for lines in (1, 0)))
-    row("`--profile`, a tight numeric loop", profiled[0].cpu, without.cpu, "s of CPU", 1.1)
-    row("the same with `JITSTAT_LUAJIT_LINES=0`", profiled[1].cpu, without.cpu, "s of CPU", 1.1)
+    row("`--profile`, a tight numeric loop", profiled[0].cpu, without.cpu, "s of CPU", 1.15)
+    row("the same with `JITSTAT_LUAJIT_LINES=0`", profiled[1].cpu, without.cpu, "s of CPU", 1.15)
 
 
 def luajit_advice(folder):

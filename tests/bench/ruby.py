@@ -60,3 +60,7 @@ def ruby_advice(folder):
     for name, *options in OPTIONS:
         advice_rows(folder, f"`{name}`, `{options[0]}`", PROFILE,
                     *(command(option, name, "slow", 3) for option in options))
+    keeping = command("--yjit", "kept_rows", "slow", 1500)
+    advice_rows(folder, "`kept_rows`", PROFILE, keeping,
+                ["env", "RUBY_GC_HEAP_0_INIT_SLOTS=3100000", "RUBY_GC_HEAP_2_INIT_SLOTS=1600000",
+                 *keeping])

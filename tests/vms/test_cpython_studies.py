@@ -87,6 +87,19 @@ def test_a_search_that_starts_again_each_time(version, tmp_path):
     assert "`kept` (list) keeps growing" in found["distinct"]["evidence"]
 
 
+def test_a_search_of_ever_more_text_that_finds_nothing(tmp_path):
+    trace, _ = profile("3.14", tmp_path, """
+        from clocks import turns_for
+        def quotes(text, end=0):
+            for _ in turns_for(0.6):
+                end += 1 + end // 999
+                text.count('"', 0, end)
+        quotes("part;" * 9_000_000)
+    """)
+    [found] = findings(trace, *STUDIED)
+    assert (found["cause"], found["line"]) == ("search from the start", 5)
+
+
 def test_a_search_of_a_list_that_does_not_grow(tmp_path):
     jitview("--profile", "--", executable("3.14"), TRACES / "orders.py", cwd=tmp_path)
     first = findings(tmp_path / "trace.mp")[0]

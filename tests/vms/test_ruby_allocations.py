@@ -47,6 +47,12 @@ def test_a_leak_is_the_first_finding_and_a_full_cache_is_none(tmp_path):
     assert "allocation" not in [row["kind"] for row in findings(300)]
 
 
+def test_a_collector_that_holds_the_run_gets_rubys_own_advice(tmp_path):
+    profile(tmp_path, "--yjit", "ROWS = Array.new(3_000_000) { [[it]] }")
+    collector = by("what", view("findings", tmp_path / "trace.mp"))["collector"]
+    assert "RUBY_GC_HEAP_0_INIT_SLOTS" in collector["advice"]
+
+
 @pytest.mark.parametrize("work", [
     "4.times.map { Thread.new { litter } }.each(&:join)", "Process.wait(fork { litter }); litter",
     "litter; Ractor.new { litter }.join", "litter; GC.compact; litter",

@@ -14,7 +14,8 @@ enum {
     ON_STITCH = 2,
     ON_FLUSH = 4,
     IS_GENERAL = 8, /* these two are as in struct advice */
-    REPLACES_CALL = 16
+    REPLACES_CALL = 16,
+    IS_TIMED = 32 /* tests/vms/luajit/idioms.lua bears out its gain; any other is "at most" */
 };
 
 /* The first row that matches applies. A row with no explanation is blamed for nothing. */
@@ -24,7 +25,7 @@ static const struct cause_row rows[] = {
           NULL, NULL, .traits = ON_ABORT),
     CAUSE("NYI: bytecode FNEW", "LuaJIT cannot compile the making of a closure (FNEW).",
           "Define the function once, outside the hot code, and pass it what it needs as arguments.",
-          .traits = ON_ABORT),
+          .traits = ON_ABORT | IS_TIMED),
     CAUSE("NYI: bytecode UCLO",
           "LuaJIT cannot compile leaving a block whose local variables a closure has captured "
           "(UCLO).",
@@ -34,7 +35,7 @@ static const struct cause_row rows[] = {
     CAUSE(
         "NYI: bytecode VARG", "LuaJIT cannot compile this use of `...` (VARG).",
         "Give the function named parameters, or copy `...` into locals or a table before the loop.",
-        .traits = ON_ABORT),
+        .traits = ON_ABORT | IS_TIMED),
     CAUSE("NYI: bytecode @(ITERN|ISNEXT)",
           "LuaJIT cannot compile this loop over `pairs` or `next`.",
           "Keep the items in an array, and use `ipairs` or a numeric `for`.", .traits = ON_ABORT),
@@ -62,13 +63,13 @@ static const struct cause_row rows[] = {
     CAUSE("@(trace too long|too many snapshots|machine code too long)",
           "One pass through this code does more than a trace may hold.",
           "Split the loop into shorter ones, or raise -Omaxrecord and -Omaxsnap.",
-          .traits = ON_ABORT | IS_GENERAL),
+          .traits = ON_ABORT | IS_GENERAL | IS_TIMED),
     CAUSE(
         "loop unroll limit reached",
         "A trace may go through only 15 tail calls, short inner loops and changes of type.",
         "In small hot functions write `return (f(x))` for `return f(x)`, and keep each variable to "
         "one type. Raising -Oloopunroll may help too.",
-        .traits = ON_ABORT | IS_GENERAL),
+        .traits = ON_ABORT | IS_GENERAL | IS_TIMED),
     CAUSE("@(call unroll limit reached|trace too deep)",
           "The calls here nest too deep for one trace.",
           "Turn the recursion into a loop, or raise -Ocallunroll.",
@@ -93,16 +94,16 @@ static const struct cause_row rows[] = {
         "string.@(find|match|gmatch*|gsub)", "LuaJIT cannot compile pattern matching.",
         "Use `string.byte`, `string.sub`, or `string.find` with `plain` set, or match once outside "
         "the loop.",
-        .traits = ON_STITCH | REPLACES_CALL),
+        .traits = ON_STITCH | REPLACES_CALL | IS_TIMED),
     CAUSE("@(unpack|table.unpack)", "LuaJIT cannot compile `unpack`.",
-          "Index the table instead, as in `t[1], t[2]`.", .traits = ON_STITCH | REPLACES_CALL),
+          "Index the table instead, as in `t[1], t[2]`.",
+          .traits = ON_STITCH | REPLACES_CALL | IS_TIMED),
     CAUSE("coroutine.*", "LuaJIT cannot compile a switch between coroutines.",
           "Yield once for a batch of items, or use a plain function as the iterator.",
-          .traits = ON_STITCH | REPLACES_CALL),
+          .traits = ON_STITCH | REPLACES_CALL | IS_TIMED),
     CAUSE("@(os|io|debug).*", "LuaJIT cannot compile this call.",
           "Call it less often: outside the loop, or once for a batch.",
-          .traits = ON_STITCH | REPLACES_CALL, .info.reach = JITSTAT_REACH_AT_MOST,
-          .info.saving = 100),
+          .traits = ON_STITCH | REPLACES_CALL),
     CAUSE("a C function", "LuaJIT cannot compile a call through Lua's C API.",
           "Call it through the FFI, or once for a batch.", .traits = ON_STITCH),
     CAUSE("*", "LuaJIT cannot compile this built-in function.",
@@ -110,7 +111,7 @@ static const struct cause_row rows[] = {
 
     CAUSE("*", "All compiled code keeps being thrown away, because it fills LuaJIT's limits.",
           "Raise them, as with -Omaxtrace=10000 -Omaxmcode=16384, and remove any `jit.flush()`.",
-          .traits = ON_FLUSH | IS_GENERAL),
+          .traits = ON_FLUSH | IS_GENERAL | IS_TIMED),
 };
 
 /* A program that does not suit LuaJIT asks thousands of times a second, so answers are kept. */
@@ -123,7 +124,8 @@ static struct advice define(uint32_t occasion, const char *subject, const char *
     const struct cause_row *row = causes_find(rows, CAUSE_COUNT_OF(rows), occasion, subject);
     jitstat_cause_info info = row->info;
     info.name = name;
-    info.saving = info.saving ? info.saving : SAVING;
+    info.saving = row->traits & IS_TIMED ? SAVING : 100;
+    info.reach |= row->traits & IS_TIMED ? 0 : JITSTAT_REACH_AT_MOST;
     info.reach |= row->traits & REPLACES_CALL ? 0 : REACH;
     jitstat_cause cause = jitstat_define_cause_as(&info);
     if (info.explanation)

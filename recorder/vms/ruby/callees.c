@@ -46,6 +46,12 @@ static const struct cause_row wordings[] = {
     CAUSE("queue for the VM lock", "Only one thread at a time can run Ruby, under the GVL.",
           "Run this work in processes, as with `fork` or a server's workers, in place of threads.",
           .info.kind = JITSTAT_CAUSE_WAIT),
+    CAUSE("collector",
+          "Ruby starts with a small heap, and collects before each time that it grows.",
+          "Allocate less at these lines. Or, if the objects stay alive, start with room for them: "
+          "set RUBY_GC_HEAP_0_INIT_SLOTS, and the same for heaps 1 to 4, to the slots that "
+          "`GC.stat_heap` gives at the end.",
+          .info.kind = JITSTAT_CAUSE_GC),
     CAUSE("code generated again and again", "ERB and `eval` make new code each time that they run.",
           "Turn the template or text into a method once, as with ERB's `def_method` or "
           "`def_class`.", ),

@@ -53,12 +53,12 @@ local function tail(k) return k == 0 and function(x) return x + 1 end
 local function plain(k) return k == 0 and function(x) return x + 1 end
   or loadstring("local f = ...; return function(x) return (f(x)) end")(plain(k - 1)) end
 local function caller(f) return function(n) local t = 0; for _ = 1, n do t = f(t) end end end
-cases.tail_calls = {2e6, caller(tail(17)), caller(plain(17))}
+cases.tail_calls = {1e7, caller(tail(17)), caller(plain(17))}
 
-local function summer() return function(n) local t = 0; for i = 1, n do t = t + i % 3 end end end
-cases.flushes = {6e3,
-  function(n) for _ = 1, n do summer()(300); jit.flush() end end,
-  function(n) for _ = 1, n do summer()(300) end end}
+local function sum(n) local t = 0; for i = 1, n do t = t + i % 3 end end
+cases.flushes = {2e4,
+  function(n) for _ = 1, n do sum(300); jit.flush() end end,
+  function(n) for _ = 1, n do sum(300) end end}
 
 if not arg[1] then
   for name in pairs(cases) do print(name) end

@@ -80,6 +80,7 @@ CASES = {
   send_names: ->(slow) { s = Solid.new; ->(i) { dispatch(s, NAMES[slow ? i & 15 : 0]) } },
   past_the_end: ->(slow) { ->(i) { slow ? byte_at("ab", i < 0 ? 0 : 5) : checked_byte_at("ab", 5) } },
   cold_loop: ->(slow) { ->(i) { (slow ? long_loop(4_000_000) : 4000.times { long_loop(1000) }) if i == 0 } },
+  kept_rows: ->(_, rows = []) { ->(i) { rows << {id: i, tags: [i.to_s]} } },
   short_loops: ->(_) { ->(_) { long_loop(1000) } },
   many_methods: lambda { |_|
     sum = (["(x + 1 & 255)"] * 20).join(" + ")

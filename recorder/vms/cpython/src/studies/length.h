@@ -19,7 +19,7 @@ struct length {
     bool is_input;
     bool is_sequence; /* a list or a tuple */
     bool is_position; /* no length, but an int that could be an index into a long neighbour */
-    bool is_result;   /* a position that the run returned */
+    bool is_result;   /* how far the run got from the start, by what it returned or was told */
     bool is_found;    /* the position, in the list at `path`, of the item that the run returned */
     char path[LONGEST_PATH]; /* such as self.rows[-1].cells: it holds no text of the program's data
                               */

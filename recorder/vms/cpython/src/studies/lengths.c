@@ -190,17 +190,21 @@ void lengths_add_result(struct lengths *lengths, PyObject *result) {
                                                          .class = "int"};
 }
 
-void lengths_add_rest(struct lengths *lengths, PyObject *text, PyObject *position) {
-    Py_ssize_t start = text && position && is_text(text) ? as_position(position) : 0;
-    if (start <= 0 || object_length(text) - start < SHORTEST_TEXT || lengths->count == MOST_LENGTHS)
+void lengths_add_range(struct lengths *lengths, PyObject *text, PyObject *from, PyObject *to) {
+    if (!text || !is_text(text) || !from || !PyLong_CheckExact(from))
         return;
-    struct length *rest = &lengths->all[lengths->count++];
-    *rest = (struct length){.key = 1,
-                            .length = object_length(text) - start,
-                            .is_named = true,
-                            .is_input = true,
-                            .path = "the text that is left"};
-    snprintf(rest->class, sizeof rest->class, "%s", PyUnicode_Check(text) ? "str" : "bytes");
+    Py_ssize_t start = as_position(from);
+    Py_ssize_t end = to ? Py_MIN(as_position(to), object_length(text)) : object_length(text);
+    if (start < 0 || end - start < SHORTEST_TEXT || lengths->count == MOST_LENGTHS)
+        return;
+    struct length *range = &lengths->all[lengths->count++];
+    *range = (struct length){.key = 1,
+                             .length = end - start,
+                             .is_named = true,
+                             .is_input = true,
+                             .is_result = to && start == 0};
+    snprintf(range->path, sizeof range->path, "the text that is %s", to ? "searched" : "left");
+    snprintf(range->class, sizeof range->class, "%s", PyUnicode_Check(text) ? "str" : "bytes");
 }
 
 static bool is_searched(const struct length *length) {

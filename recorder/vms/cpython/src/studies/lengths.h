@@ -24,8 +24,8 @@ void lengths_find(struct lengths *lengths, const struct root *roots, size_t root
 /* Adds a result that is, or starts with, a position in the longest of those found so far. */
 void lengths_add_result(struct lengths *lengths, PyObject *result);
 
-/* Adds what lies after a position in a str or bytes, if these are such. */
-void lengths_add_rest(struct lengths *lengths, PyObject *text, PyObject *position);
+/* Adds what lies between two positions in a str or bytes, if these are such. `to` may be NULL. */
+void lengths_add_range(struct lengths *lengths, PyObject *text, PyObject *from, PyObject *to);
 
 /* Whether the result could have been found by searching one of these. */
 bool lengths_may_hold(const struct lengths *lengths, PyObject *result);

@@ -147,12 +147,12 @@ static bool begin_stretch(struct run *run, struct study *study, const vm_frame *
         name_callee(study, callable);
         study->repeats.is_ruled_out = is_never_cached(study);
     }
-    /* As in `pattern.search(text, position)` and `text.find(word, position)`. */
-    if (callable && study->operands.count == 4)
-        lengths_add_rest(
+    /* As in `pattern.search(text, position)` and `text.count(word, 0, position)`. */
+    if (callable && (study->operands.count == 4 || study->operands.count == 5))
+        lengths_add_range(
             &run->lengths,
             operand(study, frame, strcmp(study->name, "re.Pattern.search") == 0 ? 2 : 1),
-            operand(study, frame, 3));
+            operand(study, frame, 3), study->operands.count == 5 ? operand(study, frame, 4) : NULL);
     run->may_repeat &= callable && !study->repeats.is_ruled_out;
     for (uint32_t i = 0; run->may_repeat && i < study->operands.count; i++)
         add_argument(run, operand(study, frame, i));
