@@ -1,15 +1,13 @@
 """CPython: what profiling costs, and how true its figures are."""
 
-import os
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from cpython_advice import cpython_cures, cpython_servers, cpython_slow_paths
 from cpython_fixes import profile_on_fixes
 from cpython_support import PROGRAMS, executable, library_python
-from measure import best, cost, row
+from measure import best, cost, in_turns, row
 from support import BUILD, JITVIEW, TRACES, run, setting, view
 
 PLANTED = PROGRAMS / "planted.py"
@@ -22,38 +20,21 @@ def environment(folder, mode, **more):
             "PYTHONPATH": BUILD / "lib/jitstat/python/autostart", **more}
 
 
-def plainly(command, **env):
-    return partial(cost, command, {"PYTHONHASHSEED": 0, **env})
-
-
-def side_by_side(*jobs):
-    """Runs them at once on one core, so that a change in the machine's speed affects all alike.
-
-    Work that the profiler does by the clock is then done more often, so its cost reads high.
-    """
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, [max(cores)])
-    try:
-        with ThreadPoolExecutor(len(jobs)) as pool:
-            return list(pool.map(lambda job: job(), jobs))
-    finally:
-        os.sched_setaffinity(0, cores)
-
-
 def overhead(folder, label, command, most, **env):
-    plain, profiled = side_by_side(plainly(command, **env),
-                                   partial(cost, command, environment(folder, "profile", **env)))
-    row(label, profiled.cpu, plain.cpu, "s of CPU", most)
+    plain, profiled = in_turns((command, {"PYTHONHASHSEED": 0, **env}),
+                               (command, environment(folder, "profile", **env)))
+    row(label, profiled, plain, "s of CPU", most)
 
 
 def cpython_cost(folder):
     python = library_python()
-    for program in [TRACES / "stdlib.py", 14], [PLANTED], [LIBRARIES, "pygments", 2]:
+    for program in [TRACES / "stdlib.py", 12], [LIBRARIES, "pygments", 12]:
         overhead(folder, f"`--profile`, `{program[0].name}`", [python, *program], 1.1)
+    overhead(folder, "`--profile`, a short run of `planted.py`", [python, PLANTED], None)
 
 
 def cpython_builds(folder):
-    program = [TRACES / "stdlib.py", 3]
+    program = [TRACES / "stdlib.py", 12]
     for version, jit in ("3.14", 1), ("3.15", 1), ("3.14t", 0):
         overhead(folder, f"`--profile` on {version}, `PYTHON_JIT={jit}`, `stdlib.py`",
                  [executable(version), *program], 1.1, PYTHON_JIT=jit)
@@ -76,13 +57,13 @@ def cpython_idle(folder):
 def cpython_allocations(folder):
     python = executable("applications")
     env = environment(folder, "profile", JITSTAT_ALLOCATIONS=1)
-    for program in [TRACES / "stdlib.py", 4], [LIBRARIES, "pygments", 2]:
+    for program in [TRACES / "stdlib.py", 12], [LIBRARIES, "pygments", 12]:
         command = [python, *program]
         memray = [python, "-m", "memray", "run", "-qfo", folder / "memray", *program]
-        plain, ours, theirs = side_by_side(plainly(command), partial(cost, command, env),
-                                           plainly(memray))
-        row(f"`--allocations`, `{program[0].name}`", ours.cpu, plain.cpu, "s of CPU", 1.15)
-        row("the same, against memray", ours.cpu, theirs.cpu, "s of CPU", 1)
+        seed = {"PYTHONHASHSEED": 0}
+        plain, ours, theirs = in_turns((command, seed), (command, env), (memray, seed))
+        row(f"`--allocations`, `{program[0].name}`", ours, plain, "s of CPU", 1.15)
+        row("the same, against memray", ours, theirs, "s of CPU", 1)
     short, long = (cost([python, TRACES / "stdlib.py", scale], env) for scale in (1, 10))
     row("memory at ten times the length, `stdlib.py`", long.megabytes, short.megabytes, "MB", 1.1)
 

@@ -5,7 +5,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from measure import best, cost, row
+from measure import best, cost, in_turns, row
 from support import JITVIEW, ROOT, jitview, run, view
 
 sys.path.append(str(ROOT / "tests/vms"))
@@ -17,26 +17,26 @@ COLLECTOR_CURES = [(["-Xmx64m"], ["-Xms400m", "-Xmn300m"]), ([], ["-XX:+UseParal
 CHECK = [TYPESCRIPT / "tsc.js", "--noEmit", "--target", "es2020", TYPESCRIPT / "typescript.d.ts"]
 
 
-def cost_within_profile(folder, vm, command, env, *options, keep=""):
-    """The command's own cost under --profile, without the import that follows it."""
-    script = '/usr/bin/time -o cost -f "%U %S" "$@"; ' + keep
-    whole = cost([JITVIEW, "--profile", *options, "--vm", vm, "--", "sh", "-c", script, "-",
-                  *command], env, cwd=folder)
-    return whole._replace(cpu=sum(map(float, (folder / "cost").read_text().split()[-2:])))
+def timed_in_profile(vm, command, name, *options, keep=""):
+    """A command that writes its own cost to `name`, without the import that follows it."""
+    return [JITVIEW, "--profile", *options, "-o", f"{name}.mp", "--vm", vm, "--", "sh", "-c",
+            f'/usr/bin/time -o {name} -f "%U %S" "$@"; {keep}', "-", *command]
 
 
 def steady_cost(folder, vm, name, command, rounds, env, most, most_with_allocations):
     """What a run of no rounds adds is the start-up cost, and is left out of the ratios."""
     def costs(count):
         words = [*command, count]
-        return best(partial(cost, words, env), partial(cost_within_profile, folder, vm, words, env),
-                    partial(cost_within_profile, folder, vm, words, env, "--allocations"), rounds=3)
+        plain, *_ = in_turns((words, env), (timed_in_profile(vm, words, "time"), env),
+                             (timed_in_profile(vm, words, "bytes", "--allocations"), env),
+                             cwd=folder)
+        return plain, *(sum(map(float, (folder / result).read_text().split()))
+                        for result in ("time", "bytes"))
 
     idle, busy = costs(0), costs(rounds)
-    row(f"`--profile` on {name}, starting", idle[1].cpu, idle[0].cpu, "s of CPU")
+    row(f"`--profile` on {name}, starting", idle[1], idle[0], "s of CPU")
     for index, what, limit in (1, "running", most), (2, "`--allocations`", most_with_allocations):
-        row(f"the same, {what}", busy[index].cpu - idle[index].cpu, busy[0].cpu - idle[0].cpu,
-            "s of CPU", limit)
+        row(f"the same, {what}", busy[index] - idle[index], busy[0] - idle[0], "s of CPU", limit)
 
 
 def node_on_path(version):
@@ -48,8 +48,9 @@ def v8(folder):
         steady_cost(folder, "v8", f"Node {version}", ["node", PROGRAMS / "steady.js"], 600,
                     node_on_path(version), 1.15, 1.3)
     log, longer = folder / "v8.log", folder / "longer.log"
-    cost_within_profile(folder, "v8", ["node", *CHECK], node_on_path(VERSIONS[-1]),
-                        keep='cp "$(dirname "$(command -v node)")"/logs/*v8.log v8.log')
+    run(timed_in_profile("v8", ["node", *CHECK], "time",
+                         keep='cp "$(dirname "$(command -v node)")"/logs/*v8.log v8.log'),
+        env=node_on_path(VERSIONS[-1]), cwd=folder)
     data = log.read_bytes()
     longer.write_bytes(data + b"".join(re.findall(rb"(?m)^\w+IC,[^\x1e\n]*\n", data)) * 20)
     once, twenty = best(*(partial(cost, [JITVIEW, "--import", "v8", path, "-o", folder / "t.mp"])
@@ -67,8 +68,9 @@ def jdks(folder):
 
 
 def hotspot(folder):
+    java = "java", "-XX:ActiveProcessorCount=2", "-XX:+UseG1GC"  # as it runs on more than one core
     for name, jdk in jdks(folder):
-        steady_cost(folder, "hotspot", name, ["java", "-cp", folder, "Steady"], 3000, jdk.env, 1.1,
+        steady_cost(folder, "hotspot", name, [*java, "-cp", folder, "Steady"], 3000, jdk.env, 1.1,
                     1.15)
 
 

@@ -1,8 +1,12 @@
 """Times programs, and prints rows of results."""
 
+import os
+import signal
 import subprocess
+import tempfile
 import time
 from collections import namedtuple
+from pathlib import Path
 
 from support import BUILD, jitview, run, view
 
@@ -21,6 +25,34 @@ def best(*jobs, rounds=5):
     """Runs the jobs in turn, and gives the least of each cost: other load only ever adds."""
     results = [[job() for job in jobs] for _ in range(rounds)]
     return [Cost(*map(min, zip(*costs))) for costs in zip(*results)]
+
+
+def in_turns(*jobs, cwd=None):
+    """The CPU seconds of each job, which is a command and its variables.
+
+    A shared core's speed can double from one second to the next. So all the jobs run on one core,
+    a tenth of a second at a time, while the others are stopped. That stretches the run, so what
+    a profiler does by the clock is done more often, and its cost reads a little high.
+    """
+    def start(command, env, result):
+        process = subprocess.Popen(
+            ["taskset", "-c", str(max(os.sched_getaffinity(0))), "/usr/bin/time", "-qo", result,
+             "-f", "%U %S", *map(str, command)], cwd=cwd, start_new_session=True,
+            env={**os.environ, **{name: str(value) for name, value in env.items()}},
+            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        os.killpg(process.pid, signal.SIGSTOP)
+        return process
+
+    with tempfile.TemporaryDirectory() as folder:
+        results = [Path(folder, str(number)) for number in range(len(jobs))]
+        processes = [start(*job, result) for job, result in zip(jobs, results)]
+        while running := [process for process in processes if process.poll() is None]:
+            for process in running:
+                os.killpg(process.pid, signal.SIGCONT)
+                time.sleep(0.1)
+                os.killpg(process.pid, signal.SIGSTOP)
+        assert len({process.returncode for process in processes}) == 1, f"one failed: {jobs}"
+        return [sum(map(float, result.read_text().split())) for result in results]
 
 
 def record(path, events, sites=0):

@@ -3,7 +3,7 @@
 import sys
 from functools import partial
 
-from measure import advice_rows, best, cost, row
+from measure import advice_rows, best, cost, in_turns, row
 from support import JITVIEW, ROOT, TRACES
 
 sys.path.append(str(ROOT / "tests/vms"))
@@ -15,21 +15,20 @@ PROFILE, ALLOCATIONS, RECORD = ["--profile"], ["--profile", "--allocations"], ["
 def ruby(folder):
     """Against the same JIT without its statistics. A run takes about 10 s, and jitview's own work
     is counted."""
-    def compare(version, jit, program, limits, rounds):
-        command = [executable(version), jit, *program]
-        plain, *recorded = best(
-            partial(cost, command),
-            *(partial(cost, [JITVIEW, *mode, "--", *command], cwd=folder) for mode, _ in limits),
-            rounds=rounds)
-        for (mode, most), spent in zip(limits, recorded):
-            row(f"`{' '.join(mode)}`, Ruby {version} `{jit}`, `{program[-1]}`", spent.cpu,
-                plain.cpu, "s of CPU", most)
+    def compare(version, jit, limits):
+        command = [executable(version), jit, TRACES / "stdlib.rb", "25"]
+        for mode, most in limits:
+            plain, spent = in_turns((command, {}), ([JITVIEW, *mode, "--", *command], {}),
+                                    cwd=folder)
+            row(f"`{' '.join(mode)}`, Ruby {version} `{jit}`", spent, plain, "s of CPU", most)
 
-    steady = [TRACES / "stdlib.rb", "15"]
     for version in VERSIONS:
-        compare(version, "--yjit", steady, [(PROFILE, 1.1), (ALLOCATIONS, 1.3), (RECORD, None)], 2)
-    compare("4.0", "--zjit", steady, [(PROFILE, 1.1), (RECORD, 2)], 2)
-    compare("4.0", "--yjit", ["-e", "nil"], [(PROFILE, None)], 9)
+        compare(version, "--yjit", [(PROFILE, 1.1), (ALLOCATIONS, 1.3)])
+    compare("4.0", "--zjit", [(PROFILE, 1.1), (RECORD, 2)])
+    command = [executable(), "--yjit", "-e", "nil"]
+    plain, profiled = best(partial(cost, command),
+                           partial(cost, [JITVIEW, *PROFILE, "--", *command], cwd=folder), rounds=9)
+    row("`--profile`, starting", profiled.cpu, plain.cpu, "s of CPU")
 
 
 # Each idiom is a name, and after a colon the thousands of calls, if not a thousand.

@@ -32,6 +32,8 @@ enum {
     QUIET_AFTER_NS = NS_PER_SECOND / 2,
     /* Looking for waits keeps under 2%. */
     LOOK_REST_FACTOR = 50,
+    /* Waking costs more than most of a profile's jobs, so they wait for one another. */
+    LEAST_REST_NS = 8 * NS_PER_MS,
     /* The least time between two checks that the host still has a thread. */
     ROLL_CALL_NS = 90 * NS_PER_MS,
 };
@@ -113,7 +115,7 @@ static void *run(void *started) {
         flush_unlock();
         output_drain_unless(&is_ending);
         if (!is_ending && !is_alone)
-            bell_wait(rest);
+            bell_wait(timers_are_running() ? greater(rest, LEAST_REST_NS) : rest);
     }
     budget_lap(WORK_FLUSHES);
     return NULL;
