@@ -28,13 +28,13 @@ def overhead(folder, label, command, most, **env):
 
 def cpython_cost(folder):
     python = library_python()
-    for program in [TRACES / "stdlib.py", 12], [LIBRARIES, "pygments", 12]:
+    for program in [TRACES / "stdlib.py", 15], [LIBRARIES, "pygments", 12]:
         overhead(folder, f"`--profile`, `{program[0].name}`", [python, *program], 1.1)
     overhead(folder, "`--profile`, a short run of `planted.py`", [python, PLANTED], None)
 
 
 def cpython_builds(folder):
-    program = [TRACES / "stdlib.py", 12]
+    program = [TRACES / "stdlib.py", 15]
     for version, jit in ("3.14", 1), ("3.15", 1), ("3.14t", 0):
         overhead(folder, f"`--profile` on {version}, `PYTHON_JIT={jit}`, `stdlib.py`",
                  [executable(version), *program], 1.1, PYTHON_JIT=jit)
@@ -57,7 +57,7 @@ def cpython_idle(folder):
 def cpython_allocations(folder):
     python = executable("applications")
     env = environment(folder, "profile", JITSTAT_ALLOCATIONS=1)
-    for program in [TRACES / "stdlib.py", 12], [LIBRARIES, "pygments", 12]:
+    for program in [TRACES / "stdlib.py", 15], [LIBRARIES, "pygments", 12]:
         command = [python, *program]
         memray = [python, "-m", "memray", "run", "-qfo", folder / "memray", *program]
         seed = {"PYTHONHASHSEED": 0}

@@ -9,7 +9,7 @@ sys.path.append(str(ROOT / "tests/vms"))
 from luajit_support import BUILDS  # noqa: E402
 
 # Only a run of 10 s has a target. luacheck keeps LuaJIT's compiler busy for most of its short run.
-PROGRAMS = {"libraries.lua": ([TRACES / "libraries.lua", 10], 1.15),
+PROGRAMS = {"libraries.lua": ([TRACES / "libraries.lua", 16], 1.15),
             "planted.lua": ([TRACES / "planted.lua"], None),
             "luacheck": (["/usr/bin/luacheck", "/usr/share/lua/5.1/luacheck/stages"], None)}
 

@@ -1,5 +1,6 @@
 """Times programs, and prints rows of results."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -27,12 +28,21 @@ def best(*jobs, rounds=5):
     return [Cost(*map(min, zip(*costs))) for costs in zip(*results)]
 
 
+def move_our_threads(session, core):
+    for stat in Path("/proc").glob("[0-9]*/task/*/stat"):
+        with contextlib.suppress(OSError):
+            name, fields = stat.read_text().split("(", 1)[1].rsplit(")", 1)
+            if name in ("jitstat", "jitview") and int(fields.split()[3]) == session:
+                os.sched_setaffinity(int(stat.parent.name), [core])
+
+
 def in_turns(*jobs, cwd=None):
     """The CPU seconds of each job, which is a command and its variables.
 
     A shared core's speed can double from one second to the next. So all the jobs run on one core,
     a tenth of a second at a time, while the others are stopped. That stretches the run, so what
-    a profiler does by the clock is done more often, and its cost reads a little high.
+    a profiler does by the clock is done more often, and its cost reads a little high. Its own
+    threads get another core, as they would in use, and their time is counted.
     """
     def start(command, env, result):
         process = subprocess.Popen(
@@ -46,11 +56,15 @@ def in_turns(*jobs, cwd=None):
     with tempfile.TemporaryDirectory() as folder:
         results = [Path(folder, str(number)) for number in range(len(jobs))]
         processes = [start(*job, result) for job, result in zip(jobs, results)]
+        turns = 0
         while running := [process for process in processes if process.poll() is None]:
+            turns += 1
             for process in running:
                 os.killpg(process.pid, signal.SIGCONT)
                 time.sleep(0.1)
                 os.killpg(process.pid, signal.SIGSTOP)
+                if turns in (3, 20):  # by then jitview has started the program, on the same core
+                    move_our_threads(process.pid, min(os.sched_getaffinity(0)))
         assert len({process.returncode for process in processes}) == 1, f"one failed: {jobs}"
         return [sum(map(float, result.read_text().split())) for result in results]
 

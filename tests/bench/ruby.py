@@ -16,7 +16,7 @@ def ruby(folder):
     """Against the same JIT without its statistics. A run takes about 10 s, and jitview's own work
     is counted."""
     def compare(version, jit, limits):
-        command = [executable(version), jit, TRACES / "stdlib.rb", "25"]
+        command = [executable(version), jit, TRACES / "stdlib.rb", "30"]
         for mode, most in limits:
             plain, spent = in_turns((command, {}), ([JITVIEW, *mode, "--", *command], {}),
                                     cwd=folder)

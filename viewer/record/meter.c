@@ -13,6 +13,8 @@
 
 enum {
     LEAST_INTERVAL_MICROSECONDS = 20 * 1000,
+    WIDEST_INTERVAL_MICROSECONDS = 100 * 1000,
+    READINGS_IN_RUN = 50,
     LEAST_WRITE_INTERVAL_MICROSECONDS = 50 * 1000,
     IDLE_TO_BUSY = 200, /* readings take at most this part of a core, however many threads run */
     STARVED_PERCENT = 25,
@@ -140,13 +142,19 @@ static void take_reading(struct meter *meter, int64_t now) {
     }
 }
 
+/* Waking costs more than a reading, so they thin out as a run goes on. A lookout needs them all. */
+static int64_t least_interval(const struct meter *meter, int64_t now) {
+    int64_t share = meter->lookout->state ? 0 : (now - meter->start) / READINGS_IN_RUN;
+    return CLAMP(share, LEAST_INTERVAL_MICROSECONDS, WIDEST_INTERVAL_MICROSECONDS);
+}
+
 int meter_tick(struct meter *meter) {
     int64_t now = g_get_monotonic_time();
     if (now >= meter->due) {
         int64_t before = own_cpu_microseconds();
         take_reading(meter, now);
-        meter->due = now + MAX(LEAST_INTERVAL_MICROSECONDS,
-                               IDLE_TO_BUSY * (own_cpu_microseconds() - before));
+        meter->due =
+            now + MAX(least_interval(meter, now), IDLE_TO_BUSY * (own_cpu_microseconds() - before));
         lookout_look(meter->lookout);
     }
     return (int)((meter->due - now) / 1000 + 1);
