@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from made_up import MIB, Run
-from producer import AT_MOST, CALLEES, COMPILED, COUNTED, GC, HOOKS, IDLE, LINE, MS, SECOND
+from producer import AT_MOST, BYTES, CALLEES, COMPILED, COUNTED, GC, HOOKS, IDLE, LINE, MS, SECOND
 from support import TRACES, jitview, pick, view
 from test_thresholds import CASES, growing, warming
 
@@ -434,3 +434,17 @@ def test_any_number_of_traces_keep_a_recompiled_method(tmp_path):
         with open(tmp_path / "all.mp", "ab") as file:
             file.write(run.data())
     assert places(tmp_path / "all.mp") == [("recompiled again and again", "f")]
+
+
+@pytest.mark.parametrize("size, gain", [(100_000, 100 + 600 / 2 / 2), (1000, 100 + 5 * 5)])
+def test_code_that_is_thrown_away_has_its_share_of_unsampled_time(run, findings, size, gain):
+    """f is half of all code, and half of it is thrown away. A byte takes 5 us at most."""
+    for name in "f", "steady":
+        for turn in range(10):
+            run.compiled(0, run.method(name), run.jit())
+            if name == "f" and turn % 2:
+                run.invalidated(0, run.method(name), "guard")
+        code = run.cell("code_bytes", "", run.method(name), run.jit(), unit=BYTES)
+        run.until(0, {code: 10 * size})
+    run.until(1000, run.ran(100, run.line("f")), run.ran(300, tier=run.jit()), run.cpu(1000 * MS))
+    assert gains(findings()) == [("recompiled again and again", gain)]
