@@ -100,11 +100,43 @@ def test_a_search_of_ever_more_text_that_finds_nothing(tmp_path):
     assert (found["cause"], found["line"]) == ("search from the start", 5)
 
 
+def test_a_parser_that_goes_through_the_rest_of_its_text_each_time(tmp_path):
+    trace, _ = profile("3.14", tmp_path, """
+        from clocks import turns_for
+        def closer(text, position):
+            while position < len(text):
+                if text[position] == "]":
+                    return position
+                position += 20
+        text, left = "[" * 9_000_000, 200
+        for _ in turns_for(0.6):
+            left += 1 + left // 999
+            closer(text, len(text) - left)
+    """)
+    [found] = findings(trace, *STUDIED)
+    assert found["method"] == "closer" and "text that is left (str)" in found["evidence"]
+
+
 def test_a_search_of_a_list_that_does_not_grow(tmp_path):
     jitview("--profile", "--", executable("3.14"), TRACES / "orders.py", cwd=tmp_path)
     first = findings(tmp_path / "trace.mp")[0]
     assert (first["cause"], first["method"]) == ("search of a long list", "find")
     assert "`orders` (list) is searched" in first["evidence"]
+
+
+@on_every_python
+def test_a_full_cache_that_is_gone_through_for_each_item(version, tmp_path):
+    trace, _ = profile(version, tmp_path, """
+        from clocks import turns_for
+        def evict(uses): del uses[min(uses, key=uses.get)]
+        uses = dict.fromkeys(range(-5000, 0), 0)
+        for key in turns_for(0.6):
+            evict(uses)
+            uses[key] = key
+    """)
+    [found] = findings(trace, *STUDIED)
+    assert (found["cause"], found["method"]) == ("scan of a long collection", "evict")
+    assert "`uses` (dict) is gone through whole" in found["evidence"]
 
 
 def test_what_shrinks_counts_too(tmp_path):
@@ -153,6 +185,16 @@ def test_repeated_work_is_shown_by_its_shape_and_never_by_its_text(version, tmp_
     # Inputs that come in order of size are not one thing that grows.
     """def work(sizes=itertools.count(200)): measure([random.random()] * next(sizes))
 def measure(items): return len([item + 1 for item in items])""",
+    """def work(sizes=itertools.count(50)): measure(random.randbytes(next(sizes)), 0)
+def measure(text, position): return len([byte + 1 for byte in text[position:]])""",
+    # Each list is gone through once, or all of it has changed.
+    """rows = [[random.random() for _ in range(999)] for _ in range(99)]
+def work():
+    for row in rows:
+        row[0] += 1; max(row)""",
+    """def work(scores=[0] * 999):
+    scores[:] = [random.random() for _ in scores]
+    sorted(scores)""",
     # This is quadratic by its nature, and CPython extends the str in place.
     """def work(rows=list(range(9999)), upto=itertools.count()):
     for _ in range(2):

@@ -42,6 +42,7 @@ struct series {
     uint64_t nanoseconds;
     uint32_t steps, small_steps;      /* between runs that followed one another */
     uint32_t changes, kin, increases; /* between any two runs with different lengths */
+    uint32_t unmoved;                 /* runs that had the very collection of the run before */
     float longest;
     struct {
         uint32_t seen;
@@ -81,6 +82,11 @@ static bool are_kin(const struct length *before, const struct length *after) {
            (is_unordered && before->address == after->address);
 }
 
+/* A dict that serves as a cache changes at both ends. */
+static bool is_unmoved(const struct length *before, const struct length *after) {
+    return before->address == after->address && (!after->is_sequence || are_kin(before, after));
+}
+
 static void add_point(struct series *series, struct point point) {
     static uint64_t chance;
     chance = chance * UINT64_C(6364136223846793005) + 1;
@@ -103,6 +109,7 @@ static void add_run(struct series *series, const struct length *length, bool fol
         series->increases += change > 0;
         series->kin += are_kin(&series->last, length);
     }
+    series->unmoved += is_unmoved(&series->last, length);
     series->last.length = length->length;
     series->last.head = length->head;
     series->last.tail = length->tail;
@@ -279,6 +286,33 @@ bool growth_judge(const struct growth *growth, bool is_addition, struct growth_v
     }
     return verdict->what && !(verdict->what->is_result && inputs_vary) &&
            (!inputs_explain_it || distance(verdict->what) == 0);
+}
+
+/* Its length stays the same, or goes down about as often as up. */
+static bool is_level(const struct series *series) {
+    return series->changes < FEWEST_CHANGES ||
+           3 * MIN(series->increases, series->changes - series->increases) >= series->changes;
+}
+
+bool growth_judge_scan(const struct growth *growth, double share, struct growth_verdict *verdict) {
+    enum { FEWEST_RUNS = 50, FEWEST_ITEMS = 500, LEAST_NS_TO_READ = 1, LEAST_NS_TO_CHANGE = 10 };
+    *verdict = (struct growth_verdict){.is_level = true};
+    for (size_t i = 0; growth->runs >= FEWEST_RUNS && i < growth->count; i++) {
+        const struct series *series = growth->series[i];
+        const struct length *what = &series->first;
+        if (!what->is_named || !what->is_input || what->depth > 1 || what->is_position ||
+            !is_level(series) || 10 * (uint64_t)series->unmoved < 9 * growth->runs)
+            continue;
+        struct growth_point run = group_between(series, 0, series->longest).median;
+        double between_runs = run.nanoseconds * (1 - share) / share;
+        if (run.length >= FEWEST_ITEMS && run.nanoseconds >= LEAST_NS_TO_READ * run.length &&
+            between_runs < LEAST_NS_TO_CHANGE * run.length &&
+            (!verdict->what || distance(what) < distance(verdict->what))) {
+            verdict->what = what;
+            verdict->high = run;
+        }
+    }
+    return verdict->what != NULL;
 }
 
 void growth_free(struct growth *growth) {

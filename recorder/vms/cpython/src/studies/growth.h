@@ -36,11 +36,16 @@ struct growth_verdict {
     const struct length *what;     /* as it was first seen */
     struct growth_point low, high; /* the median runs at short and long lengths; `low` may be 0 */
     bool shrinks;
-    double share; /* of the watched time, in runs that had this length */
+    bool is_level; /* it is long, and does not grow */
+    double share;  /* of the watched time, in runs that had this length */
 };
 
 /* Returns false unless the evidence is clear. `is_addition` is whether the code is one `+`. */
 bool growth_judge(const struct growth *growth, bool is_addition, struct growth_verdict *verdict);
+
+/* For code that is known to go through all of its input. Returns whether that is one long
+ * collection, of which little can have changed between runs. `share` is the code's, of CPU time. */
+bool growth_judge_scan(const struct growth *growth, double share, struct growth_verdict *verdict);
 
 void growth_free(struct growth *growth);
 

@@ -203,6 +203,7 @@ void lengths_add_range(struct lengths *lengths, PyObject *text, PyObject *from, 
                              .is_named = true,
                              .is_input = true,
                              .is_result = to && start == 0};
+    digest_ends(text, range);
     snprintf(range->path, sizeof range->path, "the text that is %s", to ? "searched" : "left");
     snprintf(range->class, sizeof range->class, "%s", PyUnicode_Check(text) ? "str" : "bytes");
 }

@@ -81,6 +81,9 @@ static void begin_call(struct run *run, const struct study *study, const vm_fram
     run->has_lengths = !is_recursive_call(frame);
     if (run->has_lengths)
         find_in_locals(run, study, frame, true);
+    /* As in `parse(text, position)`. */
+    for (uint32_t i = 1; run->has_lengths && i < (uint32_t)code->co_argcount; i++)
+        lengths_add_range(&run->lengths, local_value(frame, i - 1), local_value(frame, i), NULL);
     for (uint32_t i = 0; run->may_repeat && i < parameter_count(code); i++) {
         PyObject *value = local_value(frame, i);
         add_argument(run,

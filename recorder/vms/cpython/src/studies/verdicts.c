@@ -12,6 +12,7 @@
 #define LEAST_GROWTH_SHARE 0.10
 #define LEAST_REPEAT_SHARE 0.20
 #define LEAST_CALL_SHARE 0.10
+#define LEAST_SCAN_SHARE 0.50
 /* An inner verdict stands for an outer one if it has this much of its time. */
 #define MOST_OF 0.6
 
@@ -72,6 +73,10 @@ static const struct cause_row
         .info.reach = IN_METHOD, .info.saving = 90),
     growing_function = GROWS("function whose work grows", LESS_WORK,
         .info.reach = IN_METHOD | JITSTAT_REACH_AT_MOST),
+    scanning_line = CAUSE("scan of a long collection",
+        "Little of it can change from one time to the next.",
+        "Keep the answer up to date as it changes: in a heap for the least or greatest item, or in a list beside it for any item.",
+        .info.kind = JITSTAT_CAUSE_GROWTH, .info.reach = AT_LINE | JITSTAT_REACH_AT_MOST),
     repeated_function = CAUSE("function called again",
         "The arguments and the result were equal each time.",
         "If it has no side effect, and its result is not changed later, cache it or call it once.",
@@ -90,6 +95,12 @@ struct verdict {
     struct growth_verdict growth;
 };
 
+static bool goes_through_its_input(const struct study *study) {
+    return study->subject == OPERATION &&
+           fnmatch("@(min|max|sorted|list|tuple|Counter.most_common|nsmallest|nlargest)",
+                   study->name, FNM_EXTMATCH) == 0;
+}
+
 static struct verdict judge(const struct study *study) {
     struct verdict verdict = {0};
     if (!study || study->samples < FEWEST_SAMPLES)
@@ -104,6 +115,9 @@ static struct verdict judge(const struct study *study) {
         return (struct verdict){COSTLY_CALLS, share};
     if (repeated >= (study->callee ? LEAST_CALL_SHARE : LEAST_REPEAT_SHARE))
         return (struct verdict){REPEATS, repeated};
+    if (share >= LEAST_SCAN_SHARE && goes_through_its_input(study) &&
+        growth_judge_scan(&study->growth, share, &verdict.growth))
+        return (struct verdict){GROWTH, share, verdict.growth};
     return (struct verdict){0};
 }
 
@@ -136,7 +150,11 @@ static bool yields_to(size_t slot, size_t other, const struct verdict *verdicts)
                      : inner_one_stands(other, slot, verdicts));
 }
 
-static const struct cause_row *cure_for(const struct study *study, const struct length *what) {
+static const struct cause_row *cure_for(const struct study *study,
+                                        const struct growth_verdict *growth) {
+    const struct length *what = growth->what;
+    if (growth->is_level)
+        return &scanning_line;
     if (what->is_found)
         return study->subject == OPERATION ? &line_searches : &function_searches;
     if (what->is_result)
@@ -173,9 +191,10 @@ static void describe_growth(char *text, size_t size, const struct study *study,
                  format_duration(growth->low.nanoseconds).text, unit, growth->low.length);
     snprintf(text, size, "%s%s%s (%s) %s, and %s takes %s%s at %s %.0f", quote, what->path, quote,
              what->class,
-             what->is_found    ? "is searched from its start each time"
-             : growth->shrinks ? "keeps shrinking"
-                               : "keeps growing",
+             what->is_found     ? "is searched from its start each time"
+             : growth->is_level ? "is gone through whole each time"
+             : growth->shrinks  ? "keeps shrinking"
+                                : "keeps growing",
              runs[study->subject], before, format_duration(growth->high.nanoseconds).text, unit,
              growth->high.length);
 }
@@ -197,7 +216,7 @@ static void define_miss(struct study *study, const struct verdict *verdict) {
     const struct cause_row *row =
         study->subject == WHOLE_FUNCTION ? &repeated_function : &repeated_call;
     if (verdict->fault == GROWTH) {
-        row = cure_for(study, verdict->growth.what);
+        row = cure_for(study, &verdict->growth);
         describe_growth(detail, sizeof detail, study, &verdict->growth);
     } else if (verdict->fault == REPEATS) {
         snprintf(detail, sizeof detail, "`%s(%s)` does the same work again, %s each time",
