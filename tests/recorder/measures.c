@@ -152,7 +152,7 @@ static void *address(uintptr_t number) {
     return (void *)(16 * (number + 1)); /* NOLINT(performance-no-int-to-ptr): never read */
 }
 
-/* Whatever the gaps, the first 2,000 samples are 4 KiB apart, and so give each of these sites 500.
+/* Samples of these 6 MB are 4 to 6 KB apart, which gives each of the small sites over 400.
  * A fifth is then over four standard deviations. */
 Test(measures, small_and_huge_blocks_weigh_their_bytes) {
     jitstat_site sites[] = {site_of("tiny", 0), site_of("middling", 0), site_of("huge", 0)};
@@ -168,6 +168,22 @@ Test(measures, small_and_huge_blocks_weigh_their_bytes) {
     cr_assert_float_eq((double)total("allocated middling*"), ROUNDS * BYTES, ROUNDS * BYTES / 5.0);
     ASSERT_NUMBER(total("allocated huge*"), ROUNDS * BYTES);
     ASSERT_NUMBER(cells("live *"), 0);
+}
+
+static jitstat_sample_result count_slowly(jitstat_sample *taken) {
+    ++*(int *)taken->context;
+    for (volatile int turn = 0; turn < 50000; turn++) {
+    }
+    return JITSTAT_SAMPLE_LOST;
+}
+
+/* 1,000 for the first 4 MB, and 1,000 times the logarithm of 100 for the rest. */
+Test(measures, costly_samples_thin_out_but_none_stands_for_over_a_thousandth) {
+    define();
+    int samples = 0;
+    for (int block = 0; block < 409600; block++)
+        jitstat_allocated(NULL, 1000, count_slowly, &samples);
+    cr_assert_float_eq(samples, 5605, 300, "%d samples", samples);
 }
 
 static void *churn(void *unused) {

@@ -17,8 +17,9 @@ enum {
     WIDEST_GAP = 64 * 1024 * 1024,
     /* A sample costs about twice as much again to collect, so this keeps both to about 4%. */
     REST_FACTOR = 75,
-    /* The first samples are free, so that a program that allocates little has enough of them. */
-    FREE_SAMPLES = 2000,
+    /* Whatever samples cost, none stands for more than this part of the bytes so far. So a short
+     * run has enough to show a leak, and each doubling of the bytes costs only 700 of them. */
+    FEWEST_SAMPLES = 1000,
 };
 
 static THREAD_LOCAL struct {
@@ -30,7 +31,7 @@ static THREAD_LOCAL struct {
 
 static _Atomic uint32_t latest_mean_gap = LEAST_GAP; /* where a new thread starts */
 static _Atomic uint64_t draws;
-static _Atomic uint64_t samples_taken;
+static _Atomic uint64_t bytes_so_far;
 
 static uint32_t draw_below(uint32_t bound) {
     uint64_t seed = draws++;
@@ -54,16 +55,15 @@ static uint64_t weigh(size_t size) {
     return weight;
 }
 
-static void adapt_gap(uint64_t cost) {
+static void adapt_gap(uint64_t weight, uint64_t cost) {
     uint64_t now = clock_read(CLOCK_THREAD_CPUTIME_ID);
     bool is_costly = less(now, line.sampled_at) < REST_FACTOR * cost;
+    bool is_fine = line.mean_gap < (bytes_so_far += weight) / FEWEST_SAMPLES;
     uint32_t step = line.mean_gap / 64;
     line.sampled_at = now;
-    if (++samples_taken < FREE_SAMPLES)
-        return;
-    line.mean_gap =
-        (uint32_t)(is_costly || blocks_are_many() ? lesser(line.mean_gap + step, WIDEST_GAP)
-                                                  : greater(line.mean_gap - step, LEAST_GAP));
+    line.mean_gap = (uint32_t)((is_costly && is_fine) || blocks_are_many()
+                                   ? lesser(line.mean_gap + step, WIDEST_GAP)
+                                   : greater(line.mean_gap - step, LEAST_GAP));
     latest_mean_gap = line.mean_gap;
 }
 
@@ -102,7 +102,7 @@ __attribute__((noinline)) static void consider(const void *address, size_t size,
     take_sample(address, weight, describe, context);
     uint64_t cost = budget_end();
     budget_file(WORK_ALLOCATIONS, cost);
-    adapt_gap(cost);
+    adapt_gap(weight, cost);
     errno = error;
 }
 

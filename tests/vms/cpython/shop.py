@@ -41,7 +41,7 @@ def books(request, first):
         chosen = chosen.select_related("author")
     rows = [{"title": book.title, "by": book.author.name} for book in chosen[:30]]
     response = JsonResponse({"books": rows})
-    copy = response.content * 20
+    copy = response.content * 50
     if FAULT == "leak":
         history.append(copy)
     return response
