@@ -1,0 +1,7 @@
+"""Renders a paragraph of marks that are never closed."""
+
+import sys
+
+import mistune
+
+print(len(mistune.html("~~a " * int(sys.argv[1]))))
