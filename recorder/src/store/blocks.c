@@ -17,9 +17,9 @@ enum { ENTRY_BITS = 17, ENTRIES = 1 << ENTRY_BITS, PROBES = 32, MANY = ENTRIES /
 enum { FILTER_BITS = 18, FILTER_SIZE = 1 << FILTER_BITS };
 
 static struct table {
-    _Atomic uint8_t filter[FILTER_SIZE]; /* how many entries each byte stands for */
-    _Atomic uintptr_t addresses[ENTRIES];     /* by hash; 0 in an empty slot */
-    uint32_t blocks[ENTRIES];                 /* the block at each of those addresses */
+    _Atomic uint8_t filter[FILTER_SIZE];  /* how many entries each byte stands for */
+    _Atomic uintptr_t addresses[ENTRIES]; /* by hash; 0 in an empty slot */
+    uint32_t blocks[ENTRIES];             /* the block at each of those addresses */
     struct entry {
         uint64_t bytes;
         uint32_t cell;
