@@ -35,7 +35,7 @@ static atomic_bool has_overflowed;
 
 /* Neighbours share a line of the cache, since an allocator hands out the same few pages in turn. */
 static _Atomic uint8_t *filter_of(struct table *known, const void *address) {
-    enum { BLOCK_BITS = 4, REGION_BITS = 14 };
+    enum { BLOCK_BITS = 6, REGION_BITS = 14 };
     uintptr_t region = ((uintptr_t)address >> REGION_BITS) * MIX_ODD >> (64 - FILTER_BITS);
     return &known->filter[(region + ((uintptr_t)address >> BLOCK_BITS)) % FILTER_SIZE];
 }

@@ -17,6 +17,7 @@ enum {
     DOMAINS = 3,
     MOST_FRAMES = 256,
     LONGEST_PREFIX = 32,
+    SMALL_OBJECT = 480, /* pymalloc takes up to 512 bytes, and debug hooks add 32 at most */
     LEAST_GAP = 1024,
     WIDEST_GAP = 1 << 20
 };
@@ -171,12 +172,25 @@ static inline void *end(PyMemAllocatorDomain domain, void *address, size_t size,
     return address;
 }
 
+/* Counts an object that needs nothing more: it is not picked, and is too small to be passed on. */
+static inline bool passes_quickly(PyMemAllocatorDomain domain, size_t size) {
+    if (domain != PYMEM_DOMAIN_OBJ || size > SMALL_OBJECT || bytes_to_pick < (int64_t)size ||
+        held.address)
+        return false;
+    bytes_to_pick -= (int64_t)size;
+    return true;
+}
+
 /* A block that is resized counts as freed and allocated anew. */
 #define WRAP(name, domain, inner, detail)                                                          \
-    static void *name##_malloc(void *context, size_t size) {                                       \
+    __attribute__((noinline)) static void *name##_watched_malloc(void *context, size_t size) {     \
         return begin(domain, NULL)                                                                 \
                    ? end(domain, (inner).malloc(context, size), size, true, detail)                \
                    : (inner).malloc(context, size);                                                \
+    }                                                                                              \
+    static void *name##_malloc(void *context, size_t size) {                                       \
+        return passes_quickly(domain, size) ? (inner).malloc(context, size)                        \
+                                            : name##_watched_malloc(context, size);                \
     }                                                                                              \
     static void *name##_calloc(void *context, size_t count, size_t size) {                         \
         return begin(domain, NULL) ? end(domain, (inner).calloc(context, count, size),             \
