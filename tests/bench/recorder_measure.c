@@ -17,26 +17,40 @@ void start_recording(void) {
     CHECK(jitstat_enabled() && unlink(path) == 0);
 }
 
+/* What the recorder measures by itself, which no benchmark has counted. */
+static bool is_about_the_run(uint32_t kind) {
+    return kind == TRACE_CELL_CPU_TIME || kind == TRACE_CELL_RECORDER_TIME ||
+           kind == TRACE_CELL_PEAK_MEMORY;
+}
+
 struct recorded read_recording(void) {
     jitstat_flush();
     struct recorded found = {0};
     struct trace_reader *reader = trace_reader_new(file);
     uint64_t last_flush = 0;
-    uint32_t cpu_cell = 0;
+    uint32_t own_cells[16];
+    size_t own_count = 0;
     for (struct trace_event event; trace_read(reader, &event) == TRACE_OK;
          found.bytes = trace_reader_offset(reader)) {
         found.edges += event.kind == TRACE_SPANS ? event.spans.size : 0;
-        if (event.kind == TRACE_CELL && event.cell.kind == TRACE_CELL_CPU_TIME)
-            cpu_cell = event.ref;
+        if (event.kind == TRACE_CELL && is_about_the_run(event.cell.kind)) {
+            CHECK(own_count < sizeof own_cells / sizeof *own_cells);
+            own_cells[own_count++] = event.ref;
+        }
         if (event.kind != TRACE_COUNTS)
             continue;
-        if (event.counts.size == 1 && event.counts.items[0].cell == cpu_cell)
-            found.cpu_time_bytes += trace_reader_offset(reader) - found.bytes;
         found.flushes += event.counts.time != last_flush;
         last_flush = event.counts.time;
-        for (size_t i = 0; i < event.counts.size; i++)
-            found.counts +=
-                event.counts.items[i].cell != cpu_cell ? event.counts.items[i].value : 0;
+        size_t counted = 0;
+        for (size_t i = 0; i < event.counts.size; i++) {
+            bool is_own = false;
+            for (size_t own = 0; own < own_count; own++)
+                is_own |= own_cells[own] == event.counts.items[i].cell;
+            counted += !is_own;
+            found.counts += is_own ? 0 : event.counts.items[i].value;
+        }
+        if (counted == 0)
+            found.cpu_time_bytes += trace_reader_offset(reader) - found.bytes;
     }
     trace_reader_free(reader);
     return found;

@@ -110,12 +110,21 @@ static bool grows(const struct growth *growth, const struct series *series) {
            is_large(growth, series) && outgrows_size_throughout(growth, series);
 }
 
+/* The callers of a clear culprit grow less steeply if they do other work too, which is no doubt. */
+static bool has_clear_culprit(const struct growth *growth) {
+    const struct method_growth *first = growth->methods->len > 0 ? growth->methods->pdata[0] : NULL;
+    unsigned last = growth->size_count - 1;
+    return first && first->is_at_fault && first->blamed.exponent >= beyond_doubt &&
+           100 * growth_weight(growth, &first->blamed, last) >
+               (100 - LEAST_SHARE_PERCENT) * growth_weight(growth, &growth->whole, last);
+}
+
 bool growth_is_in_doubt(const struct growth *growth) {
     for (guint i = 0; i < growth->methods->len; i++) {
         const struct series *total = &((struct method_growth *)growth->methods->pdata[i])->total;
         if (total->exponent >= surely_steep && is_large(growth, total) &&
             (total->exponent < beyond_doubt || !grows(growth, total)))
-            return true;
+            return !has_clear_culprit(growth);
     }
     return false;
 }

@@ -73,7 +73,7 @@ CASES = {
   late_range: ->(slow) { list = [1, 2]; ->(i) { at(list, slow && i >= 0 ? 1.0 : 1) } },
   splat: ->(slow) { slow ? ->(i) { forward(i, 1) } : ->(i) { pair(i, 1) } },
   keyword_rest: ->(slow) { slow ? ->(i) { call_keywords(i) } : ->(i) { call_keyword(i) } },
-  proc_block: ->(slow) { f = proc { it }; slow ? ->(i) { each_once(i, &f) } : ->(i) { f.(i) } },
+  proc_block: ->(slow) { f = proc { it }; slow ? ->(i) { each_once(i, &f) } : ->(i) { each_once(i) { it } } },
   early_return: ->(slow) { a = [1]; slow ? ->(_) { with_return(a) } : ->(_) { with_find(a) } },
   minimum: ->(slow) { slow ? ->(i) { smallest(i, 1) } : ->(i) { smaller(i, 1) } },
   missing: ->(slow) { ghost = (slow ? Ghost : Solid).new; ->(_) { ask(ghost) } },
