@@ -164,9 +164,9 @@ def test_repeated_work_is_shown_by_its_shape_and_never_by_its_text(version, tmp_
         import json
         from clocks import run_for
         def words(text, limit):
-            for word in text.split()[:limit]:
-                yield word.title()
-        def count(text=" hunter2" * 300): sum(1 for _ in words(text, 200))
+            for start in range(limit):  # no one call has most of its time, and nor has its caller
+                yield text[start:].title().swapcase().title().swapcase()
+        def count(text=" hunter2" * 300): sum(1 for _ in words(text, 2))
         def load(text=json.dumps([{"hunter2": i} for i in range(300)])): json.loads(text)
         run_for(0.3, count), run_for(0.3, load)
     """)
