@@ -79,3 +79,23 @@ void await_flush(void) {
         }
     }
 }
+
+long long read_clock(clockid_t clock) {
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+/* Reading a CPU clock lets the kernel switch threads between its ticks, so that on a shared core a
+ * thread that keeps reading one can miss them all. The monotonic clock needs no system call. */
+long long spin(long long nanoseconds) {
+    long long start = read_clock(CLOCK_THREAD_CPUTIME_ID), spent = 0;
+    errno = EDOM;
+    while (spent < nanoseconds) {
+        long long end = read_clock(CLOCK_MONOTONIC) + nanoseconds - spent;
+        while (read_clock(CLOCK_MONOTONIC) < end)
+            CHECK(*(volatile int *)&errno == EDOM);
+        spent = read_clock(CLOCK_THREAD_CPUTIME_ID) - start;
+    }
+    return spent;
+}

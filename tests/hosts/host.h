@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "jitstat.h"
 #include "tests/hosts/check.h"
@@ -23,6 +24,12 @@ int count_threads(void);
 
 /* Checks that the child exits with status 0. */
 void wait_for(pid_t child);
+
+long long read_clock(clockid_t clock);
+
+/* Uses so much of the thread's CPU time, and returns how much it was. It checks that errno stays as
+ * it was. */
+long long spin(long long nanoseconds);
 
 /* Waits until some flush has written all that was recorded before this call. */
 void await_flush(void);

@@ -29,20 +29,6 @@ static void introduce(const char *name) {
     jitstat_name_thread(name);
 }
 
-static long long read_clock(clockid_t clock) {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
-
-static long long spin(long long nanoseconds) {
-    long long start = read_clock(CLOCK_THREAD_CPUTIME_ID), spent;
-    while ((spent = read_clock(CLOCK_THREAD_CPUTIME_ID) - start) < nanoseconds)
-        for (volatile int i = 0; i < 2000;)
-            i++;
-    return spent;
-}
-
 static jitstat_sample_result describe(jitstat_sample *sample, const char *name) {
     sample->stack[sample->depth++] =
         jitstat_sample_site(sample, &(jitstat_method_info){.unit = "host", .name = name},

@@ -32,21 +32,11 @@ static jitstat_sample_result take(jitstat_sample *sample) {
     return verdict;
 }
 
-static long long thread_time(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
-
 static void burn(const char *name, long long nanoseconds) {
-    long long start = thread_time();
     doing = name;
-    errno = EDOM;
-    while (thread_time() - start < nanoseconds)
-        for (volatile int i = 0; i < 5000; i++)
-            CHECK(errno == EDOM);
+    long long spent = spin(nanoseconds);
     doing = "idle";
-    dprintf(STDOUT_FILENO, "%s %lld\n", name, thread_time() - start);
+    dprintf(STDOUT_FILENO, "%s %lld\n", name, spent);
 }
 
 static void shares(void) {
