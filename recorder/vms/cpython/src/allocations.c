@@ -183,7 +183,7 @@ static inline bool passes_quickly(PyMemAllocatorDomain domain, size_t size) {
 
 /* A block that is resized counts as freed and allocated anew. */
 #define WRAP(name, domain, inner, detail)                                                          \
-    __attribute__((noinline)) static void *name##_watched_malloc(void *context, size_t size) {     \
+    static __attribute__((noinline)) void *name##_watched_malloc(void *context, size_t size) {     \
         return begin(domain, NULL)                                                                 \
                    ? end(domain, (inner).malloc(context, size), size, true, detail)                \
                    : (inner).malloc(context, size);                                                \
