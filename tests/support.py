@@ -89,3 +89,10 @@ def sampling_error(edges):
     many times. At each edge, up to one tick of 4 ms goes to the wrong side. A last sample or two
     may be missing as well."""
     return 5 * 2e6 * edges ** 0.5 + 12e6
+
+
+def was_starved(trace):
+    """Whether the program waited for a core for longer than it ran."""
+    views = report("waits,time", trace)
+    waits = by("kind", views["waits"])
+    return "core" in waits and waits["core"]["time"] > views["time"]["total"]["self"]

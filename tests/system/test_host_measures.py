@@ -6,7 +6,7 @@ import pytest
 
 from host_support import host, without_sanitizers
 from naive import Trace
-from support import by, sampling_error, view
+from support import by, sampling_error, view, was_starved
 
 OWN_TIME = 34
 MS = 10**6
@@ -27,9 +27,11 @@ def times(folder, *options):
 
 
 def test_bursts_shorter_than_a_tick_get_their_own_time(tmp_path):
+    """A thread that has to wait for a core often gets it at a tick, and is done before the next."""
     own = timed(tmp_path, "bursts")
     sampled = times(tmp_path)
-    assert sampled["burst"] == pytest.approx(own["burst"], rel=0.1)
+    assert sampled["burst"] == pytest.approx(
+        own["burst"], rel=0.25 if was_starved(tmp_path / "trace.mp") else 0.1)
     assert sampled["burst"] + sampled["long"] == pytest.approx(own.total(), rel=0.05)
 
 

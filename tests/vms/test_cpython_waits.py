@@ -14,12 +14,12 @@ from support import by, run, view
 THREADS = """
     import json, socket, subprocess, threading, time
     lock, (near, far), taken = threading.Lock(), socket.socketpair(), {}
-    def sleeper(): time.sleep(0.3)
+    def sleeper(): time.sleep(0.6)
     def reader(): near.recv(1)
-    def parent(): subprocess.run(["sleep", "0.4"], timeout=60)
+    def parent(): subprocess.run(["sleep", "0.8"], timeout=60)
     def holder():
         with lock:
-            threads[-1].start(), time.sleep(0.6), far.send(b"x")
+            threads[-1].start(), time.sleep(1.2), far.send(b"x")
     def contender():
         with lock: pass
     def timed(work):
@@ -60,7 +60,7 @@ def test_threads_wait_for_as_long_as_they_say_and_for_the_right_thing(version, t
     assert {name: waits[name][0] for name in taken} == {
         "sleeper": "sleep", "reader": "io", "parent": "child", "holder": "sleep",
         "contender": "lock"}
-    held_at = line_of("time.sleep(0.6)", tmp_path)
+    held_at = line_of("time.sleep(1.2)", tmp_path)
     assert waits["contender"][1]["detail"] == f"held by holder (program.py:{held_at})"
     assert {f"{name} thread" for name in taken} < set(by("name", view("threads", trace)))
 
