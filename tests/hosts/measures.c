@@ -13,7 +13,7 @@ enum { MS = 1000000, MOST_THREADS = 64 };
 static jitstat_tier tier;
 static _Thread_local const char *volatile doing = "idle";
 static volatile long long sample_cost;
-static atomic_int waits_read;
+static atomic_int reads_of_introduced, reads_of_strangers;
 
 /* What each thread is doing, for the recorder's thread to read. */
 static struct {
@@ -43,10 +43,13 @@ static jitstat_sample_result when_running(jitstat_sample *sample) {
 }
 
 static jitstat_sample_result when_waiting(jitstat_sample *sample) {
-    waits_read++;
-    for (int i = 0; i < thread_count; i++)
-        if (threads[i].id == sample->thread_id)
+    for (int i = 0; i < thread_count; i++) {
+        if (threads[i].id == sample->thread_id) {
+            reads_of_introduced++;
             return describe(sample, *threads[i].doing);
+        }
+    }
+    reads_of_strangers++;
     return JITSTAT_SAMPLE_DROPPED;
 }
 
@@ -115,12 +118,25 @@ static void *sleep_for_ever(void *unused) {
     return unused;
 }
 
+/* The first thread keeps waking, so each round of looks reads its stack once at most. */
 static void idle_threads(void) {
-    enum { COUNT = 300 };
+    enum { COUNT = 100, ROUNDS = 10 };
     for (int i = 0; i < COUNT; i++)
         start_thread(sleep_for_ever, NULL);
-    burn("work", 500 * MS);
-    CHECK(waits_read >= COUNT && waits_read < 2 * COUNT);
+    while (reads_of_strangers < COUNT)
+        nap(MS);
+    for (int last = reads_of_introduced + ROUNDS; reads_of_introduced < last;)
+        nap(5 * MS);
+    burn("work", 200 * MS);
+    CHECK(reads_of_strangers < 2 * COUNT);
+}
+
+/* Each call takes the recorder's lock, which the recorder's thread holds while it looks. */
+static void recorders_lock(void) {
+    doing = "work";
+    for (long long end = read_clock(CLOCK_MONOTONIC) + 500LL * MS;
+         read_clock(CLOCK_MONOTONIC) < end;)
+        jitstat_set_flush_interval(100);
 }
 
 /* The program blocks every signal, and takes any that comes. */
@@ -226,6 +242,6 @@ int main(int argc, char **argv) {
           jitstat_start_sampling_as(&(jitstat_sampling_info){when_running, when_waiting}));
     CHECK(SCENARIO(bursts) || SCENARIO(waits) || SCENARIO(idle_threads) ||
           SCENARIO(signals_blocked) || SCENARIO(signals_handled) || SCENARIO(user_changed) ||
-          SCENARIO(costly_samples) || SCENARIO(costly_probes) || SCENARIO(chores));
+          SCENARIO(costly_samples) || SCENARIO(costly_probes) || SCENARIO(chores) || SCENARIO(recorders_lock));
     return 0;
 }

@@ -53,6 +53,12 @@ def test_an_idle_threads_stack_is_read_once(tmp_path):
     assert times(tmp_path)["work"] == pytest.approx(own["work"], abs=sampling_error(2))
 
 
+@without_sanitizers
+def test_waiting_for_the_recorders_lock_is_no_wait_of_the_programs(tmp_path):
+    timed(tmp_path, "recorders_lock")
+    assert "lock" not in by("kind", view("waits", tmp_path / "trace.mp"))
+
+
 @pytest.mark.parametrize("scenario", ["signals_blocked", "signals_handled", "user_changed"])
 def test_the_programs_signals_are_its_own_and_cost_no_samples(tmp_path, scenario):
     own = timed(tmp_path, scenario)

@@ -65,6 +65,10 @@ bool state_is_inside(void) {
     return caller.inside;
 }
 
+bool state_lock_is_at(uintptr_t address) {
+    return address == (uintptr_t)&mutex;
+}
+
 /* A thread that was inside and cannot get the lock was interrupted just as it took or gave it up.
  */
 void state_run_in_handler(void (*work)(void)) {

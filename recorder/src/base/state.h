@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 /* Initial-exec, so that touching one never allocates, even in a signal handler. */
@@ -53,6 +54,7 @@ void shield_lower(struct shield shield);
 bool state_lock(void);
 void state_unlock(void);
 bool state_is_inside(void);
+bool state_lock_is_at(uintptr_t address);
 
 /* Runs `work` from a signal handler with the lock, which the interrupted code may already hold.
  * Does nothing if another thread keeps the lock for a second. */

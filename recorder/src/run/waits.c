@@ -62,12 +62,18 @@ static jitstat_wait kind_of(const struct system_call *call) {
     }
 }
 
+/* The recorder holds its lock while it looks, so a wait for that lock is caused by the look. */
+static bool is_waiting(const struct member *member, struct system_call *call) {
+    return thread_is_blocked(member->id, call) &&
+           !(call->number == SYS_futex && state_lock_is_at(call->arguments[0]));
+}
+
 /* Gives the cell for the wait that the thread is in, SINK if the VM wants none, or 0 if it is not
  * waiting or has moved meanwhile. */
 static uint32_t find_wait(const struct member *member, jitstat_sampler *sampler, void *context) {
     enum { SINK = 1 };
     struct system_call call;
-    struct desk *desk = thread_is_blocked(member->id, &call) ? desk_take(context) : NULL;
+    struct desk *desk = is_waiting(member, &call) ? desk_take(context) : NULL;
     if (!desk)
         return 0;
     char name[THREAD_NAME_BYTES];
