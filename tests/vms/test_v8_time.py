@@ -31,10 +31,9 @@ def test_each_kind_of_work_gets_the_time_that_the_kernel_charged(timed):
     methods, summary = by("name", view("time", trace)), figures(trace)
     each = summary["sampled_time"] / summary["samples"]
     for name, nanoseconds in used.items():
-        # Four deviations of a count of samples. Reading the clock is partly outside the work, and
-        # on a shared core short work can fall in step with the kernel's ticks.
+        # Four deviations of a count of samples. Reading the clock is partly outside the work.
         doubt = 4 * (nanoseconds * each) ** 0.5
-        assert 0.8 * nanoseconds - doubt < methods[name]["total"] < 1.2 * nanoseconds + doubt, name
+        assert 0.8 * nanoseconds - doubt < methods[name]["total"] < nanoseconds + doubt, name
 
 
 def test_all_but_a_little_of_the_cpu_time_is_sampled_or_named(timed):

@@ -1,7 +1,8 @@
 /* The kernel ticks a few hundred times a second, and a sample is taken at each tick that finds the
  * thread running. Short bursts of work are therefore hit as often as their length deserves. A
  * sample weighs the ticks that it stands for, and each block of samples is scaled to the exact CPU
- * time that the thread used during it. */
+ * time that the thread used during it. Blocks are short: on a shared core, a stretch of work can
+ * fall in step with the ticks, and its error must not spread to other work. */
 #include "viewer/vms/v8/samples.h"
 
 #include "viewer/vms/v8/caches.h"
@@ -10,7 +11,7 @@
 #include "viewer/vms/v8/natives.h"
 #include "viewer/vms/v8/stalls.h"
 
-enum { BLOCK = 512, MOST_HELD = 16 * BLOCK, PROLOGUE_BYTES = 24 };
+enum { BLOCK = 24, MOST_HELD = 8192, PROLOGUE_BYTES = 24 };
 
 /* What a C++ address stands for. */
 struct native {
@@ -72,12 +73,13 @@ static void write_sample(struct isolate *isolate, const struct sample *sample, d
 static void write_block(struct isolate *isolate) {
     GArray *held = isolate->samples->held;
     const struct sample *block = (const struct sample *)(const void *)held->data;
-    guint size = MIN(held->len, BLOCK);
+    guint size = 0;
     double ticked = 0;
     double exact = 0;
-    for (guint i = 0; i < size; i++) {
-        ticked += block[i].is_wait ? 0 : (double)block[i].nanoseconds;
-        exact += (double)block[i].cpu;
+    for (guint running = 0; size < held->len && running < BLOCK; size++) {
+        running += !block[size].is_wait;
+        ticked += block[size].is_wait ? 0 : (double)block[size].nanoseconds;
+        exact += (double)block[size].cpu;
     }
     for (guint i = 0; i < size; i++)
         write_sample(isolate, &block[i], exact / MAX(ticked, 1));
