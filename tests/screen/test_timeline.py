@@ -96,7 +96,7 @@ def test_following_keeps_the_selection_and_survives_replacement(terminal, tmp_pa
     os.replace(with_hits(tmp_path / "new.mp", {"other": {0: (33, 0)}}, pid=5), growing.path)
     terminal.sees("other +33")
     growing.path.write_bytes(b"not a trace")
-    terminal.sees("not a jitstat trace")
+    terminal.sees(r"not\s+a\s+jitstat\s+trace")  # the path's length decides where it wraps
     with_hits(growing.path, {"again": {0: (44, 0)}}, pid=6)
     terminal.sees("again +44")
 

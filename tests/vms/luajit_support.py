@@ -14,9 +14,12 @@ BUILDS = {"debian": Path("/usr/bin/luajit"), "conda": CACHE / "luajit-2.1/bin/lu
 
 on_each_build = pytest.mark.parametrize("build", BUILDS)
 
-# spend(seconds, work) calls work again and again for that much CPU time.
-SPEND = """local function spend(seconds, work) local stop = os.clock() + seconds \
-repeat work() until os.clock() > stop end """
+# spend(seconds, work) calls work again and again for that much CPU time. Like the helpers for
+# CPython, it seldom reads the CPU clock: only when half of the time left should have passed.
+SPEND = """local function spend(seconds, work) local start, done, spent = os.clock(), 0, 0 \
+repeat local more = done == 0 and 1 or math.min(8 * done, done * (seconds / spent - 1) / 2 + 1) \
+for _ = 1, more do work() end done, spent = done + math.floor(more), os.clock() - start \
+until spent > seconds end """
 
 
 def executable(build="debian"):
