@@ -118,6 +118,7 @@ enum trace_reach {
     TRACE_REACH_COUNTED = 64,    /* none: the cost lies elsewhere, so go by the count */
     TRACE_REACH_AT_MOST = 128,   /* the time is what is at stake, and no estimate of the gain */
     TRACE_REACH_IDLE = 256,      /* waits there are for want of work, so the cause is no finding */
+    TRACE_REACH_NOT_WAITS = 512, /* but no wait, even if the cause is of a kind that saves waits */
 };
 
 enum trace_role {

@@ -18,8 +18,8 @@ CELL_KINDS = ("counter code_sites typed_op gauge bucket exit exit_skipped calls 
 INTERPRETED, COMPILED, NATIVE, GC, COMPILER = range(5)
 WAITS = "sleep io lock gil await child core other".split()
 CAUSE_KINDS = "jit growth repeat call wait allocation gc".split()
-CALLEES, LINE, METHOD, UNCOMPILED, HOOKS, NOT_NATIVE, COUNTED, AT_MOST, IDLE = (
-    1 << bit for bit in range(9))
+CALLEES, LINE, METHOD, UNCOMPILED, HOOKS, NOT_NATIVE, COUNTED, AT_MOST, IDLE, NOT_WAITS = (
+    1 << bit for bit in range(10))
 COMBINE = {"code_sites": 1, "gauge": 1, "size": 1, "frequency": 1, "locals": 1, "depth": 2,
            "live": 3, "peak": 2}
 

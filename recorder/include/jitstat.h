@@ -236,7 +236,8 @@ enum {
     JITSTAT_REACH_NOT_NATIVE = 32, /* not time in native tiers */
     JITSTAT_REACH_COUNTED = 64,    /* none: the estimate is misses times ns_per_hit */
     JITSTAT_REACH_AT_MOST = 128,   /* the time is shown as what is at stake, and not as a gain */
-    JITSTAT_REACH_IDLE = 256       /* no finding: waits in this reach are for want of work */
+    JITSTAT_REACH_IDLE = 256,      /* no finding: waits in this reach are for want of work */
+    JITSTAT_REACH_NOT_WAITS = 512  /* only CPU time, whatever the cause's kind */
 };
 
 /* The kind of finding that a cause gives. That of a wait is about time spent waiting too. */

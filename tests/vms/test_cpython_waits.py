@@ -171,6 +171,19 @@ def test_a_stall_names_its_line_its_length_and_the_tasks(version, work, cause, t
                for row in stalls)
 
 
+def test_one_long_computation_does_not_take_the_blocking_calls_under_its_line(tmp_path):
+    trace, _ = profile("3.14", tmp_path, LOOP.replace("WORK", "look_up()").replace(
+        "    asyncio.run", """
+    lengths = [0.1, 0, 0, 0, 0]
+    def look_up():
+        spin(lengths.pop())
+        time.sleep(0.15)
+    asyncio.run"""))
+    gains = {row["cause"]: row["gain"] for row in findings(trace, "wait")}
+    assert gains["long computation in an event loop"] < 0.15e9
+    assert gains["blocking call in an event loop"] > 0.5e9
+
+
 def test_idle_workers_are_no_finding(tmp_path):
     trace, _ = profile("3.14", tmp_path, """
         import concurrent.futures, queue, threading

@@ -114,8 +114,9 @@ static bool is_held_up_here(enum trace_tier_kind wait) {
     return wait != TRACE_TIER_CORE && wait != TRACE_TIER_GIL;
 }
 
-static bool saves_waits(const struct finding *finding) {
-    return finding->kind == TRACE_CAUSE_WAIT || finding->kind == TRACE_CAUSE_REPEAT;
+static bool saves_waits(const struct claim *claim) {
+    return !(claim->reach & TRACE_REACH_NOT_WAITS) &&
+           (claim->finding->kind == TRACE_CAUSE_WAIT || claim->finding->kind == TRACE_CAUSE_REPEAT);
 }
 
 static bool reaches(const struct settling *settling, const struct claim *claim) {
@@ -123,7 +124,7 @@ static bool reaches(const struct settling *settling, const struct claim *claim) 
     uint32_t reach = claim->reach;
     if (reach == REACH_SAMPLE)
         return true;
-    if (sample_is_wait(settling->sample) && !(saves_waits(claim->finding) && is_held_up_here(kind)))
+    if (sample_is_wait(settling->sample) && !(saves_waits(claim) && is_held_up_here(kind)))
         return false;
     if ((reach & TRACE_REACH_UNCOMPILED && kind == TRACE_TIER_COMPILED) ||
         (reach & TRACE_REACH_NOT_NATIVE && kind == TRACE_TIER_NATIVE) ||

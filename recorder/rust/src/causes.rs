@@ -34,6 +34,8 @@ impl Reach {
     pub const AT_MOST: Self = Self(128);
     /// No finding: waits in this reach are for want of work.
     pub const IDLE: Self = Self(256);
+    /// Only CPU time, whatever the cause's kind.
+    pub const NOT_WAITS: Self = Self(512);
 }
 
 impl BitOr for Reach {

@@ -20,7 +20,8 @@ static const struct cause_row
     computing = CAUSE("long computation in an event loop",
         "No other task can run until it awaits.",
         "Run it in a process pool, with `run_in_executor`, or split it with `await asyncio.sleep(0)`.",
-        .info.kind = JITSTAT_CAUSE_WAIT, .info.reach = AT_LINE | JITSTAT_REACH_AT_MOST);
+        .info.kind = JITSTAT_CAUSE_WAIT,
+        .info.reach = AT_LINE | JITSTAT_REACH_AT_MOST | JITSTAT_REACH_NOT_WAITS);
 /* clang-format on */
 
 atomic_bool stalls_are_wanted;
@@ -91,14 +92,26 @@ static bool is_within(const struct sighting *sighting, uint64_t from, uint64_t t
            sighting->time <= to;
 }
 
+/* The first sample is left out: it weighs time from before the callback, which on a busy machine
+ * can be many ticks. */
+static uint64_t computed_within(uint64_t from, uint64_t to) {
+    uint64_t sum = 0;
+    const struct sighting *first = NULL;
+    for (const struct sighting *seen = sightings; seen < sightings + SIGHTINGS; seen++) {
+        if (seen->nanoseconds > 0 && is_within(seen, from, to)) {
+            sum += seen->nanoseconds;
+            first = first && first->time < seen->time ? first : seen;
+        }
+    }
+    return first ? sum - first->nanoseconds : 0;
+}
+
 void stalls_judge(uint64_t from, uint64_t to, size_t tasks_held_up) {
     if (to - from < SHORTEST_BLOCK_NS || tasks_held_up == 0)
         return;
     jitstat_begin_own_work();
     trails_take();
-    uint64_t computed = 0;
-    for (const struct sighting *seen = sightings; seen < sightings + SIGHTINGS; seen++)
-        computed += is_within(seen, from, to) ? seen->nanoseconds : 0;
+    uint64_t computed = computed_within(from, to);
     for (const struct sighting *seen = sightings; seen < sightings + SIGHTINGS; seen++) {
         bool is_wait = seen->nanoseconds == 0;
         struct stall *stall =
