@@ -146,15 +146,15 @@ static void word_repeat(struct finder *finder, struct finding *finding,
     append_sentence(finding->evidence, cause->explanation);
 }
 
+/* Each takes a pass over the samples, so those that are too light to be listed are left out. */
 void word_repeated_work(struct finder *finder) {
-    enum { MOST_WORDED = 20 }; /* each takes a pass over the samples */
     g_auto(callee_index) callees = callee_index_of(finder->model, words_repeats);
-    for (guint i = 0, worded = 0; i < finder->findings->len && worded < MOST_WORDED; i++) {
-        struct finding *finding = finder->findings->pdata[i];
-        if (finding->kind == TRACE_CAUSE_REPEAT && finding->sites->len > 0 &&
-            callees.causes->len > 0) {
-            word_repeat(finder, finding, &callees);
-            worded++;
-        }
-    }
+    struct finding **findings = (struct finding **)finder->findings->pdata;
+    double repeated = 0;
+    for (guint i = 0; i < finder->findings->len; i++)
+        repeated += findings[i]->kind == TRACE_CAUSE_REPEAT ? findings[i]->weight : 0;
+    for (guint i = 0; callees.causes->len > 0 && i < finder->findings->len; i++)
+        if (findings[i]->kind == TRACE_CAUSE_REPEAT && findings[i]->sites->len > 0 &&
+            100 * findings[i]->weight > findings[i]->least_percent * repeated)
+            word_repeat(finder, findings[i], &callees);
 }

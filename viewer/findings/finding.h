@@ -26,7 +26,6 @@
     X(find_stuck_methods,     HAS_CODE)                                                            \
     X(find_compiler_cost,     HAS_SAMPLED_TIME)                                                    \
     X(find_costly_callees,    HAS_CAUSES)                                                          \
-    X(word_repeated_work,     HAS_CAUSES)                                                          \
     X(find_growth,            HAS_SIZES)                                                           \
     X(find_contended_locks,   HAS_WAITS)                                                           \
     X(find_vm_lock_queue,     HAS_WAITS)                                                           \
@@ -36,6 +35,7 @@
     X(find_memory_growth,     HAS_LIVE)                                                            \
     X(find_memory_peak,       HAS_LIVE)                                                            \
     X(claims_settle,          0)                                                                   \
+    X(word_repeated_work,     HAS_CAUSES)                                                          \
     X(find_long_warm_up,      HAS_SAMPLES)
 /* clang-format on */
 
