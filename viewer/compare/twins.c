@@ -181,9 +181,9 @@ static bool was_edited(struct twins *twins, const struct method *old, const stru
     struct trace_optional after = new->source->digest;
     g_autoptr(GPtrArray) old_sites = sites_in_order(old);
     g_autoptr(GPtrArray) new_sites = sites_in_order(new);
-    bool is_edited = before.known && after.known && before.value == after.value ? false
-                     : before.known && after.known ? old_sites->len > 0 && new_sites->len > 0
-                                                   : shows_an_edit(old_sites, new_sites);
+    bool is_edited = before.known && after.known
+                         ? before.value != after.value && old_sites->len > 0 && new_sites->len > 0
+                         : shows_an_edit(old_sites, new_sites);
     if (is_edited)
         pair_sites(twins->sites, old_sites, new_sites);
     g_hash_table_insert(twins->edited, (gpointer)old, is_edited ? (gpointer)old : NULL);

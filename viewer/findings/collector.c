@@ -41,7 +41,7 @@ static double paused_time(const struct model *model, const struct account *accou
 static double allocating_time(const struct model *model, const struct account *account) {
     uint64_t cpu = account_own_cpu(account);
     return model_sum(model, TRACE_CELL_ALLOCATED) >= HEAVY_BYTES_A_NANOSECOND * cpu
-               ? (double)(cpu - account->sampled)
+               ? (double)account_own_unsampled(account)
                : 0;
 }
 
@@ -132,7 +132,7 @@ void find_collector(struct finder *finder) {
             claim_sample(finder, finding, NO_SITE, sample, 1);
     /* Pauses that the unsampled time cannot hold are inside the samples of the code that they
      * interrupted, which other findings may claim too. */
-    double unsampled = (double)(account_own_cpu(&account) - account.sampled);
+    double unsampled = (double)account_own_unsampled(&account);
     finding->weight = fmax(fmin(weight - sampled, unsampled) - counted_by_causes(finder), 0);
     if (paused > unsampled && account.sampled > 0)
         claim_method(finder, finding, NULL, 0,

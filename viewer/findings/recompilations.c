@@ -16,7 +16,7 @@ static double unsampled_time_of_a_byte(const struct model *model) {
     uint64_t bytes = model_sum(model, TRACE_CELL_CODE_BYTES);
     if (!model->has_account || !(model->contents & HAS_SAMPLED_TIME) || bytes == 0)
         return 0;
-    uint64_t unsampled = account_own_cpu(&account) - account.sampled;
+    uint64_t unsampled = account_own_unsampled(&account);
     unsampled -= MIN(account.untraced, unsampled);
     return fmin((double)unsampled / (double)bytes, MOST_NANOSECONDS_A_BYTE);
 }

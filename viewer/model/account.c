@@ -30,9 +30,13 @@ struct account account_of(const struct model *model) {
     return account;
 }
 
-uint64_t account_own_cpu(const struct account *account) {
+uint64_t account_own_unsampled(const struct account *account) {
     uint64_t unsampled = account->has_unsampled ? account->unsampled : 0;
-    return account->sampled + (unsampled - MIN(account->recorder, unsampled));
+    return unsampled - MIN(account->recorder, unsampled);
+}
+
+uint64_t account_own_cpu(const struct account *account) {
+    return account->sampled + account_own_unsampled(account);
 }
 
 /* A program that is held up for half of the run, while other processes work, waits for them. */

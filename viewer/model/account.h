@@ -26,6 +26,9 @@ struct account account_of(const struct model *model);
 /* The CPU time that was the program's own, sampled or not. */
 uint64_t account_own_cpu(const struct account *account);
 
+/* The part of that which has no samples. */
+uint64_t account_own_unsampled(const struct account *account);
+
 /* Whether the program spent more time held up than running, and left its core mostly unused. */
 bool account_mostly_waits(const struct account *account);
 
