@@ -11,8 +11,9 @@ def power(exponent, samples=4000):
     return [samples * (size / SIZES[-1]) ** exponent for size in SIZES]
 
 
-def scaled(path, stacks, calls=None, sizes=SIZES):
-    """`stacks` has samples at each size, by names from the innermost; `calls` is alike."""
+def scaled(path, stacks, calls=None, sizes=SIZES, cause=None):
+    """`stacks` has samples at each size, by names from the innermost; `calls` is alike. `cause` is
+    the method, kind and advice of one that the VM saw."""
     trace = Producer(minor=2).source("lib.x", library=True)
     trace.events.append([17, "std.x", STANDARD])
     cells = {}
@@ -34,4 +35,6 @@ def scaled(path, stacks, calls=None, sizes=SIZES):
     for name, counts in (calls or {}).items():
         for size, count in zip(sizes, counts):
             cells[trace.cell("sized_calls", str(size), method(name))] = round(count)
+    if cause:
+        cells[trace.miss(site(cause[0]), trace.cause("seen", cause[2], kind=cause[1]))] = 5
     return trace.flush(9000 * MS, cells=cells).save(path)

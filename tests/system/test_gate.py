@@ -182,3 +182,58 @@ def test_exact_counts_show_time_in_c_as_stretches_with_few_hits(tmp_path):
                                                          status=1)
     assert "time in C: 0ns" in gate(counted("noisy", [6000] * 8 + [2000] * 6), old)
     assert "time in C: 100ms" in gate(counted("mixed", [6000] * 9 + [1500] * 4), old)
+
+
+def test_a_slow_hit_is_twice_the_work_in_either_run(run):
+    said = gate(run(1000, 600_000, 300_000), run(1000, 800_000, 100_000), status=1)
+    assert "FAIL  work: +20.0%" in said
+
+
+def named_in(said):
+    return [line.split()[2] for line in said.splitlines() if " under it " in line]
+
+
+def with_times(path, stacks):
+    """`stacks` has milliseconds by the names of the user's methods, or of lib.x's if in capitals,
+    from the innermost."""
+    trace = Run()
+    return trace.until(1, trace.cpu(sum(stacks.values()) * MS), *(
+        trace.ran(time, *(trace.library(name) if name.isupper() else trace.line(name)
+                          for name in names.split())) for names, time in stacks.items())).save(path)
+
+
+@pytest.mark.parametrize("gain, is_named", [(99, False), (101, True)])
+def test_a_method_is_named_only_for_a_hundredth_of_the_run(tmp_path, gain, is_named):
+    old = with_times(tmp_path / "old", {"large": 1, "small": 1, "rest": 8198 - gain})
+    new = with_times(tmp_path / "new", {"large": 1801, "small": 1 + gain, "rest": 8198 - gain})
+    assert ("small" in named_in(gate(new, *[old] * 4, status=1))) == is_named
+
+
+def test_a_library_that_calls_itself_does_not_hide_the_others(tmp_path):
+    said = gate(with_times(tmp_path / "new", {"A A A A main": 1000, "B other": 1000}),
+                with_times(tmp_path / "old", {"A A A A main": 1, "B other": 1}), status=1)
+    assert {"A", "B"} <= set(named_in(said))
+
+
+@pytest.mark.parametrize("depth, is_blamed", [(200, True), (201, False)])
+def test_a_librarys_hits_reach_the_user_through_200_calls(tmp_path, depth, is_blamed):
+    def counted(name, hits):
+        trace = Run()
+        sites = [trace.line("caller", hits=True),
+                 *(trace.line(f"m{level}", unit="lib.x", hits=True) for level in range(depth))]
+        calls = {trace.cell("callee", "", sites[level], 0, trace.method(f"m{level}", "lib.x")): 1
+                 for level in range(depth)}
+        return trace.until(1, calls, hits={sites[-1]: (hits, 0)}).save(tmp_path / name)
+
+    said = gate(counted("new", 20_000), counted("old", 10_000), status=1)
+    assert ("caller" in named_in(said)) == is_blamed
+
+
+def test_hits_are_matched_with_those_of_a_method_that_calls_nothing(tmp_path):
+    def counted(name, grown):
+        trace = Run()
+        return trace.until(1, hits={trace.line("steady", hits=True): (10**5, 0),
+                                    trace.line("grown", hits=True): (grown, 0)}
+                           ).save(tmp_path / name)
+
+    assert named_in(gate(counted("new", 10**5), counted("old", 10), status=1)) == ["grown"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from made_up import Run
 from producer import MS
 from sized import SIZES, power, scaled
 from support import by, jitview, view
@@ -70,3 +71,61 @@ def test_a_caller_is_not_blamed_for_what_its_callee_is(blamed):
 def test_it_says_when_the_runs_cannot_tell(tmp_path, sizes, samples, note):
     path = scaled(tmp_path / "t.mp", {"f": power(2, samples)}, sizes=sizes)
     assert note in jitview("--print", "growth", path).stdout
+
+
+@pytest.mark.parametrize("samples, has_exponent", [(9, False), (10, True)])
+def test_an_exponent_takes_ten_samples(tmp_path, samples, has_exponent):
+    path = scaled(tmp_path / "t.mp", {"rare": power(1, samples), "main": power(1, 100)})
+    assert (by("name", view("growth", path))["rare"]["exponent"] is not None) == has_exponent
+
+
+@pytest.mark.parametrize("exponent, advice", [(0.49, "A loop here"), (0.51, "Each call costs")])
+def test_the_advice_says_whether_a_loop_or_each_call_grows(tmp_path, exponent, advice):
+    path = scaled(tmp_path / "t.mp", {"f": power(2)}, {"f": power(exponent, 10**6)})
+    assert view("findings", path)["rows"][0]["advice"].startswith(advice)
+
+
+@pytest.mark.parametrize("method, kind, is_taken", [
+    ("f", "growth", True), ("main", "growth", False), ("f", "repeat", False)])
+def test_the_vms_own_account_of_that_growth_gives_the_cure(tmp_path, method, kind, is_taken):
+    path = scaled(tmp_path / "t.mp", {"f main": power(2)}, cause=(method, kind, "Use a set."))
+    finding = by("what", view("findings", path))["work that grows"]
+    assert (finding["advice"] == "Use a set.") == is_taken
+
+
+@pytest.fixture
+def scale(tmp_path):
+    """Runs --scale on a command that hands over made-up traces. The arguments give the milliseconds
+    of each method at each size: in the first round, and in any later one. Returns how many rounds
+    were run, and the methods that are blamed."""
+    def run(first, later=None):
+        for name, methods in ("first", first), ("later", later or first):
+            for index, size in enumerate(SIZES):
+                trace, times = Run(), {key: round(at[index]) for key, at in methods.items()}
+                trace.until(1, *(trace.ran(time, trace.line(method), trace.line("main"))
+                                 for method, time in times.items())
+                            ).save(tmp_path / f"{name}{size}")
+        # The run that took least CPU time is kept, so the first ones are made to take more.
+        (tmp_path / "command").write_text(
+            'trace=$(echo "$JITSTAT_TRACE" | sed s/%p/$$/)\n'
+            '[ -e first$1 ] || exec cp later$1 "$trace"\n'
+            'head -c 100M /dev/zero | cksum >/dev/null; mv first$1 "$trace"\n')
+        said = jitview("--scale", ",".join(map(str, SIZES)), "--", "sh", "command", "{}",
+                       cwd=tmp_path).stderr
+        return (1 + said.count(f"size {SIZES[-1]} again, to be sure"),
+                [row["method"] for row in view("findings", tmp_path / "trace.mp")["rows"]])
+    return run
+
+
+@pytest.mark.parametrize("methods, rounds, blamed", [
+    ({"f": power(1.19)}, 1, []), ({"f": power(1.21)}, 3, []),
+    ({"f": power(1.79)}, 3, ["f"]), ({"f": power(1.81)}, 1, ["f"]),
+    ({"f": power(1.4, 990), "g": power(1)}, 1, []), ({"f": power(1.4, 1010), "g": power(1)}, 3, []),
+    ({"f": power(2), "g": power(1, 990)}, 1, ["f"]),
+    ({"f": power(2), "g": power(1, 1010)}, 3, ["f"])])
+def test_sizes_are_run_again_only_where_one_slow_run_could_decide(scale, methods, rounds, blamed):
+    assert scale(methods) == (rounds, blamed)
+
+
+def test_one_slow_run_is_not_taken_for_growth(scale):
+    assert scale({"f": power(1.6)}, later={"f": power(1, 1700)}) == (2, [])

@@ -5,7 +5,8 @@ import itertools
 import pytest
 
 from made_up import MIB, Run
-from producer import AT_MOST, BYTES, CALLEES, COMPILED, COUNTED, GC, HOOKS, IDLE, LINE, MS, SECOND
+from producer import (AT_MOST, BYTES, CALLEES, COMPILED, COUNTED, GC, HOOKS, IDLE, LINE, MS,
+                      NOT_WAITS, SECOND)
 from support import TRACES, jitview, pick, view
 from test_thresholds import CASES, growing, warming
 
@@ -61,6 +62,27 @@ def test_only_some_cures_end_a_wait(run, findings, kind, wait, gain):
     run.until(1000, run.ran(900, site), run.waited(wait, {(site,): 100}),
               cause_at(run, site, "cause", kind=kind))
     assert gains(findings()) == [("cause", gain)]
+
+
+def test_a_computation_leaves_the_waits_under_it_to_their_own_cause(run, findings):
+    outer, inner = run.line("handler"), run.line("query")
+    run.until(1000, run.ran(100, outer), run.waited("io", {(inner, outer): 900}),
+              cause_at(run, outer, "computes", reach=CALLEES | NOT_WAITS, kind="wait"),
+              cause_at(run, inner, "blocks", 50, kind="wait"))
+    assert gains(findings()) == [("blocks", 450), ("computes", 100)]
+
+
+def test_pauses_add_nothing_to_the_collectors_own_samples(run, findings):
+    run.cycle(1, [(0, 400 * MS)])
+    run.until(1000, run.ran(300, tier=run.tier("gc", GC)), run.ran(700))
+    assert gains(findings()) == [("collector", 300)]
+
+
+def test_a_counted_cause_of_another_kind_takes_nothing_from_the_collector(run, findings):
+    cause = run.cause("slow path", "Cure it.", MS, reach=COUNTED)
+    run.cycle(1, [(0, 400 * MS)])
+    run.until(1000, run.ran(600), run.cpu(SECOND), {run.miss(run.line("f"), cause): 100})
+    assert gains(findings()) == [("collector", 400), ("slow path", 100)]
 
 
 def test_the_collectors_pauses_are_not_promised_twice(run, findings):
@@ -221,6 +243,16 @@ def test_a_callee_with_half_of_repeated_work_words_its_advice(run, findings, mil
     assert [row["advice"] for row in findings()] == [advice]
 
 
+@pytest.mark.parametrize("heavy", [0, 29])
+def test_a_heavy_repeat_is_worded_among_many_light_ones(run, findings, heavy):
+    run.cause("compiling", "Compile once.", kind="repeat", callee="compile")
+    for number in range(30):
+        site = run.line(f"f{number}")
+        run.until(1000, run.ran(110 if number == heavy else 30, run.library("compile"), site),
+                  cause_at(run, site, f"again {number}", kind="repeat"))
+    assert [row["advice"] for row in findings()] == ["Cure it. Compile once."]
+
+
 @pytest.mark.parametrize("line, wait, count", [
     (1, "io", 0), (2, "io", 0), (3, "io", 1), (3, "child", 1), (3, "sleep", 0), (3, "other", 0),
     (4, "io", 1), (6, "io", 0), (11, "io", 1), (13, "await", 0), (14, "await", 1), (16, "io", 0),
@@ -292,6 +324,18 @@ def test_a_cause_quotes_its_three_commonest_details(run, findings):
     run.until(1, {run.miss(run.line("f"), cause, name): count
                   for count, name in enumerate("abcde", 1)})
     assert findings()[0]["evidence"].startswith("e; d; c; and 2 more.")
+
+
+def test_a_repeat_quotes_only_its_commonest_detail(run, findings):
+    site, cause = run.line("f"), run.cause("again", "Keep it.", kind="repeat")
+    run.until(1000, run.ran(1000, site),
+              {run.miss(site, cause, "Seldom"): 1, run.miss(site, cause, "Often"): 9})
+    assert findings()[0]["evidence"].startswith("Often.")
+
+
+def test_a_warm_up_ends_at_a_fortieth_of_the_run(run, findings):
+    warming(run, [1] * 41 + [0] * 39)
+    assert "until 4.20s" in findings()[0]["evidence"]
 
 
 def test_a_warm_up_names_the_highest_tier_that_ran(run, findings):

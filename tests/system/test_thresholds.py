@@ -276,6 +276,14 @@ def lines_between_a_loop_and_its_wait(run, frames):
     waiting(run, 900, "io", 1000, frames)
 
 
+@threshold("waits in a loop", 2000, 2001)
+def stacks_that_share_a_wait(run, count):
+    """A stack with less than a two-thousandth of the run is passed over."""
+    run.source("app.x", text="def f():\n  for x in xs:\n    get(x)\n")
+    run.until(count, run.waited("io", {(run.library(f"get{number}"), run.line("f", 3)): 1
+                                       for number in range(count)}))
+
+
 @threshold("throttled by its cgroup", 200, 199, whole=1000)
 @threshold("throttled by its cgroup", 100, 99, whole=110)
 def throttled(run, milliseconds, whole):

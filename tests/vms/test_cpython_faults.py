@@ -70,9 +70,9 @@ def test_bursts_between_sleeps_get_their_own_clocks_time(tmp_path):
                 time.sleep(random.random() * 0.004)
         print(json.dumps(taken))
     """)
-    # quick has about 100 samples, so this is three standard errors. The fault halved its time.
+    # A tick hits quick in one turn of four, so this is 4.5 deviations. The fault halved its time.
     table, taken = view("time", trace), json.loads(printed)
-    assert {name: seconds(name, table) for name in taken} == pytest.approx(taken, rel=0.3)
+    assert {name: seconds(name, table) for name in taken} == pytest.approx(taken, rel=0.39)
 
 
 def test_children_of_a_few_milliseconds_all_count(tmp_path):

@@ -33,31 +33,6 @@ def test_scale_blames_the_search_and_counts_its_calls(python, tmp_path):
     assert by("name", view("time", tmp_path / "t.mp"))["find"]["total"] == find["total"]
 
 
-def test_one_slow_run_is_not_taken_for_growth(python, tmp_path):
-    (tmp_path / "app.py").write_text(
-        "import os, sys, time\n"
-        "def spin(seconds):\n"
-        "    end = time.process_time() + seconds\n"
-        "    while time.process_time() < end: sum(range(9999))\n"
-        "size = sys.argv[1]\n"
-        "spin(int(size) / 10 * (1 if os.path.exists(size) else int(size) ** 0.55))\n"
-        "open(size, 'w').close()\n")
-    said = jitview("--scale", "1,2,4", "--", python, "app.py", "{}", cwd=tmp_path).stderr
-    assert "size 4 again, to be sure" in said and "work that grows" not in said
-    assert by("name", view("growth", tmp_path / "trace.mp"))["spin"]["exponent"] < 1.25
-
-
-def test_a_clear_culprit_is_not_run_again_for_the_sake_of_its_caller(python, tmp_path):
-    spin = """(seconds):
-    end = time.process_time() + seconds
-    while time.process_time() < end: sum(range(9999))
-"""
-    (tmp_path / "app.py").write_text(f"import sys, time\ndef work{spin}def load{spin}"
-                                     "load(0.15), work(int(sys.argv[1]) ** 2.4 / 20)\n")
-    said = jitview("--scale", "1,2,4", "--", python, "app.py", "{}", cwd=tmp_path).stderr
-    assert "to be sure" not in said and "work that grows, at app.py:4 in work" in said
-
-
 def test_scale_counts_calls_on_node(tmp_path):
     node = shutil.which("node") or missing("node")
     (tmp_path / "rank.js").write_text(QUADRATIC_JS)
