@@ -129,3 +129,9 @@ def test_sizes_are_run_again_only_where_one_slow_run_could_decide(scale, methods
 
 def test_one_slow_run_is_not_taken_for_growth(scale):
     assert scale({"f": power(1.6)}, later={"f": power(1, 1700)}) == (2, [])
+
+
+@pytest.mark.parametrize("in_callee, is_named", [(1990, False), (2010, True)])
+def test_a_callee_is_named_for_over_half_of_the_time(tmp_path, in_callee, is_named):
+    path = scaled(tmp_path / "t.mp", {"c f": power(2, in_callee), "f": power(2, 4000 - in_callee)})
+    assert ("Most of that is in `c`" in view("findings", path)["rows"][0]["evidence"]) == is_named

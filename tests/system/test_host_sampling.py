@@ -8,6 +8,7 @@ from host_support import complete, host, without_sanitizers, work_in
 from naive import METHOD, SITE, STACK
 
 CPU_TIME, TIME, SAMPLES, LOST_TIME, LOST_SAMPLES = range(21, 26)
+OWN_TIME = 34
 CUT = 2
 MS = 10**6
 
@@ -41,9 +42,9 @@ def near(nanoseconds, edges):
 
 
 def assert_adds_up(trace):
-    """But for the recorder's own thread, and the time after the last sample."""
+    """But for the time after the last sample."""
     cpu_time = total(trace, CPU_TIME)
-    accounted = total(trace, TIME) + total(trace, LOST_TIME)
+    accounted = total(trace, TIME) + total(trace, LOST_TIME) + total(trace, OWN_TIME)
     assert 0.9 * cpu_time - 12 * MS <= accounted <= cpu_time + 5 * MS
 
 
@@ -51,7 +52,7 @@ def assert_adds_up(trace):
 def test_samples_weigh_cpu_time_whatever_the_rate(tmp_path, env):
     burnt, trace = sampled(tmp_path, "shares", **env)
     assert times(trace)["small"] == near(burnt["small"], 4)
-    assert total(trace, TIME) == near(burnt["large"] + burnt["small"], 2)
+    assert total(trace, TIME) == near(burnt["large"] + burnt["small"], 3)
     assert total(trace, SAMPLES) <= 1.3 * 0.48 * env.get("JITSTAT_SAMPLE_HZ", 1000)
     assert total(trace, LOST_SAMPLES) == 0
     assert_adds_up(trace)

@@ -253,6 +253,16 @@ def test_a_heavy_repeat_is_worded_among_many_light_ones(run, findings, heavy):
     assert [row["advice"] for row in findings()] == ["Cure it. Compile once."]
 
 
+def test_a_repeat_is_worded_beside_a_far_greater_finding_of_another_kind(run, findings):
+    run.cause("compiling", "Compile once.", kind="repeat", callee="compile")
+    repeats, waits = run.line("f"), run.line("g")
+    run.until(1000, run.ran(200, run.library("compile"), repeats),
+              cause_at(run, repeats, "again", kind="repeat"),
+              cause_at(run, waits, "blocks", kind="wait"),
+              *(run.waited("io", {(waits,): 1000}, thread=name) for name in "abc"))
+    assert "Cure it. Compile once." in [row["advice"] for row in findings()]
+
+
 @pytest.mark.parametrize("line, wait, count", [
     (1, "io", 0), (2, "io", 0), (3, "io", 1), (3, "child", 1), (3, "sleep", 0), (3, "other", 0),
     (4, "io", 1), (6, "io", 0), (11, "io", 1), (13, "await", 0), (14, "await", 1), (16, "io", 0),

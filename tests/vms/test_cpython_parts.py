@@ -40,7 +40,7 @@ def test_start_and_stop_count_exactly_what_lies_between(version, tmp_path):
     run(300, pathlib.Path("second.mp"), types=True)
     jitstat.start("profile.mp", profile=True)
     end = time.thread_time() + 0.25
-    while time.thread_time() < end: [square(i) for i in range(100)]
+    while time.thread_time() < end: [square(i) for i in range(100_000)]
     jitstat.stop()
     run(40)
     run(5000, b"third.mp")

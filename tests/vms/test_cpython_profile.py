@@ -7,7 +7,7 @@ import pytest
 
 from cpython_support import (CLOCKS, PROGRAMS, launch, named, on_every_python, python, record,
                              seconds, site, write)
-from support import by, jitview, report, view
+from support import by, jitview, report, sampling_error, view
 
 
 def profile(version, folder, source, **options):
@@ -71,7 +71,8 @@ def test_threads_tasks_generators_recursion_and_code_that_dies(version, tmp_path
     """)
     time = view("time", trace)
     expected = {"in_thread": 0.2, "generator": 0.1, "task": 0.1, "dive": 0.1, "fleeting": 0.1}
-    assert {name: seconds(name, time) for name in expected} == pytest.approx(expected, abs=0.045)
+    assert {name: seconds(name, time) for name in expected} == pytest.approx(
+        expected, abs=sampling_error(20) / 1e9)
     assert len([row for row in time["rows"] if row["name"] == "fleeting"]) == 1
 
 

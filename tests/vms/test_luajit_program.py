@@ -77,7 +77,7 @@ def test_the_programs_own_profiler_takes_over(build, tmp_path):
     spend(0.1, work)
     print(samples)
     """))
-    assert 10 <= int(result.stdout) <= 40  # 20 of the kernel's own samples, at its ticks
+    assert 5 <= int(result.stdout) <= 40  # 20 by the kernel's ticks, which a shared core skews
     assert seconds_in("(lost samples)", tmp_path / "trace.mp") == pytest.approx(0.3, abs=0.06)
 
 

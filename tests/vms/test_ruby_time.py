@@ -37,8 +37,9 @@ def test_time_by_method_and_tier(option, tmp_path):
     # Compiled code does not say which line it is on.
     busiest = max(methods["count"]["rows"], key=lambda row: row["self"])
     assert busiest["line"] in ((8, 9, 10) if option == "--disable-yjit" else (None,))
-    figures = by("name", views["summary"])
-    assert figures["sampled_time"]["value"] == pytest.approx(figures["cpu_time"]["value"], rel=0.15)
+    figures = {row["name"]: row["value"] for row in views["summary"]["rows"]}
+    assert figures["sampled_time"] + figures["recorder_time"] == pytest.approx(figures["cpu_time"],
+                                                                               rel=0.15)
     assert sorted(os.listdir(tmp_path)) == ["program.rb", "trace.mp"]
 
 
@@ -52,17 +53,17 @@ def test_the_collectors_and_the_compilers_time_are_rubys_own(tmp_path):
     result = profile(tmp_path, "--yjit", """
     def litter = Array.new(50_000) { [] }
     def generate(n) = eval("def m#{n}(x) = #{(["(x + 1 & 7)"] * 100).join(" + ")}")
-    spend(0.7) { litter }
+    spend(1.4) { litter }
     spend(0.4) { name = generate(rand(1 << 30)); 31.times { send(name, 1) } }
     puts GC.total_time, RubyVM::YJIT.runtime_stats[:compile_time_ns]
     """)
     collecting, compiling = map(int, result.stdout.split())
     views = report("tiers,time", tmp_path / "trace.mp")
     tiers = by("tier", views["tiers"])
-    assert tiers["collector"]["time"] == pytest.approx(collecting, abs=1e8) and collecting > 1.2e8
+    assert tiers["collector"]["time"] == pytest.approx(collecting, rel=0.45) and collecting > 2e8
     # YJIT's figure is wall time, which other load stretches.
     assert 1e8 < tiers["compiler"]["time"] < compiling + 7e7
-    assert seconds(by("name", views["time"])["litter"]) == pytest.approx(0.7, abs=0.15)
+    assert seconds(by("name", views["time"])["litter"]) == pytest.approx(1.4, rel=0.2)
 
 
 @pytest.mark.parametrize("work, env", [

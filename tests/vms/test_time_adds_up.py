@@ -11,14 +11,16 @@ import cpython_support
 import ruby_support
 from support import by, jitview, report, sampling_error
 
-# Each function of the program prints its name and its CPU time, by one write.
+# Each function of the program prints its name and its CPU time, by one write. It seldom reads its
+# CPU clock, since on a shared core that makes it miss the kernel's ticks.
 PYTHON = {"prelude": """
 import os, threading, time, zlib
 DATA = os.urandom(4000)
 def timed(name, seconds, work):
     start = time.thread_time()
     while (spent := time.thread_time() - start) < seconds:
-        work()
+        due = time.monotonic() + seconds - spent
+        while time.monotonic() < due: work()
     os.write(1, f"{name} {spent}\\n".encode())
 def burst(seconds): timed("burst", seconds, lambda: [i * i for i in range(300)])
 def stretch(seconds): timed("stretch", seconds, lambda: [i * i for i in range(300)])
@@ -38,8 +40,9 @@ RUBY = {"prelude": """
 require "zlib"
 DATA = Random.bytes(4000)
 def now = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
+def wall = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 def timed(name, seconds, start = now)
-  yield while now - start < seconds
+  while (left = start + seconds - now) > 0 do due = wall + left; yield while wall < due end
   $stdout.syswrite("#{name} #{now - start}\\n")
 end
 def burst(seconds) = timed("burst", seconds) { Array.new(900) { |i| i * i } }

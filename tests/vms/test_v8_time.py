@@ -109,7 +109,9 @@ def test_a_blocking_call_in_a_server_is_a_stall_with_its_stack(tmp_path, version
     assert 0 < stalled["gain"] <= sum(span["total"] for span in stalls)
     assert by("kind", shown["waits"])["child"]["rows"][0]["line"] == 7
     idle = by("name", by("name", shown["counters"])["event loop"])["idle"]["count"]
-    assert idle == pytest.approx(float(said), abs=5e6)
+    # The loop turns once more after the program's reading, and may lose its core as it polls.
+    queued = by("kind", shown["waits"]).get("core", {"time": 0})["time"]
+    assert float(said) - 1e6 < idle < float(said) + 5e6 + queued
 
 
 def test_waiting_for_a_core_is_no_stall(tmp_path):

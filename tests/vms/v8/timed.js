@@ -4,9 +4,9 @@ const { readFileSync } = require('fs');
 const used = {};
 // A thread's schedstat is brought up to date when the process's CPU time is asked for.
 const clock = () => process.cpuUsage() && +readFileSync('/proc/thread-self/schedstat', 'utf8').split(' ')[0];
-function time(work) {
-  const start = clock();
-  work();
+function time(work, milliseconds = 0) { // on a shared core, frequent readings of the clock miss ticks
+  const start = clock(), end = Date.now() + milliseconds;
+  do work(); while (Date.now() < end);
   return used[work.name] = (used[work.name] ?? 0) + clock() - start;
 }
 const big = Buffer.allocUnsafe(32 << 20);
@@ -31,7 +31,7 @@ function betweenWaits() {
 function betweenTimers() {
   spin();
 }
-for (const work of [fillBuffer, money, search]) while (time(work) < 2e8);
+for (const work of [fillBuffer, money, search]) while (time(work, 30) < 2e8);
 const cell = new Int32Array(new SharedArrayBuffer(4));
 while (time(betweenWaits) < 2e8) Atomics.wait(cell, 0, 0, 1.3);
 (function tick() {
