@@ -36,6 +36,10 @@ def test_the_example_interpreter_gives_its_counts_and_causes(source, tmp_path):
 
 
 def test_a_sampled_host_passes_its_own_checks(source, tmp_path):
+    # It keeps reading its CPU clock, and so would miss the ticks of a shared core. With the clock
+    # that counts ticks, whose number is -4, it works until it has met enough of them.
+    program = source / "tests/hosts/sampling.c"
+    program.write_text(program.read_text().replace("CLOCK_THREAD_CPUTIME_ID", "-4"))
     host = build(source, "tests/hosts/sampling.c", "tests/hosts/host.c")
     for scenario, method in [("own_handlers_first", "work"), ("own_handler_later", "work"),
                              ("sleeps", "busy"), ("verdicts", "taken"), ("stopped", "first")]:

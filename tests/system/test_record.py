@@ -294,7 +294,7 @@ def test_a_vm_that_samples_no_waits_is_still_seen_to_wait_for_a_core(place):
     others = [subprocess.Popen([*pinned, "sh", "-c", "while :; do :; done"]) for _ in range(2)]
     try:
         said = run([JITVIEW, "--profile", "--", *pinned, luajit, "-e",
-                    "while os.clock() < 0.2 do end"], cwd=place.folder).stderr
+                    "while os.clock() < 0.2 do for _ = 1, 3e7 do end end"], cwd=place.folder).stderr
     finally:
         for other in others:
             other.kill()

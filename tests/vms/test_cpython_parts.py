@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -85,7 +86,7 @@ SERVER = STATE + """
             for _ in range(2000): options.level
             if select.select([0], [], [], 0)[0]:
                 command = input()
-                if command == "sleep": input()
+                if command == "sleep": print(input("asleep\\n"), flush=True)
                 if command == "state": print((state(), set(sys.modules)) == before, flush=True)
                 if command == "end": return
     serve()
@@ -110,6 +111,18 @@ def attach(process, folder, duration="300ms", **options):
     (folder / "temporary").mkdir(exist_ok=True)
     return jitview("--attach", process.pid, "--duration", duration, "-o", "trace.mp", cwd=folder,
                    env={"TMPDIR": folder / "temporary"}, **options)
+
+
+def put_to_sleep(process, send):
+    send("sleep")
+    assert process.stdout.readline() == "asleep\n"
+    while "State:\tS" not in Path(f"/proc/{process.pid}/status").read_text():
+        time.sleep(0.01)
+
+
+def wake(process, send):
+    send("awake")
+    assert process.stdout.readline() == "awake\n"
 
 
 def becomes_as_it_was(process, send):
@@ -142,24 +155,20 @@ def test_the_recording_ends_with_jitview_even_if_the_program_sleeps(number, tmp_
         with subprocess.Popen(["env", "--default-signal=INT", *command], cwd=tmp_path,
                               stderr=subprocess.PIPE, env={"TMPDIR": tmp_path}) as viewer:
             assert b"until Ctrl-C" in viewer.stderr.readline()
-            send("sleep")
-            time.sleep(0.2)
+            put_to_sleep(process, send)
             viewer.send_signal(number)
             viewer.communicate()
         if number == signal.SIGINT:
             assert report("marks", tmp_path / "trace.mp")["trace"]["complete"]
-        send("wake")
-        time.sleep(0.1)
+        wake(process, send)
         assert becomes_as_it_was(process, send)
 
 
 def test_a_process_that_does_not_wake_is_not_troubled_later(tmp_path):
     with server("3.14", tmp_path) as (process, send):
-        send("sleep")
-        time.sleep(0.2)
+        put_to_sleep(process, send)
         assert "did not wake" in attach(process, tmp_path, status=2).stderr
-        send("wake")
-        time.sleep(0.1)
+        wake(process, send)
         assert becomes_as_it_was(process, send)
     assert os.listdir(tmp_path / "temporary") == []
 
