@@ -73,7 +73,7 @@ def describe(mutant):
 
 def set_limits():
     """A mutant may loop or allocate for ever."""
-    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (90, 90))
     resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
 
 

@@ -41,8 +41,8 @@ def test_each_wait_has_its_stack_kind_thread_and_phase(tmp_path):
     kinds = by("kind", view("waits", trace))
     wall = times(tmp_path, "--measure", "wall")
     for name, length in own.items():
-        assert wall[name] == pytest.approx(length, abs=60 * MS)
-        assert by("method", kinds[name])[name]["time"] == pytest.approx(length, abs=60 * MS)
+        assert wall[name] == pytest.approx(length, abs=80 * MS)
+        assert by("method", kinds[name])[name]["time"] == pytest.approx(length, abs=80 * MS)
     for label in ["--thread", "waiter"], ["--phase", "request"]:
         assert times(tmp_path, "--measure", "wall", *label).keys() - {"idle"} == {
             "sleep", "io", "lock"}

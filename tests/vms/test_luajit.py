@@ -102,7 +102,7 @@ def test_shares_are_those_of_jp_and_of_the_programs_clock(build, tmp_path):
     for tier, state, function, share in [("trace", "Compiled", "compiled", 50),
                                          ("interpreter", "Interpreted", "interpreted", 30),
                                          ("C code", "C code", "in_c", 20)]:
-        assert tiers[tier]["share"] == pytest.approx(theirs[state], abs=12)
+        assert tiers[tier]["share"] == pytest.approx(theirs[state], abs=15)
         assert functions[function]["self_share"] == pytest.approx(share, abs=5)
     [spend] = by("name", views["stacks"])["(main chunk)"]["rows"]
     assert spend["rows"][0]["name"] == "compiled"

@@ -53,24 +53,35 @@ def test_the_collectors_and_the_compilers_time_are_rubys_own(tmp_path):
     result = profile(tmp_path, "--yjit", """
     def litter = Array.new(50_000) { [] }
     def generate(n) = eval("def m#{n}(x) = #{(["(x + 1 & 7)"] * 100).join(" + ")}")
-    spend(1.4) { litter }
+    spend(0.7) { litter }
+    # Most collecting is in pauses longer than a tick: on a shared core, short ones can miss them.
+    kept = Array.new(500_000) { [] }
+    spend(0.6) { GC.start }
     spend(0.4) { name = generate(rand(1 << 30)); 31.times { send(name, 1) } }
     puts GC.total_time, RubyVM::YJIT.runtime_stats[:compile_time_ns]
     """)
     collecting, compiling = map(int, result.stdout.split())
     views = report("tiers,time", tmp_path / "trace.mp")
     tiers = by("tier", views["tiers"])
-    assert tiers["collector"]["time"] == pytest.approx(collecting, rel=0.45) and collecting > 2e8
+    assert tiers["collector"]["time"] == pytest.approx(collecting, rel=0.35) and collecting > 4e8
     # YJIT's figure is wall time, which other load stretches.
     assert 1e8 < tiers["compiler"]["time"] < compiling + 7e7
-    assert seconds(by("name", views["time"])["litter"]) == pytest.approx(1.4, rel=0.2)
+    assert seconds(by("name", views["time"])["litter"]) == pytest.approx(0.7, abs=0.15)
+
+
+# Ruby threads that share native ones have no CPU clock of their own, so they use the process's.
+TOGETHER = """
+def used = Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID)
+def work = ((300.times { count }; Thread.pass) while used < STOP)
+STOP = used + 0.24
+"""
 
 
 @pytest.mark.parametrize("work, env", [
     ("4.times.map { Thread.new { work(0.06) } }.each(&:join); 300.times { Thread.new {}.join }",
      {}),
-    ("4.times.map { Thread.new { work(0.06) } }.each(&:join)", {"RUBY_MN_THREADS": 1}),
-    ("4.times.map { Ractor.new { work(0.06); GC.start } }.each(&:join)", {}),
+    (TOGETHER + "4.times.map { Thread.new { work } }.each(&:join)", {"RUBY_MN_THREADS": 1}),
+    (TOGETHER + "4.times.map { Ractor.new { work; GC.start } }.each(&:join)", {}),
     ("work(0.12); Process.wait(fork { work(0.12) })", {}),
     ("work(0.24); f = Fiber.new { loop { Fiber.yield } }; spend(0.1) { f.resume }", {}),
     ("work(0.24); spend(0.2) { 99.times { [1].each { break }; (raise 'no' rescue nil) } }", {}),
