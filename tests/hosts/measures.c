@@ -242,6 +242,7 @@ int main(int argc, char **argv) {
           jitstat_start_sampling_as(&(jitstat_sampling_info){when_running, when_waiting}));
     CHECK(SCENARIO(bursts) || SCENARIO(waits) || SCENARIO(idle_threads) ||
           SCENARIO(signals_blocked) || SCENARIO(signals_handled) || SCENARIO(user_changed) ||
-          SCENARIO(costly_samples) || SCENARIO(costly_probes) || SCENARIO(chores) || SCENARIO(recorders_lock));
+          SCENARIO(costly_samples) || SCENARIO(costly_probes) || SCENARIO(chores) ||
+          SCENARIO(recorders_lock));
     return 0;
 }

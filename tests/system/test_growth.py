@@ -58,6 +58,7 @@ def test_without_calls_it_is_the_innermost_outside_c_and_the_standard_library(bl
 
 def test_a_closure_is_a_part_of_the_line_that_has_it(blamed):
     assert blamed({"<lambda> c find main": power(2)}) == ["find"]
+    assert blamed({"<lambda> c c find main": power(2)}) == ["find"]
     assert blamed({"<lambda> lib main": power(2)}) == ["<lambda>"]
 
 

@@ -348,6 +348,19 @@ def test_a_warm_up_ends_at_a_fortieth_of_the_run(run, findings):
     assert "until 4.20s" in findings()[0]["evidence"]
 
 
+def test_slices_over_budget_are_a_share_of_the_window(run, tmp_path):
+    run.until(600).cycle(1, [(700 * MS, 743 * MS)], budget=3 * MS).until(1000)
+    [finding] = view("findings", "--from", "600ms", run.save(tmp_path / "t.mp"))["rows"]
+    assert pick(finding, "what cost") == ("slices over budget", 10)
+
+
+def test_a_site_that_counts_its_hits_is_judged_by_them_and_not_by_its_types(run, findings):
+    site = run.line("f", hits=True)
+    run.until(1, {run.cell("type", "", site, 0, run.type(name)): 1000 for name in "ABCDE"},
+              hits={site: (5000, 0)})
+    assert findings() == []
+
+
 def test_a_warm_up_names_the_highest_tier_that_ran(run, findings):
     warming(run, [1] * 20 + [0] * 20)
     run.tier("switched off", COMPILED)
@@ -392,6 +405,12 @@ def test_a_loop_is_looked_for_in_500_short_lines(run, findings, width, above, co
     run.source("app.x", text="\n".join(["", "for x in xs:".ljust(width), *["  get(x)"] * above]))
     run.until(1000, run.waited("io", {(run.line("f", 2 + above),): 1000}))
     assert len(findings()) == count
+
+
+def test_a_loop_around_a_function_is_no_loop_in_it(run, findings):
+    run.source("app.x", text="\nfor x in xs:\n  class A:\n    method f:\n      get(x)\n")
+    run.until(1000, run.waited("io", {(run.line("f", 5, first=4),): 1000}))
+    assert findings() == []
 
 
 def test_what_an_import_leaves_in_memory_is_no_peak(run, findings):
