@@ -11,7 +11,9 @@
 #include "viewer/vms/v8/natives.h"
 #include "viewer/vms/v8/stalls.h"
 
-enum { BLOCK = 24, MOST_HELD = 8192, PROLOGUE_BYTES = 24 };
+/* A block ends after so many samples of CPU time, or of any kind. */
+enum { BLOCK_OF_CPU = 24, LONGEST_BLOCK = 512 };
+enum { MOST_HELD = 16 * LONGEST_BLOCK, PROLOGUE_BYTES = 24 };
 
 /* What a C++ address stands for. */
 struct native {
@@ -76,7 +78,8 @@ static void write_block(struct isolate *isolate) {
     guint size = 0;
     double ticked = 0;
     double exact = 0;
-    for (guint running = 0; size < held->len && running < BLOCK; size++) {
+    for (guint running = 0; size < MIN(held->len, LONGEST_BLOCK) && running < BLOCK_OF_CPU;
+         size++) {
         running += !block[size].is_wait;
         ticked += block[size].is_wait ? 0 : (double)block[size].nanoseconds;
         exact += (double)block[size].cpu;
