@@ -18,9 +18,11 @@ each_jdk = pytest.mark.parametrize("jdk", VERSIONS, indirect=True, scope="module
 @pytest.fixture(scope="module")
 def jdk(request, tmp_path_factory):
     found = Jdk(request.param, tmp_path_factory.mktemp("classes"))
-    # A fifth of the rounds show the same in less time, and some garbage brings collections.
+    # Some garbage brings collections. A fifth of the rounds show the same in less time, but JDK 17
+    # drops most samples of the megamorphic call, and the rest must reach three of its methods.
+    rounds = "100000" if request.param == "25" else "500000"
     source = found.classes / "Planted.java"
-    source.write_text((TRACES / "Planted.java").read_text().replace("500000", "100000").replace(
+    source.write_text((TRACES / "Planted.java").read_text().replace("500000", rounds).replace(
         "System.out", 'for (int i = 0; i < 20000; i++) "garbage".repeat(50); System.out'))
     found.compile(source, PROGRAMS / "Serve.java")
     return found

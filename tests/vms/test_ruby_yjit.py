@@ -82,10 +82,13 @@ def test_fallbacks_add_up_to_yjits_own_counts_in_the_same_run_as_exits(tmp_path)
     assert sum(ours.values()) == own["num_send_dynamic"] > 10_000
     assert sum(exits(tmp_path / "trace.mp").values()) == own["side_exit_count"] > 0
     by_reason = summed(ours, 3)
-    assert by_reason.pop("send_other", 0) < own["num_send_dynamic"] / 20
-    # YJIT counts the reason of a call that ends in an exception, but not the call.
+    other = by_reason.pop("send_other", 0)
+    assert other < own["num_send_dynamic"] / 20
+    # YJIT counts the reason of a call that ends in an exception, but not the call. And a reason is
+    # not always found in the machine code, whose layout differs from run to run.
     for reason, count in by_reason.most_common(4):
-        assert count == pytest.approx(theirs[reason.replace("_", "_fallback/", 1)], rel=0.01)
+        counted = theirs[reason.replace("_", "_fallback/", 1)]
+        assert 0.99 * counted - other <= count <= counted
     code = view("code", tmp_path / "trace.mp")
     assert code["total"]["invalidations"] == own["invalidation_count"] > 0
 
