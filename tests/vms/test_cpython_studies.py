@@ -212,7 +212,7 @@ clocks.run_for(0.3, work)""")
 @on_every_python
 def test_a_study_runs_no_code_of_the_programs_and_keeps_nothing_alive(version, tmp_path):
     program = write(tmp_path, """
-        import collections, weakref
+        import collections, time, weakref
         calls = collections.Counter()
         def noted(name, result):
             def hook(*_):
@@ -228,7 +228,8 @@ def test_a_study_runs_no_code_of_the_programs_and_keeps_nothing_alive(version, t
             sorted(range(300), key=abs)
             return nosy
         survivors = 0
-        for _ in range(20_000):
+        for turn in range(10**8):
+            if turn % 9999 == 0 and time.thread_time() > 0.7: break
             nosy = Nosy([Nosy()] * 9)
             reference = weakref.ref(work(nosy, {"key": (nosy,)}))
             del nosy

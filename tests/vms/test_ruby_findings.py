@@ -116,11 +116,13 @@ def test_an_open_struct_is_told_to_be_a_struct(tmp_path):
 
 @pytest.mark.parametrize("idiom, calls, cause", [
     ("template_text", 3000, "template compiled"), ("regexp", 50_000, "regular expression compiled"),
-    ("deep_copy", 10_000, "deep copy"), ("date", 20_000, "date format guessed"),
+    ("deep_copy", 10_000, "deep copy"), ("date", 100_000, "date format guessed"),
     ("exception", 500_000, "exception raised")])
 def test_a_costly_call_is_found_at_the_users_line(idiom, calls, cause, tmp_path):
-    found = by("cause", {"rows": findings(tmp_path, "--profile", "--yjit", IDIOMS, idiom, "slow",
-                                          calls)})
+    # Ruby would read its CPU clock at each collection, and so miss the ticks of a shared core.
+    load = "GC.measure_total_time = false; load ARGV.shift"
+    found = by("cause", {"rows": findings(tmp_path, "--profile", "--yjit", "-e", load, IDIOMS,
+                                          idiom, "slow", calls)})
     assert pick(found[cause], "kind unit") == ("call", str(IDIOMS))
 
 
