@@ -7,6 +7,7 @@ import pytest
 from naive import Trace
 from support import BUILD, jitview, run
 
+OWN_TIME = 34  # a kind of cell
 C_FLAGS = re.search(r"^CMAKE_C_FLAGS:STRING=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
 without_sanitizers = pytest.mark.skipif("-fsanitize" in C_FLAGS,
                                         reason="a sanitizer's runtime takes over what this tests")

@@ -29,6 +29,10 @@ def gate(new, *baselines, status=0, options=()):
     return result.stdout + result.stderr
 
 
+def named_in(said):
+    return [line.split()[2] for line in said.splitlines() if " under it " in line]
+
+
 def test_noise_in_cpu_time_passes_and_more_work_does_not(run):
     assert "FAIL" not in gate(run(1500), run(1000))
     said = gate(run(950, 1_100_000), run(1000), status=1)
@@ -141,7 +145,7 @@ def test_a_method_is_named_only_for_a_fair_part_of_the_move(tmp_path, helper, ot
 
     said = gate(sampled("new", 1 + helper, 1001 - helper, 1 + other), sampled("old", 1, 1, 1),
                 status=1)
-    assert {line.split()[2] for line in said.splitlines() if " under it " in line} == named
+    assert set(named_in(said)) == named
 
 
 def test_waits_and_allocations_are_blamed_too(profile):
@@ -187,10 +191,6 @@ def test_exact_counts_show_time_in_c_as_stretches_with_few_hits(tmp_path):
 def test_a_slow_hit_is_twice_the_work_in_either_run(run):
     said = gate(run(1000, 600_000, 300_000), run(1000, 800_000, 100_000), status=1)
     assert "FAIL  work: +20.0%" in said
-
-
-def named_in(said):
-    return [line.split()[2] for line in said.splitlines() if " under it " in line]
 
 
 def with_times(path, stacks):

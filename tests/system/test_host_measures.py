@@ -4,11 +4,10 @@ from collections import Counter
 
 import pytest
 
-from host_support import host, without_sanitizers
+from host_support import OWN_TIME, host, without_sanitizers
 from naive import Trace
 from support import by, sampling_error, view, was_starved
 
-OWN_TIME = 34
 MS = 10**6
 
 

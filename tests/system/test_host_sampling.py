@@ -4,11 +4,10 @@ from collections import Counter
 
 import pytest
 
-from host_support import complete, host, without_sanitizers, work_in
+from host_support import OWN_TIME, complete, host, without_sanitizers, work_in
 from naive import METHOD, SITE, STACK
 
 CPU_TIME, TIME, SAMPLES, LOST_TIME, LOST_SAMPLES = range(21, 26)
-OWN_TIME = 34
 CUT = 2
 MS = 10**6
 

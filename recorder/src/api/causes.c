@@ -11,6 +11,7 @@ _Static_assert((int)JITSTAT_REACH_CALLEES == TRACE_REACH_CALLEES &&
                    (int)JITSTAT_REACH_METHOD == TRACE_REACH_METHOD &&
                    (int)JITSTAT_REACH_UNCOMPILED == TRACE_REACH_UNCOMPILED &&
                    (int)JITSTAT_REACH_HOOKS == TRACE_REACH_HOOKS &&
+                   (int)JITSTAT_REACH_IDLE == TRACE_REACH_IDLE &&
                    (int)JITSTAT_REACH_NOT_WAITS == TRACE_REACH_NOT_WAITS &&
                    (int)JITSTAT_CAUSE_GC == TRACE_CAUSE_GC,
                "the flags go into the trace as they are");
