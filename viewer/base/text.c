@@ -118,3 +118,11 @@ bool text_matches(const char *pattern, const char *text) {
     return strcasestr(text, pattern) ||
            (strpbrk(pattern, "*?") && fnmatch(pattern, text, FNM_CASEFOLD) == 0);
 }
+
+bool fits_any(const char *patterns, const char *text) {
+    g_auto(GStrv) alternatives = g_strsplit(patterns, "|", 0);
+    for (char **pattern = alternatives; *pattern; pattern++)
+        if (g_pattern_match_simple(*pattern, text))
+            return true;
+    return false;
+}

@@ -23,4 +23,7 @@ char **text_wrap(const char *text, size_t width);
 /* A glob if `pattern` has * or ?, and otherwise a part of the text, in either letter case. */
 bool text_matches(const char *pattern, const char *text);
 
+/* Whether the text fits any of the patterns, which have * and ?, and are parted by |. */
+bool fits_any(const char *patterns, const char *text);
+
 #endif

@@ -15,11 +15,12 @@ command_runner command_scale, command_compare, command_brief, command_dashboard,
 /* Prints the summary and the first findings of a trace on stderr, if it can be read again. */
 void report_in_brief(const char *path);
 
+struct inputs;
 struct recording;
 void say_how_to_open(const char *path, const struct recording *recorded);
 
 /* Writes the page that --report names. `inputs` is as for output_open. */
 bool page_write(const struct options *options, const struct html_subject *subject,
-                const GPtrArray *inputs, GError **error);
+                const struct inputs *inputs, GError **error);
 
 #endif

@@ -39,9 +39,10 @@ static bool may_replace(const struct source *source, const struct compaction *do
 int command_compact(const struct options *options, GError **error) {
     if (!options->output || !*options->operands)
         return wrong_usage(options, error);
-    g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
-    if (!traces)
+    g_auto(command_inputs) inputs = {0};
+    if (!inputs_open(&inputs, options, error))
         return STATUS_ERROR;
+    GPtrArray *traces = inputs.traces;
     if (traces->len != 1)
         (void)FAIL(error,
                    "--compact takes one trace, of a run that has ended; cat joins complete ones");
@@ -54,7 +55,7 @@ int command_compact(const struct options *options, GError **error) {
     bool is_done = compact_trace(source, out, &done, error);
     off_t size = ftello(out);
     if (!is_done ||
-        (is_input(options->output, traces) && !may_replace(source, &done, size, error))) {
+        (is_input(options->output, &inputs) && !may_replace(source, &done, size, error))) {
         output_abandon(out);
         return STATUS_ERROR;
     }

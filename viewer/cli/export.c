@@ -67,11 +67,12 @@ int command_export(const struct options *options, GError **error) {
         (void)FAIL(error, "--stacks is for --export folded");
         return STATUS_ERROR;
     }
-    g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
-    FILE *out = traces ? output_open(options->output, traces, error) : NULL;
+    g_auto(command_inputs) inputs = {0};
+    FILE *out =
+        inputs_open(&inputs, options, error) ? output_open(options->output, &inputs, error) : NULL;
     if (!out)
         return STATUS_ERROR;
-    if (exports[options->export](options, traces, out, error))
+    if (exports[options->export](options, inputs.traces, out, error))
         return output_close(out, options->output, error) ? STATUS_DONE : STATUS_ERROR;
     output_abandon(out);
     return STATUS_ERROR;

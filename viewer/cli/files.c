@@ -60,12 +60,17 @@ static GPtrArray *open_all(char *const *paths, bool follows, GError **error) {
     return g_steal_pointer(&sources);
 }
 
-GPtrArray *open_traces(char *const *paths, GError **error) {
-    return open_all(paths, false, error);
+bool inputs_open(struct inputs *inputs, const struct options *options, GError **error) {
+    inputs->traces = open_all(options->operands, options->follow, error);
+    return inputs->traces && (!options->baselines ||
+                              (inputs->baselines = open_all(options->baselines, false, error)));
 }
 
-GPtrArray *open_traces_to_follow(char *const *paths, GError **error) {
-    return open_all(paths, true, error);
+void inputs_clear(struct inputs *inputs) {
+    model_free(inputs->model);
+    model_free(inputs->baseline);
+    g_clear_pointer(&inputs->traces, g_ptr_array_unref);
+    g_clear_pointer(&inputs->baselines, g_ptr_array_unref);
 }
 
 struct model *load_traces(const struct options *options, GPtrArray *sources, unsigned needs,
@@ -81,25 +86,32 @@ struct model *load_traces(const struct options *options, GPtrArray *sources, uns
     return model;
 }
 
-GPtrArray *all_inputs(GPtrArray *traces, GPtrArray *baselines) {
-    GPtrArray *inputs = g_ptr_array_new();
-    g_ptr_array_extend(inputs, traces, NULL, NULL);
-    if (baselines)
-        g_ptr_array_extend(inputs, baselines, NULL, NULL);
-    return inputs;
+bool inputs_load(struct inputs *inputs, const struct options *options, unsigned needs,
+                 GError **error) {
+    if (inputs_open(inputs, options, error))
+        inputs->model = load_traces(options, inputs->traces, needs, NULL, error);
+    if (!inputs->model || !inputs->baselines)
+        return inputs->model;
+    inputs->baseline = load_traces(options, inputs->baselines, needs, NULL, error);
+    g_prefix_error(error, "baseline: ");
+    return inputs->baseline;
 }
 
-bool is_input(const char *path, const GPtrArray *inputs) {
+static bool is_among(const char *path, const GPtrArray *sources) {
     struct stat status;
-    for (guint i = 0; inputs && i < inputs->len && stat(path, &status) == 0; i++) {
-        const struct stat *input = &((const struct source *)inputs->pdata[i])->opened;
+    for (guint i = 0; sources && i < sources->len && stat(path, &status) == 0; i++) {
+        const struct stat *input = &((const struct source *)sources->pdata[i])->opened;
         if (input->st_dev == status.st_dev && input->st_ino == status.st_ino)
             return true;
     }
     return false;
 }
 
-FILE *output_open(const char *path, const GPtrArray *inputs, GError **error) {
+bool is_input(const char *path, const struct inputs *inputs) {
+    return inputs && (is_among(path, inputs->traces) || is_among(path, inputs->baselines));
+}
+
+FILE *output_open(const char *path, const struct inputs *inputs, GError **error) {
     if (!path || strcmp(path, "-") == 0)
         return stdout;
     if (is_input(path, inputs)) {

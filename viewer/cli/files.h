@@ -7,24 +7,34 @@
 /* $JITSTAT_TRACE, unless it names a file for each process, or else trace.mp. */
 const char *default_trace(void);
 
-/* Of struct source. With no paths, the default trace. NULL on failure. */
-GPtrArray *open_traces(char *const *paths, GError **error);
+/* The traces that a command reads. Declare it with g_auto, and zero it. */
+typedef struct inputs {
+    GPtrArray *traces;    /* of struct source */
+    GPtrArray *baselines; /* NULL without --baseline */
+    struct model *model;
+    struct model *baseline;
+} command_inputs;
 
-/* The same, but a recording that is running comes before the file that it will replace. */
-GPtrArray *open_traces_to_follow(char *const *paths, GError **error);
+void inputs_clear(struct inputs *inputs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(command_inputs, inputs_clear)
+
+/* Opens the operands, or else the default trace, and the baselines. With --follow, a recording that
+ * is running comes before the file that it will replace. */
+bool inputs_open(struct inputs *inputs, const struct options *options, GError **error);
+
+/* The same, and loads the models. */
+bool inputs_load(struct inputs *inputs, const struct options *options, unsigned needs,
+                 GError **error);
 
 /* Replays the window that the options select, and warns if it is incomplete. NULL on failure. */
 struct model *load_traces(const struct options *options, GPtrArray *sources, unsigned needs,
                           const struct observer *observer, GError **error);
 
-/* Both lists in one, which borrows their sources. `baselines` may be NULL. */
-GPtrArray *all_inputs(GPtrArray *traces, GPtrArray *baselines);
-
-bool is_input(const char *path, const GPtrArray *inputs);
+bool is_input(const char *path, const struct inputs *inputs);
 
 /* Standard output for NULL or "-". Otherwise a temporary file, which output_close puts in place,
  * so a failure leaves the old file as it was. `inputs` may be NULL; none may be the output. */
-FILE *output_open(const char *path, const GPtrArray *inputs, GError **error);
+FILE *output_open(const char *path, const struct inputs *inputs, GError **error);
 bool output_close(FILE *out, const char *path, GError **error);
 void output_abandon(FILE *out);
 

@@ -233,19 +233,16 @@ int command_gate(const struct options *options, GError **error) {
                    "--gate writes text or markdown; for figures, use --print with --baseline");
         return STATUS_ERROR;
     }
-    g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
-    g_autoptr(GPtrArray) baselines = traces ? open_traces(options->baselines, error) : NULL;
+    g_auto(command_inputs) inputs = {0};
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(struct gate_run));
-    struct model *baseline = baselines ? load_baselines(options, baselines, runs, error) : NULL;
-    struct model *model = baseline ? load_run(options, traces, error) : NULL;
-    g_autoptr(GPtrArray) inputs = model ? all_inputs(traces, baselines) : NULL;
-    FILE *out = model ? output_open(options->output, inputs, error) : NULL;
-    int status = out ? judge(options, model, baseline, runs, out, error) : STATUS_ERROR;
-    if (out && *error)
+    if (inputs_open(&inputs, options, error))
+        inputs.baseline = load_baselines(options, inputs.baselines, runs, error);
+    inputs.model = inputs.baseline ? load_run(options, inputs.traces, error) : NULL;
+    FILE *out = inputs.model ? output_open(options->output, &inputs, error) : NULL;
+    if (!out)
+        return STATUS_ERROR;
+    int status = judge(options, inputs.model, inputs.baseline, runs, out, error);
+    if (*error)
         output_abandon(out);
-    else if (out && !output_close(out, options->output, error))
-        status = STATUS_ERROR;
-    model_free(model);
-    model_free(baseline);
-    return status;
+    return !*error && output_close(out, options->output, error) ? status : STATUS_ERROR;
 }

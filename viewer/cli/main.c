@@ -32,17 +32,16 @@ int command_import(const struct options *options, GError **error) {
 }
 
 int command_dashboard(const struct options *options, GError **error) {
-    g_autoptr(GPtrArray) traces =
-        (options->follow ? open_traces_to_follow : open_traces)(options->operands, error);
-    g_autoptr(GPtrArray) baselines =
-        traces && options->baselines ? open_traces(options->baselines, error) : NULL;
-    struct dashboard_options dashboard = {.traces = traces,
-                                          .baselines = baselines,
+    g_auto(command_inputs) inputs = {0};
+    if (!inputs_open(&inputs, options, error))
+        return STATUS_ERROR;
+    struct dashboard_options dashboard = {.traces = inputs.traces,
+                                          .baselines = inputs.baselines,
                                           .selection = options->selection,
                                           .report = options->report,
                                           .units = options->units,
                                           .follow = options->follow};
-    return !*error && dashboard_run(&dashboard, error) ? STATUS_DONE : STATUS_ERROR;
+    return dashboard_run(&dashboard, error) ? STATUS_DONE : STATUS_ERROR;
 }
 
 int command_version(const struct options *options, GError **error) {

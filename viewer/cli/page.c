@@ -6,7 +6,7 @@
 enum { MOST_NAMES = 3 };
 
 bool page_write(const struct options *options, const struct html_subject *subject,
-                const GPtrArray *inputs, GError **error) {
+                const struct inputs *inputs, GError **error) {
     FILE *out = output_open(options->page, inputs, error);
     if (out)
         html_print_page(out, subject, &options->report);
@@ -24,23 +24,11 @@ static char *name_of(const GPtrArray *sources) {
 }
 
 int command_page(const struct options *options, GError **error) {
-    g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
-    g_autoptr(GPtrArray) baselines =
-        traces && options->baselines ? open_traces(options->baselines, error) : NULL;
-    if (!traces || *error)
+    g_auto(command_inputs) inputs = {0};
+    if (!inputs_load(&inputs, options, html_needs(), error))
         return STATUS_ERROR;
-    struct model *model = load_traces(options, traces, html_needs(), NULL, error);
-    struct model *baseline = NULL;
-    if (model && baselines) {
-        baseline = load_traces(options, baselines, html_needs(), NULL, error);
-        g_prefix_error(error, "baseline: ");
-    }
-    g_autoptr(GPtrArray) inputs = all_inputs(traces, baselines);
-    g_autofree char *name = name_of(traces);
-    g_autofree char *baseline_name = baselines ? name_of(baselines) : NULL;
-    struct html_subject subject = {model, baseline, name, baseline_name};
-    bool is_written = !*error && page_write(options, &subject, inputs, error);
-    model_free(model);
-    model_free(baseline);
-    return is_written ? STATUS_DONE : STATUS_ERROR;
+    g_autofree char *name = name_of(inputs.traces);
+    g_autofree char *baseline_name = inputs.baselines ? name_of(inputs.baselines) : NULL;
+    struct html_subject subject = {inputs.model, inputs.baseline, name, baseline_name};
+    return page_write(options, &subject, &inputs, error) ? STATUS_DONE : STATUS_ERROR;
 }

@@ -122,23 +122,6 @@ static int write_out(const struct run *run, FILE *out) {
     return status;
 }
 
-static int report(struct run *run, GPtrArray *traces, GPtrArray *baselines, GError **error) {
-    const struct options *options = run->options;
-    run->model = load_traces(options, traces, needs_of(options), NULL, error);
-    if (run->model && baselines) {
-        run->baseline = load_traces(options, baselines, needs_of(options), NULL, error);
-        g_prefix_error(error, "baseline: ");
-    }
-    g_autoptr(GPtrArray) inputs = all_inputs(traces, baselines);
-    FILE *out = !*error && build_views(run, error) && apply_checks(run, error)
-                    ? output_open(options->output, inputs, error)
-                    : NULL;
-    if (!out)
-        return STATUS_ERROR;
-    int status = write_out(run, out);
-    return output_close(out, options->output, error) ? status : STATUS_ERROR;
-}
-
 static void clear_printed(gpointer printed) {
     table_free((struct table *)((struct printed *)printed)->table);
 }
@@ -148,43 +131,41 @@ static void clear_verdict(gpointer verdict) {
 }
 
 int command_report(const struct options *options, GError **error) {
-    g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
-    g_autoptr(GPtrArray) baselines =
-        traces && options->baselines ? open_traces(options->baselines, error) : NULL;
-    if (*error)
+    g_auto(command_inputs) inputs = {0};
+    if (!inputs_load(&inputs, options, needs_of(options), error))
         return STATUS_ERROR;
-    struct run run = {
-        .options = options,
-        .printed = g_array_new(FALSE, FALSE, sizeof(struct printed)),
-        .checked = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)table_free),
-        .verdicts = g_array_new(FALSE, TRUE, sizeof(struct verdict))};
-    g_array_set_clear_func(run.printed, clear_printed);
-    g_array_set_clear_func(run.verdicts, clear_verdict);
-    int status = report(&run, traces, baselines, error);
-    g_array_unref(run.printed);
-    g_array_unref(run.verdicts);
-    g_hash_table_unref(run.checked);
-    model_free(run.model);
-    model_free(run.baseline);
-    return status;
+    g_autoptr(GArray) printed = g_array_new(FALSE, FALSE, sizeof(struct printed));
+    g_autoptr(GHashTable) checked =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)table_free);
+    g_autoptr(GArray) verdicts = g_array_new(FALSE, TRUE, sizeof(struct verdict));
+    g_array_set_clear_func(printed, clear_printed);
+    g_array_set_clear_func(verdicts, clear_verdict);
+    struct run run = {options, inputs.model, inputs.baseline, printed, checked, verdicts};
+    FILE *out = build_views(&run, error) && apply_checks(&run, error)
+                    ? output_open(options->output, &inputs, error)
+                    : NULL;
+    if (!out)
+        return STATUS_ERROR;
+    int status = write_out(&run, out);
+    return output_close(out, options->output, error) ? status : STATUS_ERROR;
 }
 
+/* Unlike --brief, it gives no warning and no error: the recording has said what went wrong. */
 void report_in_brief(const char *path) {
-    g_autoptr(GPtrArray) traces = open_traces((char *[]){(char *)path, NULL}, NULL);
-    struct replay_options replay = {.needs = brief_needs()};
-    struct model *model =
-        traces ? selection_load((struct selection){0}, traces, replay, NULL) : NULL;
-    if (model)
-        print_brief(stderr, model, &(struct view_options){0});
-    model_free(model);
+    g_auto(command_inputs) inputs = {0};
+    if (inputs_open(&inputs, &(struct options){.operands = (char *[]){(char *)path, NULL}}, NULL))
+        inputs.model = selection_load((struct selection){0}, inputs.traces,
+                                      (struct replay_options){.needs = brief_needs()}, NULL);
+    if (inputs.model)
+        print_brief(stderr, inputs.model, &(struct view_options){0});
 }
 
 int command_brief(const struct options *options, GError **error) {
-    g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
-    struct model *model = traces ? load_traces(options, traces, brief_needs(), NULL, error) : NULL;
-    FILE *out = model ? output_open(options->output, traces, error) : NULL;
+    g_auto(command_inputs) inputs = {0};
+    FILE *out = inputs_load(&inputs, options, brief_needs(), error)
+                    ? output_open(options->output, &inputs, error)
+                    : NULL;
     if (out)
-        print_brief(out, model, &options->report.view);
-    model_free(model);
+        print_brief(out, inputs.model, &options->report.view);
     return out && output_close(out, options->output, error) ? STATUS_DONE : STATUS_ERROR;
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "viewer/base/error.h"
+#include "viewer/base/hash.h"
 #include "viewer/vms/vms.h"
 
 FILE *run_scratch_file(GError **error) {
@@ -32,12 +33,10 @@ void mark_standard_units(struct model *model) {
     for (const struct vm *const *vm = all_vms; *vm; vm++) {
         g_autoptr(GRegex) pattern =
             (*vm)->standard_units ? g_regex_new((*vm)->standard_units, G_REGEX_RAW, 0, NULL) : NULL;
-        GHashTableIter units;
-        g_hash_table_iter_init(&units, model->units);
-        for (gpointer value; pattern && g_hash_table_iter_next(&units, NULL, &value);) {
-            struct unit *unit = value;
+        FOR_EACH_ENTRY (entry, model->units) {
+            struct unit *unit = entry.value;
             unit->is_standard |=
-                unit->is_library && g_regex_match(pattern, unit->recorded_name, 0, NULL);
+                pattern && unit->is_library && g_regex_match(pattern, unit->recorded_name, 0, NULL);
         }
     }
 }

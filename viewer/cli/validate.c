@@ -21,14 +21,14 @@ static void say_valid(const struct source *source, const struct validation *resu
 }
 
 int command_validate(const struct options *options, GError **error) {
-    g_autoptr(GPtrArray) traces = open_traces(options->operands, error);
-    if (!traces || !sources_drain(traces, error))
+    g_auto(command_inputs) inputs = {0};
+    if (!inputs_open(&inputs, options, error) || !sources_drain(inputs.traces, error))
         return STATUS_ERROR;
-    for (guint i = 0; i < traces->len; i++) {
+    for (guint i = 0; i < inputs.traces->len; i++) {
         struct validation result;
-        if (!validate_source(traces->pdata[i], &result, error))
+        if (!validate_source(inputs.traces->pdata[i], &result, error))
             return STATUS_ERROR;
-        say_valid(traces->pdata[i], &result);
+        say_valid(inputs.traces->pdata[i], &result);
     }
     return output_close(stdout, NULL, error) ? STATUS_DONE : STATUS_ERROR;
 }

@@ -4,6 +4,8 @@
  * Sums of children may so come before their parent's begin, which changes no total in the tree. */
 #include "viewer/compact/spans.h"
 
+#include "viewer/base/hash.h"
+
 /* A span that lasts more than this part of an interval is kept. */
 enum { PARTS_OF_AN_INTERVAL = 100 };
 
@@ -90,10 +92,8 @@ static void take_lane(struct copied_spans *spans, const struct thread *thread) {
 
 static void write_sums(struct copied_spans *spans, const struct sum *parent, uint32_t level,
                        uint64_t time) {
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, parent->children);
-    for (gpointer value; g_hash_table_iter_next(&iterator, NULL, &value);) {
-        const struct sum *sum = value;
+    FOR_EACH_ENTRY (entry, parent->children) {
+        const struct sum *sum = entry.value;
         struct trace_detail detail = {.phase = sum->phase,
                                       .level = level,
                                       .count = trace_known(sum->count),
@@ -219,10 +219,8 @@ bool spans_add(struct copied_spans *spans, const struct trace_spans *batch) {
 }
 
 void spans_write(struct copied_spans *spans) {
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, spans->threads);
-    for (gpointer thread; g_hash_table_iter_next(&iterator, NULL, &thread);) {
-        take_lane(spans, thread);
-        spill(spans, thread);
+    FOR_EACH_ENTRY (entry, spans->threads) {
+        take_lane(spans, entry.value);
+        spill(spans, entry.value);
     }
 }

@@ -1,5 +1,6 @@
 #include "viewer/compare/versions.h"
 
+#include "viewer/base/hash.h"
 #include "viewer/base/order.h"
 
 /* The length of the whole last parts that two paths share. */
@@ -13,10 +14,8 @@ static size_t shared_ending(const char *left, const char *right) {
 }
 
 static bool has_unit(const struct model *model, const char *unit) {
-    GHashTableIter units;
-    g_hash_table_iter_init(&units, model->units);
-    for (gpointer name; g_hash_table_iter_next(&units, &name, NULL);)
-        if (g_str_equal(name, unit))
+    FOR_EACH_ENTRY (entry, model->units)
+        if (g_str_equal(entry.key, unit))
             return true;
     return false;
 }
@@ -70,10 +69,8 @@ GArray *versions_match(const struct model *const *models, struct lens lens) {
     g_autoptr(GHashTable) olds = active_methods_by_name(models[OLD], lens);
     g_autoptr(GHashTable) news = active_methods_by_name(models[NEW], lens);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct match));
-    GHashTableIter names;
-    g_hash_table_iter_init(&names, olds);
-    for (gpointer name, list; g_hash_table_iter_next(&names, &name, &list);) {
-        const GPtrArray *lists[SIDES] = {list, g_hash_table_lookup(news, name)};
+    FOR_EACH_ENTRY (entry, olds) {
+        const GPtrArray *lists[SIDES] = {entry.value, g_hash_table_lookup(news, entry.key)};
         for (guint i = 0; lists[NEW] && i < lists[OLD]->len; i++) {
             for (guint j = 0; j < lists[NEW]->len; j++) {
                 const struct method *old = lists[OLD]->pdata[i];

@@ -1,5 +1,7 @@
 #include "viewer/import/causes.h"
 
+#include "viewer/base/text.h"
+
 uint32_t output_cause(struct output *output, const struct known_cause *known) {
     struct trace_cause cause = {.name = trace_text_of(known->name),
                                 .advice = trace_text_of(known->advice),
@@ -32,14 +34,6 @@ void output_miss(struct output *output, uint64_t time, const struct known_cause 
                               .ns_per_hit = miss.ns_per_hit};
     if (miss.site)
         output_add(output, time, &cell, count);
-}
-
-bool fits_any(const char *patterns, const char *text) {
-    g_auto(GStrv) alternatives = g_strsplit(patterns, "|", 0);
-    for (char **pattern = alternatives; *pattern; pattern++)
-        if (g_pattern_match_simple(*pattern, text))
-            return true;
-    return false;
 }
 
 void output_reason(struct output *output, const struct known_cause *table, const char *reason) {

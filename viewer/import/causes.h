@@ -38,7 +38,4 @@ struct miss {
 void output_miss(struct output *output, uint64_t time, const struct known_cause *cause,
                  struct miss miss, uint64_t count);
 
-/* Whether the text fits any of the patterns, which have * and ?, and are parted by |. */
-bool fits_any(const char *patterns, const char *text);
-
 #endif

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "format/reader.h"
+#include "viewer/base/order.h"
 #include "viewer/model/source.h"
 
 struct batch_reader {
@@ -107,13 +108,6 @@ void batch_visit(struct batch_reader *reader, guint index, const struct batch_vi
 }
 
 guint batch_first_reaching(const struct track *track, uint64_t time) {
-    guint low = 0;
-    for (guint high = batch_count(track); low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (batch_at(track, middle)->end < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    FIND_FIRST(first, batch_count(track), batch_at(track, first)->end < time);
+    return first;
 }

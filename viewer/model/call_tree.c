@@ -190,10 +190,8 @@ GArray *call_tree_add_up(const struct call_tree *tree, call_node_key *key_of, co
     g_autoptr(GHashTable) sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     call_tree_walk(&tree->root, enter_sum, leave_sum, &(struct adding){key_of, context, sums});
     GArray *weights = g_array_new(FALSE, FALSE, sizeof(struct method_weight));
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, sums);
-    for (gpointer sum; g_hash_table_iter_next(&iterator, NULL, &sum);)
-        g_array_append_vals(weights, &((struct sum *)sum)->weight, 1);
+    FOR_EACH_ENTRY (entry, sums)
+        g_array_append_vals(weights, &((struct sum *)entry.value)->weight, 1);
     g_array_sort(weights, heaviest_method_first);
     return weights;
 }

@@ -1,5 +1,7 @@
 #include "viewer/model/cause_facts.h"
 
+#include "viewer/base/text.h"
+
 const struct explained_kind explained_kinds[] = {
     {TRACE_CELL_MISS, "misses"},
     {TRACE_CELL_EXIT, "exits"},
@@ -49,21 +51,13 @@ const struct cause *site_cause(const struct model *model, const struct site *sit
     return chosen;
 }
 
-static bool matches_any(const char *patterns, const char *text) {
-    g_auto(GStrv) each = g_strsplit(patterns, "|", 0);
-    for (char **pattern = each; *pattern; pattern++)
-        if (g_pattern_match_simple(*pattern, text))
-            return true;
-    return false;
-}
-
 /* A unit goes by its name as it was recorded, whatever --strip-prefix made of it. */
 static bool has_callee(const struct model *model, const struct cause *cause,
                        const struct method *method) {
     const char *label = model_label(model, method->name);
-    return (matches_any(cause->callee, method->name) ||
-            (label != method->name && matches_any(cause->callee, label))) &&
-           (!cause->callee_unit || matches_any(cause->callee_unit, method->source->recorded_name));
+    return (fits_any(cause->callee, method->name) ||
+            (label != method->name && fits_any(cause->callee, label))) &&
+           (!cause->callee_unit || fits_any(cause->callee_unit, method->source->recorded_name));
 }
 
 struct callee_index callee_index_of(const struct model *model,

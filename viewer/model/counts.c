@@ -1,5 +1,6 @@
 #include "viewer/model/counts.h"
 
+#include "viewer/base/hash.h"
 #include "viewer/model/history.h"
 
 enum { FLUSHES_UNTIL_STALE = TRACE_MAX_AGE };
@@ -83,11 +84,9 @@ static void hold(struct process *process, struct cell *cell, uint64_t change) {
 }
 
 static void release(struct model *model, struct process *process) {
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, process->held);
-    for (gpointer cell = NULL, bytes = NULL; g_hash_table_iter_next(&iterator, &cell, &bytes);)
-        if (*(int64_t *)bytes > 0)
-            take_change(model, cell, process->end, -*(uint64_t *)bytes,
+    FOR_EACH_ENTRY (entry, process->held)
+        if (*(int64_t *)entry.value > 0)
+            take_change(model, entry.key, process->end, -*(uint64_t *)entry.value,
                         window_holds(process->window, process->end));
     g_clear_pointer(&process->held, g_hash_table_unref);
 }

@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "viewer/base/hash.h"
 #include "viewer/base/order.h"
 
 enum { FIRST_SHIFT = 14, LEAST_LIMIT = 3 * 1024 * 1024 };
@@ -146,10 +147,8 @@ static void coarsen(struct history *history) {
 
     g_autoptr(GHashTable) finer = g_steal_pointer(&history->covered);
     history->covered = new_covered();
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, finer);
-    for (gpointer stretch; g_hash_table_iter_next(&iterator, NULL, &stretch);)
-        cover(history->covered, shift, *(struct window *)stretch);
+    FOR_EACH_ENTRY (entry, finer)
+        cover(history->covered, shift, *(struct window *)entry.value);
 
     history->shift = shift;
     history->limit = MAX(LEAST_LIMIT, history->used + history->used / 2);

@@ -1,5 +1,7 @@
 #include "viewer/model/lanes.h"
 
+#include "viewer/base/order.h"
+
 enum { PRINTED_STRETCHES = 20000, ZOOMED_STRETCHES = 600000, MOST_LOOSE_LANES = 1024 };
 
 void lane_free(gpointer lane) {
@@ -117,15 +119,9 @@ void lanes_pack(struct track *track) {
 }
 
 guint lane_first_reaching(const struct lane *lane, uint64_t time) {
-    guint low = 0;
-    for (guint high = lane->stretches->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(lane->stretches, struct stretch, middle).end < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    FIND_FIRST(first, lane->stretches->len,
+               g_array_index(lane->stretches, struct stretch, first).end < time);
+    return first;
 }
 
 struct track *track_new(struct model *model, const struct process *process, const char *name) {

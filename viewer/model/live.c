@@ -1,5 +1,7 @@
 #include "viewer/model/live.h"
 
+#include "viewer/base/order.h"
+
 static struct point point_at(const GArray *points, guint index) {
     return index < points->len ? g_array_index(points, struct point, index)
                                : (struct point){UINT64_MAX};
@@ -24,12 +26,8 @@ GArray *live_levels(const struct model *model, const struct balance *balance) {
 }
 
 guint live_index_at(const GArray *levels, uint64_t time) {
-    guint low = 0;
-    for (guint high = levels->len; high - low > 1;) {
-        guint middle = low + (high - low) / 2;
-        *(point_at(levels, middle).time <= time ? &low : &high) = middle;
-    }
-    return low;
+    FIND_FIRST(after, levels->len, point_at(levels, after).time <= time);
+    return MAX(after, 1) - 1;
 }
 
 uint64_t live_level_at(const GArray *levels, uint64_t time) {

@@ -182,11 +182,8 @@ void loose_apply(struct loose_spans *spans, const struct trace_step *step, uint6
 }
 
 void loose_settle(struct loose_spans *spans, bool finished) {
-    GHashTableIter iterator;
-    gpointer key = NULL;
-    g_hash_table_iter_init(&iterator, spans->by_id);
-    while (g_hash_table_iter_next(&iterator, &key, NULL)) {
-        struct loose_span *loose = ((struct entry *)key)->span;
+    FOR_EACH_ENTRY (known, spans->by_id) {
+        struct loose_span *loose = ((struct entry *)known.key)->span;
         if (loose->opened == loose->closed)
             continue;
         if (finished)

@@ -1,5 +1,6 @@
 #include "viewer/model/zoom.h"
 
+#include "viewer/base/order.h"
 #include "viewer/model/attributes.h"
 #include "viewer/model/batches.h"
 #include "viewer/model/lanes.h"
@@ -131,15 +132,9 @@ struct span zoom_span_at(const struct track *track, uint32_t depth, uint64_t tim
 
 /* The index of the first loose span that starts at or after `time`. */
 static guint first_loose_from(const struct track *track, uint64_t time) {
-    guint low = 0;
-    for (guint high = track->loose->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (((const struct span *)track->loose->pdata[middle])->start < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    FIND_FIRST(first, track->loose->len,
+               ((const struct span *)track->loose->pdata[first])->start < time);
+    return first;
 }
 
 static bool is_same(const struct span *left, const struct span *right) {

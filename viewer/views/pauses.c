@@ -1,5 +1,6 @@
 #include "viewer/views/pauses.h"
 
+#include "viewer/base/hash.h"
 #include "viewer/model/mmu.h"
 #include "viewer/views/rows.h"
 
@@ -74,16 +75,14 @@ void mmu_meters_add(GHashTable *meters, const GArray *widths, const struct pause
 
 uint64_t row_set_mmu(struct row *row, unsigned first, const GArray *widths, GHashTable *meters) {
     uint64_t paused = 0;
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, meters);
-    for (gpointer key = NULL, value = NULL; g_hash_table_iter_next(&iterator, &key, &value);) {
-        const struct process *process = key;
+    FOR_EACH_ENTRY (entry, meters) {
+        const struct process *process = entry.key;
         bool is_whole =
             process->window.from <= process->start && process->window.to >= process->end;
-        paused = saturating_add(paused, mmu_finish(value));
+        paused = saturating_add(paused, mmu_finish(entry.value));
         for (guint i = 0; i < widths->len; i++) {
             uint64_t width = g_array_index(widths, uint64_t, i);
-            struct value mmu = value_percent(mmu_of(value, i));
+            struct value mmu = value_percent(mmu_of(entry.value, i));
             /* MMU is null for a window shorter than its width, since time outside the window would
              * count as free of pauses. */
             bool fits =

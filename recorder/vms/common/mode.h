@@ -12,4 +12,7 @@ struct mode {
 /* Letter case and surrounding space do not matter. It warns of a value that it does not know. */
 struct mode mode_from_environment(void);
 
+/* The same for a variable of the adapter's own, which is 0 or 1. */
+bool mode_switch(const char *variable, bool otherwise);
+
 #endif

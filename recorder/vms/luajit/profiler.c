@@ -13,6 +13,8 @@
 #include <string.h>
 #include <sys/time.h>
 
+#include "recorder/vms/common/mode.h"
+
 /* So that LuaJIT 2.0 and Lua 5.1 can load the module. */
 #pragma weak luaJIT_profile_start
 #pragma weak luaJIT_profile_stop
@@ -52,8 +54,7 @@ bool profiler_exists(void) {
 /* Mode l makes traces check the flag on every line, and mode f only on changing function. The
  * interval is so long that the timer cannot go off before it is stopped. */
 static const char *mode(void) {
-    const char *lines = getenv("JITSTAT_LUAJIT_LINES");
-    return lines && strcmp(lines, "0") == 0 ? "fi100000" : "li100000";
+    return mode_switch("JITSTAT_LUAJIT_LINES", true) ? "li100000" : "fi100000";
 }
 
 const char *profiler_start(lua_State *state, luaJIT_profile_callback callback) {

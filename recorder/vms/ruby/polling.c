@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 
+#include "recorder/vms/common/clock.h"
 #include "recorder/vms/ruby/collections.h"
 #include "recorder/vms/ruby/frames.h"
 #include "recorder/vms/ruby/internals.h"
@@ -11,7 +12,6 @@
 
 /* Resting 50 times as long as a poll took keeps polling to 2% of the program's time. */
 enum { REST_FACTOR = 50, DEFAULT_MS = 100, LONGEST_MS = 24 * 3600 * 1000 };
-enum { NS_PER_MS = 1000000, NS_PER_SECOND = 1000000000 };
 
 static atomic_bool is_on;
 static atomic_bool is_due;
@@ -30,21 +30,15 @@ bool polling_is_due(void) {
     return atomic_load_explicit(&is_due, memory_order_relaxed);
 }
 
-static uint64_t processor_time(void) {
-    struct timespec used = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
-}
-
 void polling_serve(void) {
     is_due = false;
     if (!polling_is_on())
         return;
-    uint64_t before = processor_time();
+    uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
     jitstat_begin_own_work();
     reader();
     jitstat_end_own_work("counters");
-    last_cost = processor_time() - before;
+    last_cost = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
 }
 
 /* A collection cannot start while it is disabled, and only marking scans the stack. */
@@ -85,7 +79,7 @@ static uint64_t read_interval(void) {
     char *end = NULL;
     long milliseconds = text && *text ? strtol(text, &end, 10) : -1;
     bool is_valid = milliseconds >= 0 && milliseconds <= LONGEST_MS && *end == '\0';
-    return (uint64_t)(is_valid ? milliseconds : DEFAULT_MS) * NS_PER_MS;
+    return (uint64_t)(is_valid ? milliseconds : DEFAULT_MS) * MS;
 }
 
 void polling_start(void (*read_statistics)(void), unsigned patience) {

@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 #include <time.h>
 
+#include "recorder/vms/common/clock.h"
 #include "recorder/vms/ruby/collections.h"
 #include "recorder/vms/ruby/methods.h"
 #include "recorder/vms/ruby/stacks.h"
@@ -27,10 +28,8 @@ static const struct {
 };
 
 /* The kernel's number for a thread's CPU clock, which libc gives only for a pthread_t. */
-static struct timespec cpu_time_of(int32_t thread) {
-    struct timespec time = {0};
-    clock_gettime((clockid_t)(~(uint32_t)thread << 3 | 6), &time);
-    return time;
+static uint64_t cpu_time_of(int32_t thread) {
+    return read_clock((clockid_t)(~(uint32_t)thread << 3 | 6));
 }
 
 static jitstat_wait kind_in(const struct method_entry *method, jitstat_wait otherwise) {
@@ -57,13 +56,12 @@ static size_t copy_frames(const struct context *context, struct frame_copy *copi
 
 static jitstat_sample_result read_thread(jitstat_sample *sample) {
     static struct frame_copy copies[MOST_FRAMES];
-    struct timespec before = cpu_time_of(sample->thread_id);
+    uint64_t before = cpu_time_of(sample->thread_id);
     struct found_thread thread = threads_find(sample->thread_id);
     if (!thread.context)
         return JITSTAT_SAMPLE_DROPPED;
     size_t depth = copy_frames(thread.context, copies);
-    struct timespec after = cpu_time_of(sample->thread_id);
-    if (before.tv_nsec != after.tv_nsec || before.tv_sec != after.tv_sec ||
+    if (cpu_time_of(sample->thread_id) != before ||
         threads_find(sample->thread_id).context != thread.context)
         return JITSTAT_SAMPLE_DEFERRED;
     for (size_t i = 0; i < depth && stacks_push(sample, copies[i]);)

@@ -4,6 +4,7 @@
  * A comparison has a graph for each run, on one scale. A bar's colour is the change of its method
  * over all callers, so a method that got faster shows so wherever it is now called from. */
 #include "viewer/views/flame.h"
+#include "viewer/base/hash.h"
 
 #include <math.h>
 
@@ -101,11 +102,9 @@ static void graph_clear(struct graph *graph) {
 
 static void pair_up(struct graph *old, struct graph *new) {
     struct twins *twins = twins_new(old->model, new->model);
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, old->totals);
-    for (gpointer key = NULL, value = NULL; g_hash_table_iter_next(&iterator, &key, &value);) {
-        const struct method *method = key;
-        struct method_total *before = value;
+    FOR_EACH_ENTRY (entry, old->totals) {
+        const struct method *method = entry.key;
+        struct method_total *before = entry.value;
         struct method_total *after = g_hash_table_lookup(
             new->totals, method->is_hidden ? method : twins_method(twins, method));
         before->twin = after;

@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "viewer/import/number_table.h"
+#include "viewer/base/hash.h"
 #include "viewer/import/pattern.h"
 #include "viewer/record/harvest.h"
 
@@ -141,11 +141,9 @@ void clocks_look_now(struct clocks *clocks) {
         if (pid > 0 && !g_hash_table_contains(clocks->jvms, number_key((uint64_t)pid)))
             add_jvm(clocks, pid);
     }
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, clocks->jvms);
-    for (gpointer jvm; g_hash_table_iter_next(&iterator, NULL, &jvm);)
-        if (((struct jvm *)jvm)->file)
-            read_jvm(jvm, ((struct jvm *)jvm)->file);
+    FOR_EACH_ENTRY (entry, clocks->jvms)
+        if (((struct jvm *)entry.value)->file)
+            read_jvm(entry.value, ((struct jvm *)entry.value)->file);
     int64_t spent = (int64_t)(nanoseconds_on(CLOCK_THREAD_CPUTIME_ID) - own_cpu) / 1000;
     clocks->due = g_get_monotonic_time() + MAX(LEAST_INTERVAL_MICROSECONDS, IDLE_TO_BUSY * spent);
 }

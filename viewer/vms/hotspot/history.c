@@ -1,6 +1,6 @@
 #include "viewer/vms/hotspot/history.h"
 
-#include "viewer/import/number_table.h"
+#include "viewer/base/hash.h"
 #include "viewer/import/xml.h"
 #include "viewer/vms/hotspot/causes.h"
 

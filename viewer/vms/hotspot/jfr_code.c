@@ -3,6 +3,7 @@
  * It has no event for a megamorphic call, so one is recognised in two ways. C1 says "no static
  * binding" of each virtual call, and C2 then says something of it unless it has too many receivers
  * to choose from. Or samples show compiled code calling three or more methods from one site. */
+#include "viewer/base/text.h"
 #include "viewer/import/causes.h"
 #include "viewer/vms/hotspot/jfr_stacks.h"
 

@@ -2,7 +2,7 @@
 #ifndef VIEWER_VMS_HOTSPOT_JFR_RUN_H
 #define VIEWER_VMS_HOTSPOT_JFR_RUN_H
 
-#include "viewer/import/number_table.h"
+#include "viewer/base/hash.h"
 #include "viewer/import/output.h"
 #include "viewer/vms/hotspot/causes.h"
 #include "viewer/vms/hotspot/jfr_chunk.h"

@@ -2,6 +2,7 @@
  * and arrays. */
 #include "viewer/base/order.h"
 #include "viewer/base/quantity.h"
+#include "viewer/base/text.h"
 #include "viewer/import/causes.h"
 #include "viewer/vms/hotspot/clocks.h"
 #include "viewer/vms/hotspot/jfr_stacks.h"

@@ -1,6 +1,6 @@
 #include "viewer/vms/hotspot/jfr_types.h"
 
-#include "viewer/import/number_table.h"
+#include "viewer/base/hash.h"
 
 enum { MOST_NESTED = 16, MOST_TEXT_BYTES = TRACE_MAX_NAME / 4, MOST_FIELDS = 1024 };
 

@@ -4,7 +4,9 @@
  * come to more than the thread has used. */
 #include "viewer/vms/hotspot/jfr_weights.h"
 
+#include "viewer/base/hash.h"
 #include "viewer/base/order.h"
+#include "viewer/base/text.h"
 #include "viewer/import/causes.h"
 #include "viewer/vms/hotspot/clocks.h"
 
@@ -226,10 +228,8 @@ void jfr_weights_finish(struct jfr_weights *weights) {
         const struct held_sample *sample = &g_array_index(weights->held, struct held_sample, i);
         write_sample(run->output, sample, (double)sample->period);
     }
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, weights->threads);
-    for (gpointer thread; g_hash_table_iter_next(&iterator, NULL, &thread);)
-        weights->rest += ((const struct thread *)thread)->balance;
+    FOR_EACH_ENTRY (entry, weights->threads)
+        weights->rest += ((const struct thread *)entry.value)->balance;
     lose(run, run->end, weights->rest);
     g_array_unref(weights->readings);
     g_array_unref(weights->held);

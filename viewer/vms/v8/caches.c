@@ -66,8 +66,8 @@ void caches_free(struct caches *caches) {
     g_free(caches);
 }
 
-static enum access access_of(struct trace_text kind) {
-    if (starts_with(kind, "Keyed"))
+enum access access_of(struct trace_text kind) {
+    if (contains(kind, "Keyed"))
         return contains(kind, "Store") ? ACCESS_KEYED_STORE : ACCESS_KEYED_LOAD;
     return contains(kind, "Store") ? ACCESS_STORE : ACCESS_LOAD;
 }

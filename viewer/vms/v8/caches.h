@@ -8,6 +8,9 @@
 struct caches *caches_new(void);
 void caches_free(struct caches *caches);
 
+/* `kind` names a cache or its builtin, as KeyedLoadIC does. */
+enum access access_of(struct trace_text kind);
+
 /* `kind` is the line's first field, such as LoadIC. False if the rest is not understood. */
 bool read_cache(struct isolate *isolate, struct trace_text kind, struct trace_text fields);
 

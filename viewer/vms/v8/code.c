@@ -181,21 +181,15 @@ static void read_instructions(struct code *code) {
 static struct spot *spot_at(struct code *code, uint64_t offset) {
     if (code->unread)
         read_instructions(code);
-    guint low = 0;
-    for (guint high = code->instructions ? code->instructions->len : 0; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(code->instructions, struct instruction, middle).offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? &g_array_index(code->instructions, struct instruction, low - 1).spot
-                   : &code->somewhere;
+    FIND_FIRST(after, code->instructions ? code->instructions->len : 0,
+               g_array_index(code->instructions, struct instruction, after).offset <= offset);
+    return after > 0 ? &g_array_index(code->instructions, struct instruction, after - 1).spot
+                     : &code->somewhere;
 }
 
 struct location code_locate(struct code_map *map, uint64_t address, bool is_return_address) {
     uint64_t key = address << 1 | is_return_address;
-    struct memory *memory = &map->memories[(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % REMEMBERED];
+    struct memory *memory = &map->memories[hash_id(&key) % REMEMBERED];
     if (memory->key == key && memory->generation == map->generation)
         return memory->location;
     struct code *code = code_before(map, address);

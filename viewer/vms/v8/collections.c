@@ -58,7 +58,7 @@ void collections_free(struct collections *collections) {
 }
 
 static uint64_t number_in(json_object *object, const char *name) {
-    return MIN(json_object_get_uint64(json_object_object_get(object, name)), TRACE_MAX_TIME / 4000);
+    return MIN(json_object_get_uint64(member(object, name)), TRACE_MAX_TIME / 4000);
 }
 
 static guint find_thread(const GArray *clocks, uint64_t pid, uint64_t thread) {
@@ -70,7 +70,7 @@ static guint find_thread(const GArray *clocks, uint64_t pid, uint64_t thread) {
 }
 
 static void keep(struct collections *collections, json_object *event) {
-    json_object *arguments = json_object_object_get(event, "args");
+    json_object *arguments = member(event, "args");
     const char *name = text_in(event, "name");
     const char *type = text_in(event, "ph");
     bool is_pause = strcmp(name, "MinorGC") == 0 || strcmp(name, "MajorGC") == 0;

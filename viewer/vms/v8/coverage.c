@@ -3,6 +3,7 @@
 #include <json.h>
 
 #include "viewer/record/call_counts.h"
+#include "viewer/vms/v8/json_fields.h"
 #include "viewer/vms/v8/source_map.h"
 
 static bool prepare(struct launch *launch, GError **error) {
@@ -43,15 +44,6 @@ static struct cursor parameters_of(struct cursor start) {
     return *cursor.next == '(' ? cursor : start;
 }
 
-static size_t length_of(json_object *array) {
-    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
-static const char *text_in(json_object *object, const char *key) {
-    const char *text = json_object_get_string(json_object_object_get(object, key));
-    return text ? text : "";
-}
-
 static void add_script(struct call_counts *counts, json_object *script) {
     g_autofree char *path = path_of_url(text_in(script, "url"));
     g_autofree char *text = *path == '/' ? read_source_file(path) : NULL;
@@ -59,12 +51,11 @@ static void add_script(struct call_counts *counts, json_object *script) {
         return;
     struct source_map *map = source_map_of(path, (struct trace_text){text, strlen(text)});
     struct cursor cursor = {text, text};
-    json_object *functions = json_object_object_get(script, "functions");
+    json_object *functions = member(script, "functions");
     for (size_t i = 0; i < length_of(functions); i++) {
-        json_object *function = json_object_array_get_idx(functions, i);
-        json_object *ranges = json_object_object_get(function, "ranges");
-        json_object *whole = length_of(ranges) > 0 ? json_object_array_get_idx(ranges, 0) : NULL;
-        move_to(&cursor, json_object_get_uint64(json_object_object_get(whole, "startOffset")));
+        json_object *function = item(functions, i);
+        json_object *whole = item(member(function, "ranges"), 0);
+        move_to(&cursor, json_object_get_uint64(member(whole, "startOffset")));
         const char *name = text_in(function, "functionName");
         bool is_top_level = i == 0 && cursor.offset == 0 && !*name;
         struct cursor start = is_top_level ? cursor : parameters_of(cursor);
@@ -77,17 +68,16 @@ static void add_script(struct call_counts *counts, json_object *script) {
                           : is_top_level ? "(top level)"
                                          : "(anonymous)"),
             (original.file ? original.line : start.line) + 1};
-        call_counts_add(counts, method,
-                        json_object_get_uint64(json_object_object_get(whole, "count")));
+        call_counts_add(counts, method, json_object_get_uint64(member(whole, "count")));
     }
     g_clear_pointer(&map, source_map_free);
 }
 
 static void add_file(struct call_counts *counts, const char *path) {
     json_object *coverage = json_object_from_file(path);
-    json_object *scripts = json_object_object_get(coverage, "result");
+    json_object *scripts = member(coverage, "result");
     for (size_t i = 0; i < length_of(scripts); i++)
-        add_script(counts, json_object_array_get_idx(scripts, i));
+        add_script(counts, item(scripts, i));
     json_object_put(coverage);
 }
 

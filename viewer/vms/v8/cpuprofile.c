@@ -42,7 +42,7 @@ static bool read_trace(struct cpuprofile *import, json_object *events) {
     g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < json_object_array_length(events); i++) {
-        json_object *event = json_object_array_get_idx(events, i);
+        json_object *event = item(events, i);
         json_object *data = member(member(event, "args"), "data");
         const char *name = text_in(event, "name");
         g_autofree char *thread =

@@ -2,7 +2,7 @@
 #ifndef VIEWER_VMS_V8_FIELDS_H
 #define VIEWER_VMS_V8_FIELDS_H
 
-#include "viewer/import/number_table.h"
+#include "viewer/base/hash.h"
 #include "viewer/import/pattern.h"
 
 /* Each takes the next field off `rest`. Past the last field there is only empty text. */

@@ -1,5 +1,6 @@
 #include "viewer/vms/v8/history.h"
 
+#include "viewer/vms/v8/caches.h"
 #include "viewer/vms/v8/causes.h"
 
 static void note_inlinings(struct isolate *isolate, struct code *code) {
@@ -75,14 +76,6 @@ static enum code_kind kind_of_function(struct trace_text name, struct trace_text
     return contains(mark, "^") || !has_position(name) ? CODE_BASELINE : CODE_BYTECODE;
 }
 
-static enum access access_served(struct trace_text builtin) {
-    if (!contains(builtin, "Megamorphic"))
-        return ACCESS_NONE;
-    if (contains(builtin, "Keyed"))
-        return contains(builtin, "Store") ? ACCESS_KEYED_STORE : ACCESS_KEYED_LOAD;
-    return contains(builtin, "Store") ? ACCESS_STORE : ACCESS_LOAD;
-}
-
 bool read_code_creation(struct isolate *isolate, struct trace_text fields) {
     struct trace_text type = take_field(&fields);
     struct trace_text mark = {0};
@@ -106,7 +99,7 @@ bool read_code_creation(struct isolate *isolate, struct trace_text fields) {
         code.function = function_logged(isolate->scripts, address, fields);
     } else {
         struct trace_text name = take_field(&fields);
-        code.serves = access_served(name);
+        code.serves = contains(name, "Megamorphic") ? access_of(name) : ACCESS_NONE;
         code.name = text_is(type, "Builtin") ? unescaped(name) : NULL;
     }
     struct code *added = code_map_add(isolate->code, code);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "viewer/base/error.h"
+#include "viewer/base/hash.h"
 #include "viewer/record/vm.h"
 #include "viewer/vms/v8/coverage.h"
 #include "viewer/vms/v8/cpuprofile.h"
@@ -81,11 +82,10 @@ static void collect(struct harvest *harvest) {
             g_ptr_array_add(g_hash_table_lookup(processes, parts[count - 2]), path);
         }
     }
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, processes);
-    for (gpointer files; g_hash_table_iter_next(&iterator, NULL, &files);) {
-        g_ptr_array_add(files, NULL);
-        harvest_import(harvest, &v8_importer, (const char *const *)((GPtrArray *)files)->pdata);
+    FOR_EACH_ENTRY (entry, processes) {
+        g_ptr_array_add(entry.value, NULL);
+        harvest_import(harvest, &v8_importer,
+                       (const char *const *)((GPtrArray *)entry.value)->pdata);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "viewer/vms/v8/natives.h"
 
+#include "viewer/base/text.h"
 #include "viewer/import/causes.h"
 #include "viewer/import/pattern.h"
 

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "viewer/base/order.h"
+#include "viewer/base/text.h"
 #include "viewer/import/causes.h"
 #include "viewer/vms/v8/fields.h"
 #include "viewer/vms/v8/log.h"
@@ -277,14 +279,7 @@ static const char *unit_of_original(struct scripts *scripts, struct original_fil
 /* The line and column in the script itself, from 0. */
 static struct source_position line_and_column(const GArray *line_starts, uint32_t position) {
     const uint32_t *starts = (const uint32_t *)(const void *)line_starts->data;
-    guint line = 0;
-    for (guint high = line_starts->len; line < high;) {
-        guint middle = line + (high - line) / 2;
-        if (starts[middle] <= position)
-            line = middle + 1;
-        else
-            high = middle;
-    }
+    FIND_FIRST(line, line_starts->len, starts[line] <= position);
     return (struct source_position){NULL, line, position - (line > 0 ? starts[line - 1] : 0)};
 }
 

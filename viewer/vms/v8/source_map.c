@@ -117,7 +117,7 @@ static void read_section(struct source_map *map, json_object *json, const char *
         g_array_append_val(map->files, file);
     }
     for (size_t i = 0; i < length_of(ignored); i++) {
-        uint64_t index = json_object_get_uint64(json_object_array_get_idx(ignored, i));
+        uint64_t index = json_object_get_uint64(item(ignored, i));
         if (index < length_of(sources))
             g_array_index(map->files, struct original_file, origin.file + index).is_ignored = true;
     }
@@ -142,7 +142,7 @@ static struct source_map *parse(const char *text, const char *path) {
     read_section(map, json, path, 0);
     json_object *sections = member(json, "sections");
     for (size_t i = 0; i < length_of(sections); i++) {
-        json_object *section = json_object_array_get_idx(sections, i);
+        json_object *section = item(sections, i);
         json_object *offset = member(section, "offset");
         uint64_t line = (uint32_t)json_object_get_int(member(offset, "line"));
         uint32_t column = (uint32_t)json_object_get_int(member(offset, "column"));
@@ -207,15 +207,8 @@ struct original_position source_map_find(const struct source_map *map, uint32_t 
                                          uint32_t column) {
     const struct segment *segments = (const struct segment *)(const void *)map->segments->data;
     uint64_t wanted = (uint64_t)line << 32 | column;
-    guint low = 0;
-    for (guint high = map->segments->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (segments[middle].generated <= wanted)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct segment *found = low > 0 ? &segments[low - 1] : NULL;
+    FIND_FIRST(after, map->segments->len, segments[after].generated <= wanted);
+    const struct segment *found = after > 0 ? &segments[after - 1] : NULL;
     if (!found || found->generated >> 32 != line || found->file == NONE ||
         !g_array_index(map->files, struct original_file, found->file).path)
         return (struct original_position){0};

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "viewer/base/hash.h"
 #include "viewer/base/quantity.h"
 #include "viewer/vms/v8/causes.h"
 #include "viewer/vms/v8/companion/records.h"
@@ -67,11 +68,9 @@ static uint32_t main_stack(struct isolate *isolate, uint64_t start) {
     }
     /* Those stacks are one chain, and a stack's ref is greater than its caller's. */
     uint32_t deepest = 0;
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, weights);
-    for (gpointer ref, weight; g_hash_table_iter_next(&iterator, &ref, &weight);)
-        if (GPOINTER_TO_SIZE(weight) > total / 2)
-            deepest = MAX(deepest, (uint32_t)GPOINTER_TO_SIZE(ref));
+    FOR_EACH_ENTRY (entry, weights)
+        if (GPOINTER_TO_SIZE(entry.value) > total / 2)
+            deepest = MAX(deepest, (uint32_t)GPOINTER_TO_SIZE(entry.key));
     return deepest;
 }
 

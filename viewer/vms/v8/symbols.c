@@ -126,17 +126,10 @@ struct symbol symbol_at(struct symbols *symbols, uint64_t address) {
         return (struct symbol){0};
     const GArray *array = functions_in(module->path);
     const struct function_symbol *functions = (const void *)array->data;
-    guint low = 0;
     address -= module->bias;
-    for (guint high = array->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (functions[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    bool is_inside = low > 0 && address - functions[low - 1].start < functions[low - 1].size;
-    return (struct symbol){is_inside ? functions[low - 1].name : NULL, module->path};
+    FIND_FIRST(after, array->len, functions[after].start <= address);
+    bool is_inside = after > 0 && address - functions[after - 1].start < functions[after - 1].size;
+    return (struct symbol){is_inside ? functions[after - 1].name : NULL, module->path};
 }
 
 /* A C++ name is "_Z", then letters that qualify it, then parts that each start with their length.

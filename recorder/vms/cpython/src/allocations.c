@@ -95,10 +95,6 @@ static jitstat_sample_result describe_held(jitstat_sample *sample) {
     return describe(sample, held.steps, held.depth);
 }
 
-static bool is_main_interpreter(void) {
-    return PyInterpreterState_Get() == PyInterpreterState_Main();
-}
-
 /* The gap settles where the recorder takes about one pick in nine. */
 void allocations_catch_up(void) {
     if (!held.address || !is_main_interpreter())

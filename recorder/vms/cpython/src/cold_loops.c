@@ -80,10 +80,7 @@ void cold_loops_add(const struct trail *trail) {
 }
 
 static uint32_t line_of(const struct method *method, uint32_t instruction) {
-    struct decoded decoded;
-    return decode_at(NULL, method->code, method->flow.instructions[instruction].unit, &decoded)
-               ? decoded.line
-               : 0;
+    return decode_line(method->code, method->flow.instructions[instruction].unit);
 }
 
 static void examine(struct loop *loop) {

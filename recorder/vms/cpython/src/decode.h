@@ -20,6 +20,12 @@ struct decoded {
 /* `unit` may be within the instruction's inline cache. Returns false if the code is torn. */
 bool decode_at(struct guard *guard, PyCodeObject *code, uint32_t unit, struct decoded *decoded);
 
+/* Its line alone, or 0, for code that is known to be alive. */
+static inline uint32_t decode_line(PyCodeObject *code, uint32_t unit) {
+    struct decoded decoded;
+    return decode_at(NULL, code, unit, &decoded) ? decoded.line : 0;
+}
+
 /* The name that an instruction loads or stores, borrowed, or NULL. */
 PyObject *decoded_name(struct guard *guard, const PyCodeObject *code, uint8_t opcode,
                        uint32_t argument);

@@ -24,11 +24,6 @@ struct catch {
 
 static struct catch catches[MOST_CATCHES];
 
-static uint32_t line_at(const struct method *method, uint32_t unit) {
-    struct decoded decoded;
-    return decode_at(NULL, method->code, unit, &decoded) ? decoded.line : 0;
-}
-
 /* With no room, the rarest gives way. */
 static struct catch *catch_at(struct method *method, uint32_t line) {
     struct catch *rarest = catches;
@@ -52,10 +47,10 @@ void exceptions_count(struct method *method, uint32_t unit, uint32_t handler_uni
     if (handler->opcode != PUSH_EXC_INFO || handler[1].opcode == WITH_EXCEPT_START ||
         method->owner == STANDARD_CODE)
         return;
-    struct catch *entry = catch_at(method, line_at(method, unit));
+    struct catch *entry = catch_at(method, decode_line(method->code, unit));
     if (entry->count++ > 0)
         return;
-    entry->handler_line = line_at(method, handler[1].unit);
+    entry->handler_line = decode_line(method->code, handler[1].unit);
     snprintf(entry->class, sizeof entry->class, "%s", Py_TYPE(exception)->tp_name);
 }
 

@@ -10,20 +10,15 @@ static int choice(PyObject *given, bool otherwise) {
     return given == Py_None ? otherwise : given == Py_True;
 }
 
-static bool is_set_to(const char *variable, const char *value) {
-    const char *setting = getenv(variable);
-    return setting && strcmp(setting, value) == 0;
-}
-
 /* Each is True, False, or None to ask the environment. */
 static struct recording_options options_from(PyObject *profile, PyObject *types,
                                              PyObject *allocations) {
     struct mode mode = mode_from_environment();
-    return (struct recording_options){.is_profile = choice(profile, mode.is_profile),
-                                      .with_types = choice(types, is_set_to("JITSTAT_TYPES", "1")),
-                                      .with_causes = !is_set_to("JITSTAT_CAUSES", "0"),
-                                      .with_allocations =
-                                          choice(allocations, mode.has_allocations)};
+    return (struct recording_options){
+        .is_profile = choice(profile, mode.is_profile),
+        .with_types = choice(types, mode_switch("JITSTAT_TYPES", false)),
+        .with_causes = mode_switch("JITSTAT_CAUSES", true),
+        .with_allocations = choice(allocations, mode.has_allocations)};
 }
 
 static PyObject *follow(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {

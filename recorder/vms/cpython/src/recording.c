@@ -100,10 +100,6 @@ static bool start_parts(struct recording_options options, const char *lease) {
     return has_started;
 }
 
-static bool is_main_interpreter(void) {
-    return PyInterpreterState_Get() == PyInterpreterState_Main();
-}
-
 void recording_follow_process(struct recording_options options) {
     if (!is_main_interpreter() || is_recording || !jitstat_enabled())
         return;

@@ -4,15 +4,11 @@
 
 #include "internals.h"
 
+#include "recorder/vms/common/clock.h"
 #include "recorder/vms/common/memory.h"
 
-enum { MS = 1000 * 1000 }; /* in nanoseconds */
-
-/* Safe in a signal handler. */
-static inline uint64_t read_clock(clockid_t clock) {
-    struct timespec time = {0};
-    clock_gettime(clock, &time);
-    return (uint64_t)time.tv_sec * 1000 * MS + (uint64_t)time.tv_nsec;
+static inline bool is_main_interpreter(void) {
+    return PyInterpreterState_Get() == PyInterpreterState_Main();
 }
 
 /* Such as "1.2 ms". */

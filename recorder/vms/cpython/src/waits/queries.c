@@ -83,11 +83,6 @@ static bool find_path(struct path *path) {
     return path->count > path->first_user;
 }
 
-static uint32_t line_of(const struct method *method, uint32_t unit) {
-    struct decoded decoded;
-    return decode_at(NULL, method->code, unit, &decoded) ? decoded.line : 0;
-}
-
 /* Where the innermost loop starts. Its method is NULL if there is none. */
 static struct caller find_loop(const struct path *path) {
     for (const struct caller *caller = path->callers; caller < path->callers + path->count;
@@ -136,10 +131,12 @@ static void report(struct query *query, const struct path *path, const char *sql
     const struct caller *caller = &path->callers[path->first_user];
     snprintf(detail, sizeof detail, "`%.200s` is run by the loop in `%.80s` (%.80s:%u)", statement,
              plain_text(loop.method->code->co_qualname),
-             basename(plain_text(loop.method->code->co_filename)), line_of(loop.method, loop.unit));
-    query->miss = jitstat_define_miss_as(&(jitstat_miss_info){
-        jitstat_define_line(method_handle(caller->method), line_of(caller->method, caller->unit)),
-        jitstat_define_cause_as(&query->cause->info), detail, statement});
+             basename(plain_text(loop.method->code->co_filename)),
+             decode_line(loop.method->code, loop.unit));
+    query->miss = jitstat_define_miss_as(
+        &(jitstat_miss_info){jitstat_define_line(method_handle(caller->method),
+                                                 decode_line(caller->method->code, caller->unit)),
+                             jitstat_define_cause_as(&query->cause->info), detail, statement});
     jitstat_add_misses(query->miss, query->runs);
 }
 
