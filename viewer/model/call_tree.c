@@ -28,10 +28,25 @@ static gboolean same_node(gconstpointer left, gconstpointer right) {
     return a->parent == b->parent && a->method == b->method;
 }
 
+/* "No tier" comes first and waits last, so the nodes of a tree with no waits are much smaller. */
+static uint32_t position_of(enum trace_tier_kind kind) {
+    return kind < TRACE_TIER_KINDS ? kind + 1 : 0;
+}
+
+static float *parts_of(const struct call_node *node) {
+    return (float *)(node + 1);
+}
+
+float call_node_part(const struct call_node *node, enum trace_tier_kind kind) {
+    return position_of(kind) < node->kind_count ? parts_of(node)[position_of(kind)] : 0;
+}
+
 static struct call_node *new_node(struct call_tree *tree, struct call_node *parent,
                                   const struct method *method) {
-    struct call_node *node = arena_allocate(&tree->arena, sizeof *node);
-    *node = (struct call_node){.method = method, .parent = parent, .depth = parent->depth + 1};
+    struct call_node *node =
+        arena_allocate(&tree->arena, sizeof *node + tree->kind_count * sizeof(float));
+    *node = (struct call_node){method, parent, .depth = parent->depth + 1,
+                               .kind_count = tree->kind_count};
     parent->child_count++;
     tree->size++;
     return node;
@@ -74,7 +89,7 @@ static void add_sample(struct builder *builder, const struct cell *sample) {
                                                 sample->key.flags & TRACE_OTHER);
     struct call_node *node = child_of(builder, callers, sample_method(sample, builder->lens));
     node->self = saturating_add(node->self, sample->tally.value);
-    node->by_kind[sample_tier_kind(sample)] += (float)sample->tally.value;
+    parts_of(node)[position_of(sample_tier_kind(sample))] += (float)sample->tally.value;
 }
 
 static int heaviest_first(const void *left, const void *right) {
@@ -121,6 +136,8 @@ struct call_tree *call_tree_new(const struct model *model, struct lens lens) {
     g_ptr_array_set_size(cut, (gint)model->stacks->len);
     g_ptr_array_add(in_order, &tree->root);
     tree->unit = lens_unit(model, lens);
+    FOR_EACH_SAMPLE (sample, model, lens)
+        tree->kind_count = MAX(tree->kind_count, position_of(sample_tier_kind(sample)) + 1);
     FOR_EACH_SAMPLE (sample, model, lens)
         add_sample(&builder, sample);
     if (lost_weight(model, lens) > 0)
@@ -205,6 +222,7 @@ static void start_walker(const struct call_node *node, void *context) {
 struct call_tree *call_tree_invert(const struct call_tree *tree) {
     struct call_tree *inverted = g_new0(struct call_tree, 1);
     inverted->unit = tree->unit;
+    inverted->kind_count = tree->kind_count;
     inverted->root.total = tree->root.total;
     inverted->root.walkers = arena_allocate(&inverted->arena, tree->size * sizeof(struct walker));
     call_tree_walk(&tree->root, start_walker, NULL, &inverted->root);
@@ -214,8 +232,8 @@ struct call_tree *call_tree_invert(const struct call_tree *tree) {
 static void add_walker(struct call_node *node, const struct call_node *leaf) {
     node->total = saturating_add(node->total, leaf->self);
     node->self = node->depth == 1 ? node->total : 0;
-    for (int kind = 0; kind <= TRACE_TIER_KINDS; kind++)
-        node->by_kind[kind] += leaf->by_kind[kind];
+    for (uint32_t i = 0; i < node->kind_count; i++)
+        parts_of(node)[i] += parts_of(leaf)[i];
     node->walker_count++;
 }
 

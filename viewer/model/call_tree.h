@@ -13,17 +13,21 @@ struct call_node {
     uint32_t depth;
     uint64_t total;
     uint64_t self;
-    /* Of `self` or, in an inverted tree, of `total`. It colours the node, so need not be exact. */
-    float by_kind[TRACE_TIER_KINDS + 1];
     struct walker *walkers; /* of an inverted node that is yet to be expanded */
     uint32_t walker_count;
+    uint32_t kind_count; /* of the floats that follow the node; see call_node_part */
 };
+
+/* The part of `self` or, in an inverted tree, of `total` that is in one kind of tier, or in none
+ * for TRACE_TIER_KINDS. It colours the node, so need not be exact. */
+float call_node_part(const struct call_node *node, enum trace_tier_kind kind);
 
 struct call_tree {
     struct arena arena;
     struct call_node root;
     size_t size;
     enum trace_unit unit; /* of the weights */
+    uint32_t kind_count;  /* of each node but the root */
 };
 
 /* Chains deeper than TRACE_MAX_DEPTH start again under the stand-in for a cut. */

@@ -119,6 +119,7 @@ GPtrArray *flame_search(const struct flame *flame, const struct model *model, co
 enum trace_tier_kind flame_tier_kind(const struct call_node *node) {
     enum trace_tier_kind most = TRACE_TIER_KINDS;
     for (int kind = 0; kind < TRACE_TIER_KINDS; kind++)
-        most = node->by_kind[kind] > node->by_kind[most] ? (enum trace_tier_kind)kind : most;
+        most = call_node_part(node, kind) > call_node_part(node, most) ? (enum trace_tier_kind)kind
+                                                                       : most;
     return most;
 }

@@ -89,11 +89,12 @@ static uint64_t *packed_in(struct record *record, const struct key *key) {
     return stack_in(record, key) + words_for(stack_bytes(key->depth));
 }
 
+/* Unlike those of mix, these multiplications need not wait for each other. */
 static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
     uint64_t word = 0;
     for (size_t at = 0; at + sizeof word <= size; at += sizeof word) {
         memcpy(&word, (const char *)bytes + at, sizeof word);
-        hash = mix(hash, word);
+        hash = (hash << 23 | hash >> 41) ^ word * MIX_ODD;
     }
     return hash;
 }
@@ -102,7 +103,7 @@ static uint64_t hash_of(const struct key *key, const struct sample *sample) {
     uint64_t hash = sample->depth ? sample->stack[sample->depth - 1].index : 0;
     hash = hash_bytes(hash, key, key->size * sizeof(uint64_t));
     hash = hash_bytes(hash, sample->stack, stack_bytes(sample->depth));
-    return mix(hash_bytes(hash, sample->packed, sample->packed_size), 0);
+    return mix(mix(hash_bytes(hash, sample->packed, sample->packed_size), 0), 0);
 }
 
 static bool are_equal(const void *left, const void *right, size_t size) {

@@ -154,7 +154,7 @@ static uint64_t find_too_narrow(const struct graph *graph) {
         append_fitted(&(struct html){texts}, file_of(node->method));
         bytes += BAR_BYTES + (graph->other ? COMPARISON_BYTES : 0);
         for (int kind = TRACE_FIRST_WAIT; kind < TRACE_TIER_KINDS; kind++)
-            bytes += node->by_kind[kind] > 0 ? BAR_BYTES : 0;
+            bytes += call_node_part(node, kind) > 0 ? BAR_BYTES : 0;
         if (bytes + texts->len > graph->html.limit)
             return node->total < graph->tree->root.total / WIDE_SHARE ? node->total : 0;
     }
@@ -219,12 +219,12 @@ static void draw_method(struct graph *graph, const struct call_node *node, doubl
 /* Each kind of wait is a bar of its own, under the method that waits. */
 static void draw_waits(struct graph *graph, const struct call_node *node, double start) {
     for (int kind = TRACE_FIRST_WAIT; kind < TRACE_TIER_KINDS; kind++) {
-        if (node->by_kind[kind] == 0)
+        if (call_node_part(node, kind) == 0)
             continue;
-        open_bar(graph, start, node->by_kind[kind], node->depth + 1);
+        open_bar(graph, start, call_node_part(node, kind), node->depth + 1);
         html_markup(&graph->html, "\" class=\"wait %s\">wait: %s</button>", tier_kind_name(kind),
                     tier_kind_name(kind));
-        start += node->by_kind[kind];
+        start += call_node_part(node, kind);
     }
 }
 
