@@ -271,6 +271,13 @@ def cpu_time_outside_the_busiest_thread(run, milliseconds):
               run.waited("gil", {(run.line("f"),): 1000 - milliseconds}, thread="w"))
 
 
+@threshold("queue for the VM lock", 201, 199)
+def cpu_time_of_the_thread_that_queues(run, milliseconds):
+    """It starts workers one after another, and queues while each begins."""
+    run.until(1000, run.ran(milliseconds), run.waited("gil", {(run.line("f"),): 500}),
+              *(run.ran((1000 - milliseconds) // 4, thread=name) for name in "abcd"))
+
+
 @threshold("waits in a loop", 2, 3)
 def lines_between_a_loop_and_its_wait(run, frames):
     waiting(run, 900, "io", 1000, frames)

@@ -204,3 +204,4 @@ def test_threads_of_a_few_milliseconds_are_sampled(tmp_path):
         thread.join()
     """)
     assert seconds("request", view("time", trace)) > 40 * 0.008 / 4
+    assert "queue for the VM lock" not in by("what", view("findings", trace))  # they ran in turn

@@ -73,6 +73,17 @@ def test_idle_workers_are_no_finding(tmp_path):
             if row["kind"] == "wait" and row["method"]] == []
 
 
+@on_every_ruby
+def test_waiting_for_a_ractor_is_no_contended_lock(version, tmp_path):
+    profile(tmp_path, "--yjit", """
+        worker = Ractor.new { sleep 0.5 }
+        worker.respond_to?(:value) ? worker.value : worker.take
+        """, version=version)
+    views = report("waits,findings", tmp_path / "trace.mp")
+    assert views["waits"]["total"]["time"] > 3e8
+    assert "contended lock" not in by("what", views["findings"])
+
+
 def serve(folder, form):
     ruby = executable("3.4")
     libraries = [*Path("/usr/share/rubygems-integration/all/gems").glob("*/lib"),

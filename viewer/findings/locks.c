@@ -51,7 +51,8 @@ void find_contended_locks(struct finder *finder) {
 }
 
 /* With no lock the run would still take as long as its busiest thread, so only the CPU time of the
- * others can be saved. A name with more time than the run's length stands for several threads. */
+ * others can be saved. And a thread that queued can do no more than its own work meanwhile. A name
+ * with more time than the run's length stands for several threads. */
 static double cpu_that_could_overlap(const struct model *model) {
     struct window extent = model_extent(model);
     g_auto(sample_groups) names = groups_new();
@@ -59,17 +60,21 @@ static double cpu_that_could_overlap(const struct model *model) {
         groups_add(&names, NULL, sample_thread(sample), sample);
     double all = 0;
     double busiest = 0;
+    double held_up = 0;
     FOR_EACH_GROUP (name, &names) {
         double threads = fmax(round(name->weight / (double)MAX(extent.to - extent.from, 1)), 1);
         double cpu = 0;
+        double queued = 0;
         for (guint i = 0; i < name->samples->len; i++) {
             const struct cell *sample = name->samples->pdata[i];
             cpu += sample_is_wait(sample) ? 0 : (double)sample->tally.value;
+            queued += sample_tier_kind(sample) == TRACE_TIER_GIL ? (double)sample->tally.value : 0;
         }
         all += cpu;
+        held_up += fmin(cpu, queued);
         busiest = fmax(busiest, cpu / threads);
     }
-    return all - busiest;
+    return fmin(all - busiest, held_up);
 }
 
 void find_vm_lock_queue(struct finder *finder) {
