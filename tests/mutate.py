@@ -31,7 +31,7 @@ FOLDERS = [ROOT / "viewer/findings", ROOT / "viewer/compare"]
 # brackets, a suite of tests/viewer.
 TESTS = {"growth.*": "growth", "compare/pairs.*": "[pairs]", "compare/*": "gate checks edits",
          "findings/*": "thresholds rules findings causes code_history first_screen compiler_cost "
-                       "deferred_work"}
+                       "deferred_work merged_findings"}
 LIBRARIES = ("pkg-config --libs glib-2.0 json-c ncursesw libarchive expat; "
              "pkg-config --silence-errors --libs msgpack-c || pkg-config --libs msgpack")
 SWAPS = {"&&": "||", "||": "&&", "<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==",

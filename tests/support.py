@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,15 @@ def run(command, status=0, env=None, **options):
     if status not in (None, result.returncode) and abs(result.returncode) % 128 in CRASHES:
         raise ChildProcessError(f"crashed with status {result.returncode}: {result.stderr}")
     assert status in (None, result.returncode), f"status {result.returncode}: {result.stderr}"
+    return result
+
+
+def until(condition, describe=lambda: ""):
+    """Waits for a true result, and returns it."""
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline, describe()
+        time.sleep(0.02)
     return result
 
 

@@ -7,15 +7,7 @@ import shlex
 import signal
 import time
 
-from support import JITVIEW, run
-
-
-def until(condition, describe=lambda: ""):
-    deadline = time.monotonic() + 30
-    while not (result := condition()):
-        assert time.monotonic() < deadline, describe()
-        time.sleep(0.02)
-    return result
+from support import JITVIEW, run, until
 
 
 class Terminal:

@@ -5,8 +5,7 @@ import subprocess
 
 import pytest
 
-from support import BUILD, JITVIEW, jitview, report, view
-from terminal import until
+from support import BUILD, JITVIEW, jitview, report, until, view
 
 
 @pytest.fixture

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import JITVIEW, TRACES, all_views
-from terminal import until
+from support import JITVIEW, TRACES, all_views, until
 
 
 @pytest.mark.parametrize("ending, status", [("q", 0), ("C-c", 130), (signal.SIGTERM, 143)])

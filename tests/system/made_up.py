@@ -5,6 +5,10 @@ from producer import BYTES, COMPILED, MS, Producer
 MIB = 2**20
 
 
+def gains(rows):
+    return [(row["what"], round(row["gain"] / MS)) for row in rows]
+
+
 class Run(Producer):
     """app.x is the user's, and lib.x a library."""
 

@@ -6,13 +6,12 @@ import select
 import signal
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
-from support import BUILD, JITVIEW, by, jitview, missing, report, run, setting, view
+from support import BUILD, JITVIEW, by, jitview, missing, report, run, setting, until, view
 
 EXAMPLE = BUILD / "bin" / "example_interpreter"  # 100,000 hits
 MB = 10**6
@@ -60,13 +59,6 @@ def hits(trace):
     return view("opcodes", trace)["total"]["count"]
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 def test_each_signal_reaches_the_command_once(tmp_path, send):
     with started(tmp_path, *listener(tmp_path)) as process:
@@ -109,11 +101,11 @@ def test_job_control_stops_and_wakes_both(tmp_path):
 def test_the_trace_is_written_however_the_run_ends(tmp_path, send, number):
     with started(tmp_path, "sh", "-c", '"$0" >/dev/null; echo; exec cat', EXAMPLE) as process:
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-        wait_for(lambda: any(os.getsid(int(pid)) == int(pid)  # jitview's stand-in is ready
+        until(lambda: any(os.getsid(int(pid)) == int(pid)  # jitview's stand-in is ready
                              for pid in children.read_text().split()))
-        send(process.pid, number)
+     send(process.pid, number)
         assert process.wait() == (-number if number == signal.SIGKILL else 128 + number)
-    wait_for(lambda: os.listdir(tmp_path) == ["trace.mp"])
+    until(lambda: os.listdir(tmp_path) == ["trace.mp"])
     assert hits(tmp_path / "trace.mp") == 100_000
 
 

@@ -7,12 +7,11 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
-from support import BUILD, JITVIEW, TRACES, by, missing, report, run, setting, view
+from support import BUILD, JITVIEW, TRACES, by, missing, report, run, setting, until, view
 
 EXAMPLE = BUILD / "bin" / "example_interpreter"  # 100,000 hits
 CLOSING = "jitview: recorded {}; open the trace with: jitview trace.mp\n"
@@ -134,13 +133,6 @@ def test_a_process_that_logs_nothing_is_owned_up_to(place):
 def test_death_by_a_signal_is_the_status_that_a_shell_gives(place):
     place.record("--", "sh", "-c", '"$0"; kill -TERM $$', EXAMPLE, status=128 + signal.SIGTERM)
     assert hits(place.trace) == 100_000
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def start_sleeper(place, **options):

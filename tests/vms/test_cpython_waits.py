@@ -205,7 +205,7 @@ QUERIES = """
     import sqlite3
     base = sqlite3.connect(":memory:")
     base.execute("CREATE TABLE books (author, title)")
-    base.executemany("INSERT INTO books VALUES (?, 'title')", [[i] for i in range(4000)])
+    base.executemany("INSERT INTO books VALUES (?, 'title')", [[i] for i in range(10_000)])
     def titles(author):
         return base.execute(QUERY).fetchall()
     def page():

@@ -3,13 +3,12 @@
 import os
 import struct
 import subprocess
-import time
 
 import pytest
 
 from hotspot_support import PROGRAMS, VERSIONS, Jdk
 from jfr_writer import MS, Recording
-from support import JITVIEW, by, jitview, pick, report, run, view
+from support import JITVIEW, by, jitview, pick, report, run, until, view
 
 
 @pytest.fixture(scope="module", params=VERSIONS)
@@ -90,10 +89,7 @@ def test_a_killed_attach_stops_its_recording_which_has_a_limit_too(tmp_path):
             assert "until Ctrl-C" in attached.stderr.readline()
             assert "duration=1h" in run([jdk.bin / "jcmd", server.pid, "JFR.check"]).stdout
             attached.kill()
-        deadline = time.monotonic() + 120
-        while any(name.startswith("jitview-") for name in os.listdir(tmp_path)):
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+        until(lambda: not any(name.startswith("jitview-") for name in os.listdir(tmp_path)))
         assert "No available recordings" in run([jdk.bin / "jcmd", server.pid, "JFR.check"]).stdout
 
 

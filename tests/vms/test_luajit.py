@@ -9,7 +9,7 @@ from luajit_support import ADAPTER, executable, on_each_build, profile, write
 from support import TRACES, by, jitview, of_kind, pick, report, run, view
 
 PLANTED = (TRACES / "planted.lua").read_text()
-SHORTER = PLANTED.replace("(10000000)", "(2000000)").replace("(50000000)", "(10000000)")
+SHORTER = PLANTED.replace("(10000000)", "(4000000)").replace("(50000000)", "(20000000)")
 
 
 def events(trace):

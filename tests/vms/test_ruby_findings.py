@@ -69,11 +69,11 @@ def test_a_cause_whose_cure_is_not_timed_promises_no_gain(idiom, jit, cause, met
 
 
 @pytest.mark.parametrize("option, source, cause", [
-    ("--yjit", "i = 0; i += 1 while i < 20_000_000", "loop that is never compiled"),
-    ("--zjit", "i = 0; i += 1 while i < 20_000_000", "loop that is never compiled"),
-    ("-W0", "i = 0; i += 1 while i < 20_000_000", "no JIT"),
+    ("--yjit", "i = 0; i += 1 while i < 40_000_000", "loop that is never compiled"),
+    ("--zjit", "i = 0; i += 1 while i < 40_000_000", "loop that is never compiled"),
+    ("-W0", "i = 0; i += 1 while i < 40_000_000", "no JIT"),
     ("--yjit", "def add(x) = (y = x + x; i = 0; i += 1 while i < 200)\n"
-     "HUGE = (1 << 62) - 1; 50_000.times { add(it < 99 ? 1 : HUGE) }", "left compiled code")])
+     "HUGE = (1 << 62) - 1; 200_000.times { add(it < 99 ? 1 : HUGE) }", "left compiled code")])
 def test_why_a_program_is_interpreted(option, source, cause, tmp_path):
     first = findings(tmp_path, "--profile", option, write(tmp_path, source))[0]
     assert pick(first, "cause line") == (cause, 1) and first["cost"] > 20
@@ -85,7 +85,7 @@ MANY_METHODS = """
 """
 
 
-@pytest.mark.parametrize("mode, calls", [("--record", 40), ("--profile", 1500)])
+@pytest.mark.parametrize("mode, calls", [("--record", 40), ("--profile", 3000)])
 @pytest.mark.parametrize("jit", ["--yjit", "--zjit"])
 def test_a_full_code_cache(jit, mode, calls, tmp_path):
     def advice(megabytes, calls):
@@ -115,9 +115,9 @@ def test_an_open_struct_is_told_to_be_a_struct(tmp_path):
 
 
 @pytest.mark.parametrize("idiom, calls, cause", [
-    ("template_text", 3000, "template compiled"), ("regexp", 50_000, "regular expression compiled"),
-    ("deep_copy", 10_000, "deep copy"), ("date", 100_000, "date format guessed"),
-    ("exception", 500_000, "exception raised")])
+    ("template_text", 8000, "template compiled"), ("deep_copy", 40_000, "deep copy"),
+    ("regexp", 150_000, "regular expression compiled"), ("date", 100_000, "date format guessed"),
+    ("exception", 1_200_000, "exception raised")])
 def test_a_costly_call_is_found_at_the_users_line(idiom, calls, cause, tmp_path):
     # Ruby would read its CPU clock at each collection, and so miss the ticks of a shared core.
     load = "GC.measure_total_time = false; load ARGV.shift"

@@ -2,13 +2,12 @@
 
 import os
 import shutil
-import time
 
 import pytest
 
 from ruby_support import (DOUBLE, SQUARE, counters, executable, exits_of, jitview_on, profile,
                           record, write)
-from support import by, jitview, missing, report, run, view
+from support import by, jitview, missing, report, run, until, view
 
 HELPERS = SQUARE + """
     require "rbconfig"
@@ -51,9 +50,7 @@ def test_a_daemon_and_its_parent_each_leave_a_complete_trace(tmp_path):
     Process.daemon(true, true)
     work(40)
     """))  # It returns when the daemon has closed the pipes that it kept.
-    deadline = time.monotonic() + 60
-    while not report("marks", *tmp_path.glob("*.mp"))["trace"]["complete"]:
-        assert time.monotonic() < deadline
+    until(lambda: report("marks", *tmp_path.glob("*.mp"))["trace"]["complete"])
     assert sorted(exits_of("square", trace) for trace in tmp_path.glob("*.mp")) == [40, 300]
 
 

@@ -1,8 +1,11 @@
 """A small log in V8's grammar, whose every figure can be worked out by eye."""
 
+import re
+
 import pytest
 
 from import_support import LOGS, Imported, log_text
+from producer import MS
 from support import by, jitview, pick, report, view
 
 LOG = log_text("v8.log")
@@ -24,6 +27,19 @@ def test_a_builtin_with_no_frame_is_charged_to_the_function_that_it_hides(clean)
     assert {row["tier"]: row["samples"] for row in shown["tiers"]["rows"]} == {
         "builtins": 2, "TurboFan": 1, "interpreter": 1, "GC": 1, "regexp": 1}
     assert shown["counters"]["total"]["count"] == 1
+
+
+def test_work_in_step_with_the_ticks_takes_no_time_from_the_work_after_it(tmp_path):
+    """Every tick hits `area`, which has half of its core. Then f has a whole one."""
+    records, cpu = "", 0
+    for tick, (address, used) in enumerate([(0, 0)] + 48 * [(0x1100, 2 * MS)]
+                                           + 48 * [(0x1200, 4 * MS)]):
+        cpu += used
+        fields = (6 + 4 * tick) * MS, cpu, 4 * tick * MS, 0, 0, address
+        records += f"\x1esample,{','.join(map(hex, fields))}\n"
+    log = re.sub("(?m)^tick,.*\n", "", LOG).replace("code-move", records + "code-move", 1)
+    time = by("name", view("time", Imported(tmp_path, "v8", log).trace))
+    assert [time[name]["self"] for name in ("area", "f, and\nmore")] == [96 * MS, 192 * MS]
 
 
 def test_a_deoptimisation_is_in_the_function_that_was_inlined(clean):

@@ -157,10 +157,10 @@ def test_allocations_agree_with_the_heaps_own_count(tmp_path, version):
 
 
 @pytest.mark.parametrize("cause, size, version", [
-    ("new Intl object", 0.6, "20"), ("formatting by locale", 0.2, "22"), ("new RegExp", 0.3, "24"),
-    ("code compiled at run time", 0.2, "26"), ("structuredClone", 0.2, "20"),
-    ("structuredClone", 0.2, "26"), ("copy through JSON", 0.3, "22"),
-    ("exceptions in a hot loop", 0.3, "24"), ("loading modules", 0.1, "26"),
+    ("new Intl object", 0.6, "20"), ("formatting by locale", 0.5, "22"), ("new RegExp", 0.3, "24"),
+    ("code compiled at run time", 0.8, "26"), ("structuredClone", 0.5, "20"),
+    ("structuredClone", 0.8, "26"), ("copy through JSON", 0.3, "22"),
+    ("exceptions in a hot loop", 0.6, "24"), ("loading modules", 0.1, "26"),
     ("many kinds of string", 0.3, "24")])
 def test_a_costly_call_is_the_first_finding_at_the_users_line(tmp_path, cause, size, version):
     _, trace = profile(tmp_path, find_node(version), ADVICE, cause, size)
@@ -184,7 +184,7 @@ def test_short_waits_in_a_system_call_are_not_cpu_time(tmp_path):
 def test_a_minified_line_is_shown_around_its_hot_column(tmp_path):
     (tmp_path / "app.js").write_text(
         f'var pad="{"x" * 500}";const a=[...Array(9).keys()].map(i=>({{["k"+i]:1,v:i}}));'
-        "function f(o){return o.v}let t=0;for(let i=0;i<2e7;i++)t+=f(a[i%9]);")
+        "function f(o){return o.v}let t=0;for(let i=0;i<5e7;i++)t+=f(a[i%9]);")
     _, trace = profile(tmp_path, find_node("22"), "app.js")
     for name in "source", "findings":
         printed = jitview("--print", name, trace).stdout
@@ -199,7 +199,7 @@ def test_tsc_is_known_by_its_script(tmp_path):
 
 
 def test_logging_each_delete_is_the_recorders_time_and_is_soon_stopped(tmp_path):
-    _, trace = profile(tmp_path, find_node("24"), ADVICE, "dictionary by delete", 0.3)
+    _, trace = profile(tmp_path, find_node("24"), ADVICE, "dictionary by delete", 0.6)
     result = jitview("--print", "findings,summary", "--format", "json", trace)
     shown = json.loads(result.stdout)
     first = shown["findings"]["rows"][0]
