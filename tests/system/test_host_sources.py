@@ -29,15 +29,17 @@ def test_each_regular_file_gets_a_digest(tmp_path, flush_ms):
     os.mkfifo(tmp_path / "pipe")
     found = sources(tmp_path, *files, "pipe", ".", "/dev/zero", "<string>", "", "app.x",
                     env={"JITSTAT_FLUSH_MS": flush_ms})
-    assert sorted(found) == [[name, 0, fnv1a(data)] for name, data in files.items()]
+    assert sorted(found) == [[name, 0, fnv1a(data), str(tmp_path / name)]
+                             for name, data in files.items()]
 
 
 def test_a_relative_unit_is_read_where_it_was_defined(tmp_path):
     (tmp_path / "lib").mkdir()
     for name in ("a.x", "lib/a.x", "b.x", "lib/b.x"):
         (tmp_path / name).write_text(name)
-    assert sorted(sources(tmp_path, "a.x", "cd=lib", "b.x", "cd=/")) == [
-        ["a.x", 0, fnv1a(b"a.x")], ["b.x", 0, fnv1a(b"lib/b.x"), str(tmp_path / "lib/b.x")]]
+    assert sorted(sources(tmp_path, "a.x", "cd=lib", "b.x", "cd=/", tmp_path / "b.x")) == [
+        [str(tmp_path / "b.x"), 0, fnv1a(b"b.x")], ["a.x", 0, fnv1a(b"a.x"), str(tmp_path / "a.x")],
+        ["b.x", 0, fnv1a(b"lib/b.x"), str(tmp_path / "lib/b.x")]]
 
 
 def test_a_library_is_marked_once_it_has_a_method(tmp_path):

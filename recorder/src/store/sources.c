@@ -22,7 +22,6 @@ struct unit {
     bool is_examined;
     bool is_in_trace; /* one of its methods is */
     bool is_library;
-    bool has_moved; /* it is relative to another folder than the first unit was */
     struct trace_optional digest;
     char *text;
     size_t text_size;
@@ -53,9 +52,9 @@ static void note_news(struct unit *unit) {
         move_to(unit, &unwritten);
 }
 
-/* A relative name is anchored now, as the host may change its folder before the file is read. */
+/* A relative name is anchored now, as the host may change its folder before the file is read. The
+ * trace gets that path too, so that its findings are the same wherever it is opened. */
 static struct unit *new_unit(struct definition *definition) {
-    static char first_folder[PATH_MAX];
     static char folder[PATH_MAX];
     const char *name = definition->event.source.unit.data;
     bool is_relative = name[0] != '/' && getcwd(folder, sizeof folder);
@@ -63,10 +62,7 @@ static struct unit *new_unit(struct definition *definition) {
     struct unit *unit = state_allocate(sizeof *unit + size);
     if (!unit)
         return NULL;
-    if (is_relative && !first_folder[0])
-        memcpy(first_folder, folder, sizeof folder);
     snprintf(unit->path, size, "%s%s%s", is_relative ? folder : "", is_relative ? "/" : "", name);
-    unit->has_moved = is_relative && strcmp(folder, first_folder) != 0;
     unit->definition = definition;
     move_to(unit, &unexamined);
     return unit;
@@ -198,7 +194,7 @@ static void write_unit(struct trace_writer *writer, const struct unit *unit) {
     struct trace_event event = unit->definition->event;
     event.source.flags = unit->is_library ? TRACE_LIBRARY : 0;
     event.source.digest = unit->digest;
-    if (unit->has_moved && unit->digest.known)
+    if (event.source.unit.data[0] != '/' && unit->digest.known)
         event.source.path = trace_text_of(unit->path);
     if (unit->text_size == 0 && (unit->is_library || unit->digest.known))
         trace_write(writer, &event);
