@@ -102,8 +102,8 @@ def test_the_trace_is_written_however_the_run_ends(tmp_path, send, number):
     with started(tmp_path, "sh", "-c", '"$0" >/dev/null; echo; exec cat', EXAMPLE) as process:
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
         until(lambda: any(os.getsid(int(pid)) == int(pid)  # jitview's stand-in is ready
-                             for pid in children.read_text().split()))
-     send(process.pid, number)
+                          for pid in children.read_text().split()))
+        send(process.pid, number)
         assert process.wait() == (-number if number == signal.SIGKILL else 128 + number)
     until(lambda: os.listdir(tmp_path) == ["trace.mp"])
     assert hits(tmp_path / "trace.mp") == 100_000

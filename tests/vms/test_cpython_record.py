@@ -108,8 +108,11 @@ def test_the_users_own_sitecustomize_still_runs(folder):
     assert hits(folder / "trace.mp", "square", "BINARY_OP") == 5
 
 
-def test_types_can_be_turned_off(folder):
-    record(folder, "--", executable("3.14"), write(folder, SQUARES), 5, env={"JITSTAT_TYPES": 0})
+@pytest.mark.parametrize("value, warning", [(0, False), (" 0\r", False), ("no", True)])
+def test_types_can_be_turned_off(value, warning, folder):
+    result = record(folder, "--", executable("3.14"), write(folder, SQUARES), 5,
+                    env={"JITSTAT_TYPES": value})
+    assert ("JITSTAT_TYPES: neither 0 nor 1; using 0" in result.stderr) == warning
     assert view("calls", folder / "trace.mp")["rows"] == []
     assert hits(folder / "trace.mp", "square", "BINARY_OP") == 5
 

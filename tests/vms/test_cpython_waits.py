@@ -184,6 +184,19 @@ def test_one_long_computation_does_not_take_the_blocking_calls_under_its_line(tm
     assert gains["blocking call in an event loop"] > 0.5e9
 
 
+@pytest.mark.parametrize("start, wait, count", [
+    ("subprocess.Popen(command)", "child.wait()", 0), ("command", "subprocess.run(child)", 1),
+    ("os.posix_spawnp('sleep', command, os.environ)", "os.waitpid(child, 0)", 0)])
+def test_children_that_run_side_by_side_are_no_waits_in_a_loop(start, wait, count, tmp_path):
+    trace, _ = profile("3.14", tmp_path, f"""
+        import os, subprocess
+        children = [{start} for command in (["sleep", "0.4"], ["sleep", "0.8"])]
+        for child in children:
+            {wait}
+        """)
+    assert [row["what"] for row in findings(trace, "wait")] == ["waits in a loop"] * count
+
+
 def test_idle_workers_are_no_finding(tmp_path):
     trace, _ = profile("3.14", tmp_path, """
         import concurrent.futures, queue, threading

@@ -84,6 +84,18 @@ def test_waiting_for_a_ractor_is_no_contended_lock(version, tmp_path):
     assert "contended lock" not in by("what", views["findings"])
 
 
+@pytest.mark.parametrize("start, wait, is_found", [("spawn(it)", "Process.wait(child)", False),
+                                                   ("it", "system(child)", True)])
+def test_children_that_run_side_by_side_are_no_waits_in_a_loop(start, wait, is_found, tmp_path):
+    profile(tmp_path, "--yjit", f"""
+        children = ["sleep 0.4", "sleep 0.8"].map {{ {start} }}
+        children.each do |child|
+          {wait}
+        end
+        """)
+    assert ("waits in a loop" in by("what", view("findings", tmp_path / "trace.mp"))) == is_found
+
+
 def serve(folder, form):
     ruby = executable("3.4")
     libraries = [*Path("/usr/share/rubygems-integration/all/gems").glob("*/lib"),

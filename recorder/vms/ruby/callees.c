@@ -38,6 +38,7 @@ static const struct cause_row rows[] = {
     WAIT("waits for a client", "IO.select|*Server#accept|Socket#accept", NULL, IDLE),
     WAIT("waits for a thread",
          "Thread#join|Thread#value|Thread::ConditionVariable#wait|Monitor#wait_for_cond", NULL, ),
+    WAIT("waits for a child", "Process.wait*|Process::Status.wait", NULL, ),
     WAIT("waits for a Ractor", "receive|take|select|yield", "<internal:ractor>", ),
     WAIT("waits for a condition", "wait|push", "<internal:thread_sync>", ),
 };

@@ -21,7 +21,8 @@ static const struct cause_row rows[] = {
                        "Arbiter.sleep|Arbiter.wait_for_signals|SyncWorker.wait|ThreadWorker.run"),
     CAUSE("waiting for other work", NULL, NULL, WAIT, .info.reach = JITSTAT_REACH_CALLEES,
         .info.callee = "Thread.join|Future.result|Condition.wait|Event.wait|Barrier.wait|Queue.join|"
-                       "BaseProcess.join|ApplyResult.get|IMapIterator.next|as_completed|Executor.__exit__"),
+                       "BaseProcess.join|ApplyResult.get|IMapIterator.next|as_completed|Executor.__exit__|"
+                       "Popen.wait|posix.wait*"),
     CAUSE("queue for the VM lock",
         "Only one thread runs Python at a time, and the others wait for the GIL.",
         "Run the work in processes, as with `ProcessPoolExecutor`, or on a free-threaded build.", WAIT),
