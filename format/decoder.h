@@ -4,7 +4,8 @@
 
 #include <msgpack.h>
 
-#include "format/reader.h"
+#include "format/event.h"
+#include "format/status.h"
 
 struct trace_decoder {
     msgpack_zone zone; /* holds the current event's arrays */

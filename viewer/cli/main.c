@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "viewer/base/error.h"
+#include "viewer/cli/command_line.h"
 #include "viewer/cli/commands.h"
 #include "viewer/cli/files.h"
 #include "viewer/import/import.h"

@@ -2,6 +2,7 @@
 #ifndef VIEWER_CLI_OPTIONS_H
 #define VIEWER_CLI_OPTIONS_H
 
+#include "viewer/base/error.h"
 #include "viewer/model/selection.h"
 #include "viewer/print/print.h"
 #include "viewer/views/report.h"
@@ -56,10 +57,10 @@ struct command {
     bool starts_programs;
 };
 
-/* NULL on wrong usage. --help prints and exits. */
-const struct options *options_parse(int count, char **arguments, GError **error);
-
 /* Sets an error that gives the command's usage, and returns STATUS_ERROR. */
-int wrong_usage(const struct options *options, GError **error);
+static inline int wrong_usage(const struct options *options, GError **error) {
+    (void)FAIL(error, "usage: jitview %s", options->command->usage);
+    return STATUS_ERROR;
+}
 
 #endif

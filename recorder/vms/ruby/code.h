@@ -5,8 +5,8 @@
 #define RUBY_CODE_H
 
 #include "jitstat.h"
+#include "recorder/vms/ruby/hooks.h"
 #include "recorder/vms/ruby/layout.h"
-#include "recorder/vms/ruby/loader.h"
 
 /* What is known of one instruction. Those who count there keep their own state in `notes`. */
 struct instruction {

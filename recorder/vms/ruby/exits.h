@@ -4,7 +4,7 @@
 #define RUBY_EXITS_H
 
 #include "jitstat.h"
-#include "recorder/vms/ruby/loader.h"
+#include "recorder/vms/ruby/hooks.h"
 
 void exits_prepare(const struct hooks *hooks);
 void exits_set_on(bool is_on);

@@ -2,7 +2,7 @@
 #ifndef RUBY_HISTORY_H
 #define RUBY_HISTORY_H
 
-#include "recorder/vms/ruby/loader.h"
+#include "recorder/vms/ruby/hooks.h"
 
 void history_prepare(struct hooks *hooks);
 

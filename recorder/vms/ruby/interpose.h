@@ -2,7 +2,7 @@
 #ifndef RUBY_INTERPOSE_H
 #define RUBY_INTERPOSE_H
 
-#include "recorder/vms/ruby/loader.h"
+#include "recorder/vms/ruby/hooks.h"
 
 extern struct hooks hooks;
 

@@ -3,7 +3,7 @@
 #ifndef RUBY_JIT_OPTIONS_H
 #define RUBY_JIT_OPTIONS_H
 
-#include "recorder/vms/ruby/loader.h"
+#include "recorder/vms/ruby/hooks.h"
 
 /* A preloaded loader calls these just before Ruby sets up each JIT, whether it is on or not. */
 void jit_options_before_yjit(struct hooks *hooks, bool is_on);

@@ -3,7 +3,7 @@
 #define RUBY_RECORDING_H
 
 #include "recorder/vms/common/mode.h"
-#include "recorder/vms/ruby/loader.h"
+#include "recorder/vms/ruby/hooks.h"
 
 /* Once, before the first recording. */
 void recording_prepare(struct hooks *hooks);

@@ -3,7 +3,7 @@
 #ifndef RUBY_YJIT_SITES_H
 #define RUBY_YJIT_SITES_H
 
-#include "recorder/vms/ruby/loader.h"
+#include "recorder/vms/ruby/hooks.h"
 
 void yjit_sites_prepare(struct hooks *hooks);
 

@@ -3,7 +3,7 @@
 #define VIEWER_PRINT_HTML_PARTS_H
 
 #include "viewer/print/html/markup.h"
-#include "viewer/print/html/page.h"
+#include "viewer/print/html/subject.h"
 
 /* A part that has no view gets no table. One that writes nothing is left out. */
 typedef void html_drawer(struct html *html, const struct table *table);

@@ -1,7 +1,6 @@
 #include "viewer/vms/hotspot/jfr_chunk.h"
 
 #include "viewer/base/hash.h"
-#include "viewer/vms/hotspot/jfr_types.h"
 
 enum { METADATA = 0, CHECKPOINT = 1, MOST_NESTED = 16 };
 

@@ -9,9 +9,7 @@
 #ifndef VIEWER_VMS_HOTSPOT_JFR_CHUNK_H
 #define VIEWER_VMS_HOTSPOT_JFR_CHUNK_H
 
-#include <glib.h>
-
-#include "format/event.h"
+#include "viewer/vms/hotspot/jfr_types.h"
 
 enum { JFR_HEADER_BYTES = 68 };
 
@@ -29,7 +27,6 @@ struct jfr_header {
 bool jfr_header_read(const uint8_t *bytes, struct jfr_header *header);
 
 struct jfr_chunk;
-struct jfr_types;
 
 struct jfr_value {
     const struct jfr_chunk *chunk;
@@ -42,7 +39,6 @@ struct jfr_value {
  * this chunk's own if it has any. NULL if there are no types. */
 struct jfr_chunk *jfr_chunk_new(const uint8_t *bytes, size_t size, struct jfr_types **types);
 void jfr_chunk_free(struct jfr_chunk *chunk);
-void jfr_types_free(struct jfr_types *types);
 
 /* How many records could not be decoded. All that follows a record of an impossible size is one. */
 uint64_t jfr_chunk_damage(const struct jfr_chunk *chunk);

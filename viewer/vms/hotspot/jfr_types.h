@@ -3,7 +3,9 @@
 #ifndef VIEWER_VMS_HOTSPOT_JFR_TYPES_H
 #define VIEWER_VMS_HOTSPOT_JFR_TYPES_H
 
-#include "viewer/vms/hotspot/jfr_chunk.h"
+#include <glib.h>
+
+#include "format/event.h"
 
 /* Reading past `end` sets `at` to NULL, after which every read gives nothing. */
 struct jfr_cursor {
@@ -43,6 +45,7 @@ struct jfr_type {
 
 /* Takes a metadata record after its size and type. NULL if it is damaged. */
 struct jfr_types *jfr_types_read(struct jfr_cursor cursor);
+void jfr_types_free(struct jfr_types *types);
 
 const struct jfr_type *jfr_type_with_id(const struct jfr_types *types, uint64_t id);
 const struct jfr_type *jfr_type_named(const struct jfr_types *types, const char *name);

@@ -8,6 +8,7 @@
 #include "viewer/vms/v8/coverage.h"
 #include "viewer/vms/v8/cpuprofile.h"
 #include "viewer/vms/v8/log.h"
+#include "viewer/vms/v8/scripts.h"
 
 static const char runner_text[] = {
 #include "viewer/vms/v8/run-node.bash.inc"

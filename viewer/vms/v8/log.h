@@ -4,10 +4,6 @@
 
 #include "viewer/import/importer.h"
 
-/* The name under which Node loads preload.js. It stays CommonJS even inside a package of modules.
- */
-#define V8_PRELOAD "jitstat-preload.cjs"
-
 extern const struct importer v8_importer;
 
 #endif

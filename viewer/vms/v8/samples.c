@@ -9,7 +9,6 @@
 #include "viewer/vms/v8/causes.h"
 #include "viewer/vms/v8/companion/records.h"
 #include "viewer/vms/v8/natives.h"
-#include "viewer/vms/v8/stalls.h"
 
 /* A block ends after so many samples of CPU time, or of any kind. */
 enum { BLOCK_OF_CPU = 24, LONGEST_BLOCK = 512 };

@@ -5,6 +5,8 @@
 
 #include "viewer/vms/v8/isolate.h"
 
+#define STALL_PHASE "event loop stall"
+
 struct sample {
     uint64_t time;
     uint64_t nanoseconds; /* for CPU time, by the kernel's ticks until it is written */

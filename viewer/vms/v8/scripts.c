@@ -6,7 +6,6 @@
 #include "viewer/base/text.h"
 #include "viewer/import/causes.h"
 #include "viewer/vms/v8/fields.h"
-#include "viewer/vms/v8/log.h"
 #include "viewer/vms/v8/source_map.h"
 
 enum { MOST_SEARCHED_COLUMNS = 4096 };

@@ -7,6 +7,10 @@
 
 #include "viewer/import/output.h"
 
+/* The name under which Node loads preload.js. It stays CommonJS even inside a package of modules.
+ */
+#define V8_PRELOAD "jitstat-preload.cjs"
+
 #define NO_POSITION UINT32_MAX
 
 struct function {

@@ -4,8 +4,6 @@
 
 #include "viewer/vms/v8/isolate.h"
 
-#define STALL_PHASE "event loop stall"
-
 struct stalls *stalls_new(void);
 void stalls_free(struct stalls *stalls);
 

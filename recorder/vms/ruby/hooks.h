@@ -1,6 +1,6 @@
 /* What the loader, jitstat.so, shares with the adapter that it opens. */
-#ifndef RUBY_LOADER_H
-#define RUBY_LOADER_H
+#ifndef RUBY_HOOKS_H
+#define RUBY_HOOKS_H
 
 #include <stdbool.h>
 #include <stdint.h>

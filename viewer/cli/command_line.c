@@ -1,5 +1,4 @@
-/* Reads the command line by the tables of option_table.c. */
-#include "viewer/cli/options.h"
+#include "viewer/cli/command_line.h"
 
 #include <unistd.h>
 
@@ -161,11 +160,6 @@ const struct options *options_parse(int count, char **arguments, GError **error)
         return NULL;
     apply_format(options);
     return options;
-}
-
-int wrong_usage(const struct options *options, GError **error) {
-    (void)FAIL(error, "usage: jitview %s", options->command->usage);
-    return STATUS_ERROR;
 }
 
 /* Prints the values that may follow an option or, given "-", the options. */
