@@ -43,10 +43,10 @@ def test_from_a_gemfile_under_bundle_exec(repository, tmp_path):
     inside("bundle", "install")
     jitview = "bundle", "exec", "jitview"
     inside(*jitview, "--profile", "--", "bundle", "exec", "ruby", "--yjit",
-           TRACES / "megamorphic.rb", 1000)
+           TRACES / "megamorphic.rb", 3000)
     assert "total_area" in methods(inside, *jitview)
     said = inside("bundle", "exec", "ruby", "-e", """require "jitstat"
-        def busy = 5_000_000.times {}
+        def busy = 10_000_000.times {}
         Jitstat.profile { busy }""").stderr
     assert "busy" in said
 
@@ -59,4 +59,4 @@ def test_from_a_file(repository, tmp_path):
     inside("gem", "install", "--local", "--no-document", "--install-dir", "gems", "jitstat.gem")
     inside("sh", "-c", 'ln -s "$(command -v ruby)" gems/bin')
     inside("jitview", "--profile", "--", "rdoc", "--quiet", "--op", "pages", ROOT / "docs/ruby.md")
-    assert "parse_file" in methods(inside, "jitview")
+    assert {"document", "generate"} <= set(methods(inside, "jitview"))

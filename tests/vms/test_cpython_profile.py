@@ -26,7 +26,7 @@ def test_time_by_function_tier_and_name_in_c(version, tmp_path):
     def größe(): spin(0.4)
     def match(pattern=re.compile("(a|b)*c"), text="ab" * 5000): pattern.match(text)
     def compress(data=bytes(range(256)) * 800): zlib.compress(data)
-    def order(items=range(2000)): sorted(items, key=lambda item: -item)
+    def order(items=range(2000)): sorted(items, key=lambda item: -item * 3 // 2 + 1)
     def collect(): gc.collect()
     größe()
     for work in match, compress, order, collect:

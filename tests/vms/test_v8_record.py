@@ -110,7 +110,7 @@ def test_a_log_of_the_users_own_is_left_to_them(place):
 
 
 def test_source_comes_from_the_log(place):
-    hot = HOT.replace("99", "3e7")
+    hot = HOT.replace("99", "2e8")
     (place.folder / "app.mjs").write_text(f"// ü𝒜\n/* 𝒜 */ {hot}\n(0, eval)('\\n{hot}'.replace"
                                           "(/hot/g, 'evaluated'));")
     place.profile("--", "node", "app.mjs")
