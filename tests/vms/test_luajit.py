@@ -59,7 +59,9 @@ def test_aborts_and_traces_equal_those_of_jv_in_the_same_run(build, order, tmp_p
     views = report("causes,code", tmp_path / "trace.mp")
     ours = collections.Counter()
     for row in views["causes"]["rows"]:
-        ours[re.sub(r"(?<=bytecode) \w+", "", row["cause"])] += row["events"] or 0
+        # A function that gets blacklisted is an invalidation, of which -jv says nothing.
+        ours[re.sub(r"(?<=bytecode) \w+", "", row["cause"])] += (row["events"] or 0) - sum(
+            site["events"] for site in row["rows"] if site["detail"] == "invalidations")
     assert +ours == theirs and len(theirs) > 1
     assert views["code"]["total"]["aborts"] == theirs.total()
     assert views["code"]["total"]["compiles"] == len(re.findall(r"^\[TRACE +\d", log, re.M)) > 50

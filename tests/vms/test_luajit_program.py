@@ -179,9 +179,9 @@ def test_the_programs_own_profiling_timer_still_ends_it(build, tmp_path):
 
 @on_each_build
 def test_a_finalizers_time_is_not_given_to_the_code_after_it(build, tmp_path):
-    profile(tmp_path, build, write(tmp_path, """
-    local function finalize() spend(0.02, os.clock) end
-    local function bystander() spend(0.002, os.clock) end
+    profile(tmp_path, build, write(tmp_path, WORK + """
+    local function finalize() spend(0.02, work) end
+    local function bystander() spend(0.002, work) end
     for _ = 1, 20 do
       getmetatable(newproxy(true)).__gc = finalize
       collectgarbage()
