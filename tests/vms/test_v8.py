@@ -48,8 +48,12 @@ def test_counts_on_the_typescript_compiler_equal_v8s(compiler):
     shown = check_counts(compiler)
     assert shown["gc-reasons"]["total"]["count"] > 3
     marked = compiler.said.count("[marking dependent code")
-    thrown = {(line[2], line[1]) for line in compiler.lines("code-deopt")
-              if line[5] == "deopt-eager" and "OSR" not in line[7]}
+    made, thrown = Counter(), set()  # new code may have the address and the size of old code
+    for kind, *line in (line.split(",") for line in compiler.log.split("\n")):
+        if kind == "code-creation":
+            made[line[3]] += 1
+        elif kind == "code-deopt" and line[5] == "deopt-eager" and "OSR" not in line[7]:
+            thrown.add((line[2], line[1], made[line[2]]))
     assert marked == sum(line[5] == "dependency-change" for line in compiler.lines("code-deopt"))
     assert shown["code"]["total"]["invalidations"] == marked + len(thrown)
 
