@@ -27,7 +27,7 @@ def test_a_megamorphic_call(mode, jit, cause, tmp_path):
 @pytest.mark.parametrize("mode, jit", [("--record", "--zjit"), ("--profile", "--zjit"),
                                        ("--profile", "--yjit")])
 def test_the_costliest_planted_bug_is_first(mode, jit, tmp_path):
-    calls = 100_000 if mode == "--record" else 1_500_000
+    calls = 100_000 if mode == "--record" else 4_000_000
     found = findings(tmp_path, mode, jit, TRACES / "planted.rb", calls)
     # Collecting the big integers that it makes may take longer than making them.
     first = found[found[0]["kind"] == "gc"]

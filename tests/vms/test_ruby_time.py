@@ -121,7 +121,7 @@ def test_the_standard_library_and_gems_are_libraries(tmp_path):
     profile(tmp_path, "--disable-yjit", """
     %w[rack-3.1.8 mine].each { require "./gems/#{it}/it" }
     require "pp"
-    spend(0.2) { PP.pp([[1]] * 50, +"") }
+    Jitstat.profile { spend(0.2) { PP.pp([[1]] * 50, +"") } } # our own jitstat.rb is on the stack
     """)
     own = {row["unit"] for row in view("lines", tmp_path / "trace.mp")["rows"]}
     assert {os.path.relpath(tmp_path / unit, tmp_path) for unit in own} == {

@@ -40,7 +40,8 @@ static bool is_library(const char *path) {
     const char *standard = strstr(path, "/lib/ruby/");
     const char *rest = standard ? standard + strlen("/lib/ruby/") : "";
     return starts_with(path, "<internal:") || (*rest >= '0' && *rest <= '9') ||
-           starts_with(rest, "site_ruby/") || starts_with(rest, "vendor_ruby/") || is_in_gem(path);
+           starts_with(rest, "site_ruby/") || starts_with(rest, "vendor_ruby/") ||
+           is_in_gem(path) || strstr(path, "/jitstat/ruby/jitstat.rb");
 }
 
 /* The id is the column, which tells apart the blocks of one line and survives compaction. */
