@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -123,9 +124,13 @@ def wake(process, send):
     assert process.stdout.readline() == "awake\n"
 
 
-def is_as_it_was(process, send):
-    send("state")
-    return process.stdout.readline() == "True\n"
+def becomes_as_it_was(process, send):
+    for _ in range(100):
+        send("state")
+        if process.stdout.readline() == "True\n":
+            return True
+        time.sleep(0.05)
+    return False
 
 
 @pytest.mark.parametrize("version", ["3.14", "3.15"])
@@ -137,7 +142,7 @@ def test_attach_sees_running_frames_leaves_no_sign_and_can_be_repeated(version, 
             assert views["trace"]["complete"] and named("serve", views["time"])["total_share"] > 90
             assert named("serve", views["methods"])["slow"] > 0
             assert "__getattr__" in by("cause", views["causes"])
-            until(lambda: is_as_it_was(process, send))
+            assert becomes_as_it_was(process, send)
     assert os.listdir(tmp_path / "temporary") == []
 
 
@@ -155,7 +160,7 @@ def test_the_recording_ends_with_jitview_even_if_the_program_sleeps(number, tmp_
         if number == signal.SIGINT:
             assert report("marks", tmp_path / "trace.mp")["trace"]["complete"]
         wake(process, send)
-        until(lambda: is_as_it_was(process, send))
+        assert becomes_as_it_was(process, send)
 
 
 def test_a_process_that_does_not_wake_is_not_troubled_later(tmp_path):
@@ -163,7 +168,7 @@ def test_a_process_that_does_not_wake_is_not_troubled_later(tmp_path):
         put_to_sleep(process, send)
         assert "did not wake" in attach(process, tmp_path, status=2).stderr
         wake(process, send)
-        until(lambda: is_as_it_was(process, send))
+        assert becomes_as_it_was(process, send)
     assert os.listdir(tmp_path / "temporary") == []
 
 

@@ -1,7 +1,6 @@
 #include "viewer/vms/v8/natives.h"
 
 #include "viewer/base/text.h"
-#include "viewer/import/causes.h"
 #include "viewer/import/pattern.h"
 
 enum { MOST_REGEXP_CHARACTERS = 100 };

@@ -4,7 +4,6 @@
 
 #include "viewer/base/order.h"
 #include "viewer/base/text.h"
-#include "viewer/import/causes.h"
 #include "viewer/vms/v8/fields.h"
 #include "viewer/vms/v8/source_map.h"
 
