@@ -269,6 +269,25 @@ def test_waits_might_overlap_only_in_a_loop_over_items(run, findings, line, wait
         ("waits in a loop", "wait", line, 900 * MS)] * count
 
 
+@pytest.mark.parametrize("source, count", [
+    ("for child in children:\n  child.communicate()", 0),
+    ("for name, child in children:\n  print(name)\n  text = child.stdout.read()", 0),
+    ("for i in range(4):\n  results.append(pipes[i].recv())", 0),
+    ("texts = [child.communicate() for child in children]", 0),
+    ("pipes.each do |pipe|\n  puts pipe.gets", 0),
+    ("for pipe in pipes:\n  pipe.send(1)\n  pipe.recv()", 1),
+    ("for pipe in pipes:\n  pipe.ready()", 1),
+    ("for job in jobs:\n  child = start(job)\n  child.communicate()", 1),
+    ("for job in jobs:\n  start(job).communicate()", 1),
+    ("for key in keys:\n  cache.read(key)", 1),
+    ("texts = [cache.read(key) for key in keys]", 1)])
+def test_collecting_work_that_started_earlier_is_no_loop_of_waits(run, findings, source, count):
+    run.source("app.x", text=f"start()\n{source}\n")
+    last = run.line("<main>", source.count("\n") + 2)
+    run.until(1000, run.waited("io", {(run.library("read"), last): 1000}))
+    assert [row["what"] for row in findings()] == ["waits in a loop"] * count
+
+
 @pytest.mark.parametrize("unit, line, count", [("app.x", 18, 0), ("app.x", 16, 1),
                                                ("app.x", 20, 1), ("other.x", 18, 1)])
 def test_a_sleep_in_a_loops_own_block_keeps_a_pace(run, findings, unit, line, count):

@@ -78,6 +78,15 @@ def test_time_that_samples_miss_leads_to_its_method(tmp_path, version, mode, wha
     assert "never reached the top tier" not in [finding["what"] for finding in found]
 
 
+def test_waiting_for_a_signal_is_no_contended_lock(tmp_path):
+    jdk = Jdk("system", tmp_path)
+    jdk.compile(PROGRAMS / "Signals.java")
+    jitview("--profile", "--", jdk.bin / "java", "Signals", cwd=tmp_path)
+    shown = report("findings,waits", tmp_path / "trace.mp")
+    assert by("kind", shown["waits"])["lock"]["time"] > 500 * MS
+    assert "contended lock" not in by("what", shown["findings"])
+
+
 def test_a_killed_attach_stops_its_recording_which_has_a_limit_too(tmp_path):
     jdk = Jdk("system", tmp_path)
     jdk.compile(PROGRAMS / "Serve.java")

@@ -85,6 +85,7 @@ def test_waiting_for_a_ractor_is_no_contended_lock(version, tmp_path):
 
 
 @pytest.mark.parametrize("start, wait, is_found", [("spawn(it)", "Process.wait(child)", False),
+                                                   ("IO.popen(it)", "child.read", False),
                                                    ("it", "system(child)", True)])
 def test_children_that_run_side_by_side_are_no_waits_in_a_loop(start, wait, is_found, tmp_path):
     profile(tmp_path, "--yjit", f"""

@@ -8,6 +8,8 @@ enum { LONGEST_LINE = 500, MOST_LINES_ABOVE = 500 };
 #define OPENS_FUNCTION "\\b(def|function|lambda|Thread|Fiber)\\b|[-=]>\\s*\\{"
 /* `await all(f(x) for x in xs)` makes its calls first, and then waits for them together. */
 #define COMPREHENSION "^((?!\\bawait\\b)[^\\[({])*[\\[({].*\\S\\s+for\\s.+\\sin\\s"
+/* Its group is `child` in `child.stdout.read()`, and `i` in `pipes[i].recv()`. */
+#define READS_FROM "(?<![\\w.])(\\w+)\\]?(\\.\\w+)*\\.(read(lines?)?|gets|recv\\w*|communicate)\\b"
 
 static bool has(const char *pattern, const char *line) {
     return strnlen(line, LONGEST_LINE) < LONGEST_LINE && g_regex_match_simple(pattern, line, 0, 0);
@@ -74,6 +76,22 @@ bool calls_once_for_each_item(struct finder *finder, const struct site *site,
     bool has_block = has(EACH_METHOD ".*(\\{|\\bdo\\b)", line) && !has(OPENS_FUNCTION, line);
     return (site->line != site->method->line && (has_block || is_comprehension(finder, site))) ||
            enclosure_of(finder, site) == IN_FOR_LOOP;
+}
+
+bool only_reads_its_item(struct finder *finder, const struct site *site) {
+    const char *line = line_at(finder, site, site->line);
+    if (!line || !has(READS_FROM, line))
+        return false;
+    g_auto(GStrv) parts = g_regex_split_simple(READS_FROM, line, 0, 0);
+    g_autofree char *uses = g_strdup_printf("\\b%s\\b", parts[1]);
+    g_autofree char *binds =
+        g_strdup_printf("\\bfor\\b[\\w\\s,()]*%s.*\\sin\\s|\\|[\\w\\s,()]*%s.*\\|", uses, uses);
+    for (uint32_t number = site->line; line && !has(binds, line);) {
+        if ((number < site->line && has(uses, line)) || site->line - number == MOST_LINES_ABOVE)
+            return false;
+        line = line_at(finder, site, --number);
+    }
+    return line != NULL;
 }
 
 bool is_written_inside(struct finder *finder, const struct site *inner, const struct site *outer) {

@@ -14,6 +14,10 @@ bool is_comprehension(struct finder *finder, const struct site *site);
 bool calls_once_for_each_item(struct finder *finder, const struct site *site,
                               const struct site *callee);
 
+/* Whether the line reads from a loop's item that the turn has not used before, as in `for child in
+ * children: child.communicate()`. Such a turn asks for nothing: its work was started earlier. */
+bool only_reads_its_item(struct finder *finder, const struct site *site);
+
 /* Whether `inner` is written inside the block that the line of `outer` opens, or on that line. */
 bool is_written_inside(struct finder *finder, const struct site *inner, const struct site *outer);
 

@@ -38,7 +38,8 @@ static const struct site *loop_above(struct finder *finder, const struct cell *w
             own_lines += !own || own->line != frame.site->line ||
                          own->method->unit != frame.site->method->unit;
             own = frame.site;
-            if (own_lines > MOST_OWN_LINES || (callee && callee_cause(joins, callee->method)))
+            if (own_lines > MOST_OWN_LINES || (callee && callee_cause(joins, callee->method)) ||
+                only_reads_its_item(finder, frame.site))
                 break;
             if (calls_once_for_each_item(finder, frame.site, callee))
                 return is_sleep(wait) &&

@@ -118,7 +118,7 @@ static const struct known_cause standing[] = {
      .kind = TRACE_CAUSE_WAIT,
      .callee = "Thread.join(*|Object.wait*|*Future*.get(*|*Future.join(*|ForkJoinTask.*|*.await*|"
                "*Queue.put(*|AbstractExecutorService.invoke*|ExecutorService.close(*|Exchanger.*|"
-               "Phaser.*|Process*.waitFor(*",
+               "Phaser.*|Semaphore.*|LockSupport.park()V|Process*.waitFor(*",
      .callee_unit = "java.*"},
     {.name = "collector",
      .advice = "Allocate less at these lines. Or make the heap some ten times what stays live, and "
