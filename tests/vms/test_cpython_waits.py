@@ -171,6 +171,21 @@ def test_a_stall_names_its_line_its_length_and_the_tasks(version, work, cause, t
                for row in stalls)
 
 
+def test_a_late_sample_with_earlier_time_is_no_long_computation(tmp_path):
+    """Blocking our signal holds a sample back, as a busy machine may. Only the bare system call can
+    block it."""
+    trace, _ = profile("3.14", tmp_path, LOOP.replace("WORK", """mask(-1), spin(0.1)
+        await asyncio.sleep(0)
+        mask(0), time.sleep(0.1)""").replace("    asyncio.run", """
+    import ctypes, os, signal
+    def mask(signals):
+        number = {"x86_64": 14, "aarch64": 135}[os.uname().machine]
+        bits = ctypes.byref(ctypes.c_int64(signals))
+        assert ctypes.CDLL(None).syscall(number, signal.SIG_SETMASK, bits, None, 8) == 0
+    asyncio.run"""))
+    assert [row["cause"] for row in findings(trace, "wait")] == ["blocking call in an event loop"]
+
+
 def test_one_long_computation_does_not_take_the_blocking_calls_under_its_line(tmp_path):
     trace, _ = profile("3.14", tmp_path, LOOP.replace("WORK", "look_up()").replace(
         "    asyncio.run", """
