@@ -10,6 +10,11 @@ enum { LONGEST_LINE = 500, MOST_LINES_ABOVE = 500 };
 #define COMPREHENSION "^((?!\\bawait\\b)[^\\[({])*[\\[({].*\\S\\s+for\\s.+\\sin\\s"
 /* Its group is `child` in `child.stdout.read()`, and `i` in `pipes[i].recv()`. */
 #define READS_FROM "(?<![\\w.])(\\w+)\\]?(\\.\\w+)*\\.(read(lines?)?|gets|recv\\w*|communicate)\\b"
+/* Formats that take a name: as in `for name in` or `each { |name|`, and anywhere but between bars.
+ */
+#define LOOPS_WITH_NAME                                                                            \
+    "(\\bfor\\b|" EACH_METHOD "[^|]*\\|)[\\w\\s,()]*\\b%s\\b[\\w\\s,()]*(\\sin\\s|\\|)"
+#define USES_NAME "\\b%s\\b(?![\\w\\s,]*\\|)"
 
 static bool has(const char *pattern, const char *line) {
     return strnlen(line, LONGEST_LINE) < LONGEST_LINE && g_regex_match_simple(pattern, line, 0, 0);
@@ -83,15 +88,17 @@ bool only_reads_its_item(struct finder *finder, const struct site *site) {
     if (!line || !has(READS_FROM, line))
         return false;
     g_auto(GStrv) parts = g_regex_split_simple(READS_FROM, line, 0, 0);
-    g_autofree char *uses = g_strdup_printf("\\b%s\\b", parts[1]);
-    g_autofree char *binds =
-        g_strdup_printf("\\bfor\\b[\\w\\s,()]*%s.*\\sin\\s|\\|[\\w\\s,()]*%s.*\\|", uses, uses);
-    for (uint32_t number = site->line; line && !has(binds, line);) {
-        if ((number < site->line && has(uses, line)) || site->line - number == MOST_LINES_ABOVE)
-            return false;
-        line = line_at(finder, site, --number);
+    const char *before = parts[0], *name = parts[1];
+    g_autofree char *uses = g_strdup_printf(USES_NAME, name);
+    g_autofree char *binds = g_strdup_printf(LOOPS_WITH_NAME, name);
+    if (has(uses, before))
+        return false;
+    for (uint32_t above = 0; line && above <= MOST_LINES_ABOVE;) {
+        if (strstr(line, name) && (has(binds, line) || (above > 0 && has(uses, line))))
+            return has(binds, line);
+        line = line_at(finder, site, site->line - ++above);
     }
-    return line != NULL;
+    return false;
 }
 
 bool is_written_inside(struct finder *finder, const struct site *inner, const struct site *outer) {
