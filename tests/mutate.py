@@ -29,7 +29,8 @@ BUILD = Path(os.environ.get("JITSTAT_BUILD", ROOT / "build")).resolve()
 FOLDERS = [ROOT / "viewer/findings", ROOT / "viewer/compare"]
 # The tests of a file are those of the first pattern that it fits: modules of tests/system or, in
 # brackets, a suite of tests/viewer.
-TESTS = {"growth.*": "growth", "compare/pairs.*": "[pairs]", "compare/*": "gate checks edits",
+TESTS = {"growth.*": "growth", "compare/pairs.*": "[pairs]",
+         "compare/*": "gate matching checks edits",
          "findings/*": "thresholds rules findings causes code_history first_screen compiler_cost "
                        "deferred_work merged_findings"}
 LIBRARIES = ("pkg-config --libs glib-2.0 json-c ncursesw libarchive expat; "

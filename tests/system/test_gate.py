@@ -188,6 +188,18 @@ def test_exact_counts_show_time_in_c_as_stretches_with_few_hits(tmp_path):
     assert "time in C: 100ms" in gate(counted("mixed", [6000] * 9 + [1500] * 4), old)
 
 
+def test_the_usual_pace_is_that_of_the_median_hit(tmp_path):
+    def counted(name, stretches):
+        trace = Producer()
+        site = trace.site(trace.method("parse"), 0)
+        for second, (cpu, hits) in enumerate(stretches, 1):
+            trace.flush(second * 1000 * MS, {site: (hits, 0)}, trace.cpu(cpu * MS))
+        return trace.save(tmp_path / name)
+
+    new = counted("new", [(300, 1000), (300, 1000), (100, 1500), (100, 1500), (500, 10)])
+    assert "time in C: 698ms" in gate(new, counted("old", [(1000, 5010)]), status=1)
+
+
 def test_a_slow_hit_is_twice_the_work_in_either_run(run):
     said = gate(run(1000, 600_000, 300_000), run(1000, 800_000, 100_000), status=1)
     assert "FAIL  work: +20.0%" in said

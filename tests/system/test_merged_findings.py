@@ -57,6 +57,17 @@ def test_a_finding_of_one_trace_keeps_its_line_where_sites_have_no_index(tmp_pat
     assert [pick(row, "what line") for row in rows] == [("low typerate", 5)]
 
 
+def test_a_finding_of_one_trace_keeps_its_method_among_namesakes(tmp_path):
+    hot, other = Run(pid=1), Run(pid=2)
+    other.until(1, hits={other.line(*namesake, hits=True): (10**9, 0) for namesake in [
+        ("g", 21, "app.x", 20), ("f", 21, "other.x", 20), ("f", 21, "app.x", 10),
+        ("f", 21, "app.x", 21)]})
+    hot.until(1, hits={hot.line("f", 21, "app.x", 20, hits=True): (0, 1000)})
+    [row] = view("findings", other.save(tmp_path / "1.mp"), hot.save(tmp_path / "2.mp"))["rows"]
+    [alone] = view("findings", tmp_path / "2.mp")["rows"]
+    assert pick(row, "what where unit method") == pick(alone, "what where unit method")
+
+
 def test_merging_the_sample_traces_loses_no_kind_of_finding():
     alone = {path: {what for what, _ in places(path)} for path in TRACES.glob("*.mp")}
     for first, second in itertools.combinations(sorted(alone), 2):

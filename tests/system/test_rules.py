@@ -58,6 +58,27 @@ def test_only_some_cures_end_a_wait(run, findings, kind, wait, gain):
     assert gains(findings()) == [("cause", gain)]
 
 
+def test_a_cause_is_scaled_by_the_trials_of_its_own_group(run, findings):
+    site, cause = run.line("f"), run.cause("again", "Keep it.", kind="repeat")
+
+    def trials(cause, group):
+        return run.cell("trials", "", site, cause, more=[group])
+
+    run.until(1000, run.ran(1000, site), {
+        run.miss(site, cause, group="a"): 30, trials(cause, "a"): 40, trials(cause, "b"): 900,
+        trials(run.cause("another"), "a"): 700})
+    (finding,) = findings()
+    assert finding["gain"] == 750 * MS and "30 of the 40 times" in finding["evidence"]
+
+
+@pytest.mark.parametrize("kind, hits, gain", [("jit", (15, 5), 250), ("jit", (20, 0), 1000),
+                                              ("call", (15, 5), 1000)])
+def test_only_a_slow_path_is_scaled_by_its_sites_hits(run, findings, kind, hits, gain):
+    site = run.line("f", hits=True)
+    run.until(1000, run.ran(1000, site), cause_at(run, site, "cause", kind=kind), hits={site: hits})
+    assert gains(findings()) == [("cause", gain)]
+
+
 def test_a_computation_leaves_the_waits_under_it_to_their_own_cause(run, findings):
     outer, inner = run.line("handler"), run.line("query")
     run.until(1000, run.ran(100, outer), run.waited("io", {(inner, outer): 900}),
@@ -269,6 +290,13 @@ def test_waits_might_overlap_only_in_a_loop_over_items(run, findings, line, wait
         ("waits in a loop", "wait", line, 900 * MS)] * count
 
 
+@pytest.mark.parametrize("callee, count", [("Client.get", 1), ("get", 1), ("get.put", 0)])
+def test_an_awaited_call_is_known_by_the_last_part_of_its_name(run, findings, callee, count):
+    run.source("app.x", text="start()\nfor x in xs:\n  await session.get(x)\n")
+    run.until(1000, run.waited("await", {(run.library(callee), run.line("<main>", 3)): 1000}))
+    assert len(findings()) == count
+
+
 @pytest.mark.parametrize("source, count", [
     ("for child in children:\n  child.communicate()", 0),
     ("for name, child in children:\n  print(name)\n  text = child.stdout.read()", 0),
@@ -276,6 +304,10 @@ def test_waits_might_overlap_only_in_a_loop_over_items(run, findings, line, wait
     ("texts = [child.communicate() for child in children]", 0),
     ("pipes.each do |pipe|\n  puts pipe.gets", 0),
     ("for pipe in pipes:\n  pipe.send(1)\n  pipe.recv()", 1),
+    ("texts = pipes.map { |pipe| pipe.gets }", 0),
+    ("texts = pipes.map { |pipe| pipe.puts(1); pipe.gets }", 1),
+    ("urls.each do |url|\n  connect(url) { |socket| socket.read }", 1),
+    ("urls.each { |url| connect(url) { |socket| socket.read } }", 1),
     ("for pipe in pipes:\n  pipe.ready()", 1),
     ("for job in jobs:\n  child = start(job)\n  child.communicate()", 1),
     ("for job in jobs:\n  start(job).communicate()", 1),
@@ -390,6 +422,13 @@ def test_a_leak_comes_first_with_its_type_and_rate(run, findings):
     leak, slow = findings()
     assert pick(leak, "kind method memory") == ("allocation", "leak", 15 * MIB)
     assert "mostly Row" in leak["evidence"] and "3.00MiB a second" in leak["evidence"]
+
+
+def test_a_turn_is_placed_where_it_best_divides_all_the_hits(run, findings):
+    site = run.line("f", hits=True)
+    for time, hits in enumerate([(50_000, 0), (50_000, 0), (1000, 3000), (0, 1000)], 1):
+        run.until(100 * time, hits={site: hits})
+    assert findings()[0]["evidence"].startswith("typerate 100.0% until 200ms, then 20.0%")
 
 
 def test_a_cache_that_fills_and_stays_is_no_finding(run, findings):

@@ -356,6 +356,11 @@ def growth_in_the_weakest_quarter(run, gain, quarter):
     growing(run, [gain * MIB for gain in gains])
 
 
+@threshold(GROWING, 361, 359)
+def growth_in_a_flush_with_three_quarters_of_the_work(run, gain):
+    growing(run, [MIB, (1000 - gain) * MIB, gain * MIB], work=[1, 250, 750])
+
+
 @threshold(GROWING, 100, 101)
 def work_after_the_growth(run, amount):
     growing(run, [MIB] * 5 + [0], work=[1, 225, 225, 225, 225, amount])

@@ -156,6 +156,20 @@ Test(pairs, leaving_out_the_wait_must_narrow_the_interval_by_three_tenths) {
     cr_expect_not(judged_with_queue(0.71).discounts_queue);
 }
 
+/* The values of t at which the mixture reaches 20 were worked out apart from this code. */
+Test(pairs, few_pairs_have_the_reach_that_the_mixture_gives) {
+    static const struct {
+        size_t count;
+        double t;
+    } reaches[] = {{4, 10.396}, {6, 6.204}};
+    for (size_t i = 0; i < G_N_ELEMENTS(reaches); i++) {
+        double error = log(1.01 / 0.99) / 2 / sqrt((double)reaches[i].count - 1);
+        struct estimate wall = judged(0, 1, reaches[i].count, true).wall;
+        cr_expect_float_eq((log1p(wall.high / 100) - log1p(wall.change / 100)) / error,
+                           reaches[i].t, 0.01);
+    }
+}
+
 /* Trimming keeps 30 of the 40. The mixture reaches 20 at a t of 3.41. */
 Test(pairs, the_interval_is_no_wider_than_it_needs_to_be) {
     double error = sqrt(40 * 0.1 * 0.1 / (30 * 29));
