@@ -148,7 +148,8 @@ class Mutator:
             mutants = list(mutants)
             unchanged = mutants[0]._replace(end=mutants[0].start, text="")
             if session.testsfailed or not self.survives(unchanged, session):
-                pytest.exit(f"these tests fail with no change: {names}")
+                print(f"With no change, the link fails or these tests do: {names}")
+                pytest.exit("no baseline", 1)  # without its terminal, pytest says nothing
             for mutant in mutants:
                 self.outcomes.append(self.survives(mutant, session))
                 if self.outcomes[-1]:
