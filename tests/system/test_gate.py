@@ -161,7 +161,7 @@ def test_a_librarys_hits_are_blamed_on_its_callers_by_their_calls(tmp_path):
         lines = {caller: trace.line(caller, 5, hits=True) for caller in ("steady", "eager")}
         outer, inner = (trace.line(callee, unit="lib.x", hits=True) for callee in ("get", "parse"))
         edges = {(lines["steady"], "get"): 10, (lines["eager"], "get"): calls,
-                 (outer, "parse"): 10 + calls}
+                 (outer, "parse"): 10 + calls, (inner, "parse"): 10**6}
         return trace.until(1, {
             trace.cell("callee", "", site, 0, trace.method(callee, "lib.x")): count
             for (site, callee), count in edges.items()},

@@ -87,11 +87,40 @@ def test_a_line_that_an_edit_moved_is_not_blamed(blamed):
     assert said == ["app.x:5: from 700ms to 1.60s, mostly in sort"]
 
 
-def test_the_users_method_comes_before_a_librarys_with_the_same_change(blamed):
-    """Both runs have the library's method, so it is met first."""
-    inside = ("render", 2, "lib.x"), ("new", 7)
-    assert blamed({inside[:1]: 1}, {inside[:1]: 1, inside: 900}) == [
-        "app.x:7: from 0ns to 900ms, mostly in render", "lib.x:2: from 1.00ms to 901ms"]
+def test_of_a_callees_lines_the_one_that_grew_most_is_blamed(blamed):
+    said = blamed({calling("sort", 3): 500, calling("read", 4): 100},
+                  {calling("sort", 3): 700, calling("read", 4): 100, calling("sort", 4): 600})
+    assert said == ["app.x:4: from 600ms to 1.40s, mostly in sort"]
+
+
+def test_a_change_at_no_known_line_is_placed_at_its_method(blamed):
+    frame = "f", 0, "app.x", 5
+    assert blamed({(frame,): 100}, {(frame,): 900}) == ["app.x:5: from 100ms to 900ms"]
+
+
+def test_a_closure_counts_for_the_line_that_has_it(blamed):
+    stack = ("<lambda>", 7, "app.x", 7), ("sort", 0, ""), ("f", 7)
+    assert blamed({stack: 100}, {stack: 900}) == ["app.x:7: from 100ms to 900ms, mostly in sort"]
+
+
+def test_a_librarys_helper_that_is_large_but_steady_counts_for_its_caller(blamed):
+    outer = (("render", 9, "lib.x", 8),)
+    inner = ("helper", 2, "lib.x"), *outer
+    assert blamed({inner: 500, outer: 1}, {inner: 600, outer: 901}) == [
+        "lib.x:9: from 501ms to 1.50s"]
+
+
+def test_a_method_that_only_one_run_has_does_not_make_other_moves_small(blamed):
+    said = blamed({(("f", 2),): 100}, {(("f", 2),): 200, (("new", 9),): 4000})
+    assert said == ["app.x:9: from 0ns to 4.00s", "app.x:2: from 100ms to 200ms"]
+
+
+@pytest.mark.parametrize("met_first", [0, 1])
+def test_the_users_method_comes_before_a_librarys_with_the_same_change(blamed, met_first):
+    stack = ("render", 2, "lib.x"), ("f", 7)
+    old = {stack[:1]: 1} if met_first == 0 else {stack[1:]: 1, stack[:1] + (("g", 9),): 1}
+    said = blamed(old, {**old, stack: 900})
+    assert [line.split(":")[0] for line in said] == ["app.x", "lib.x"]
 
 
 @pytest.fixture
