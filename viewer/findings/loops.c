@@ -10,10 +10,10 @@ enum { LONGEST_LINE = 500, MOST_LINES_ABOVE = 500 };
 #define COMPREHENSION "^((?!\\bawait\\b)[^\\[({])*[\\[({].*\\S\\s+for\\s.+\\sin\\s"
 /* Its group is `child` in `child.stdout.read()`, and `i` in `pipes[i].recv()`. */
 #define READS_FROM "(?<![\\w.])(\\w+)\\]?(\\.\\w+)*\\.(read(lines?)?|gets|recv\\w*|communicate)\\b"
-/* Formats that take a name: as in `for name in` or `each { |name|`, and anywhere but between bars.
- */
+/* Takes a name, and matches `for name in` or `each { |name|`. */
 #define LOOPS_WITH_NAME                                                                            \
     "(\\bfor\\b|" EACH_METHOD "[^|]*\\|)[\\w\\s,()]*\\b%s\\b[\\w\\s,()]*(\\sin\\s|\\|)"
+/* Takes a name, and matches it anywhere but among the parameters of a block. */
 #define USES_NAME "\\b%s\\b(?![\\w\\s,]*\\|)"
 
 static bool has(const char *pattern, const char *line) {
