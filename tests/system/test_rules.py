@@ -290,6 +290,27 @@ def test_waits_might_overlap_only_in_a_loop_over_items(run, findings, line, wait
         ("waits in a loop", "wait", line, 900 * MS)] * count
 
 
+@pytest.mark.parametrize("source, count", [
+    ("for job in jobs:\n  if os.fork() == 0:\n    get(job)", 0),
+    ("for job in jobs:\n  child = os.fork()\n  if child == 0:\n    get(job)", 0),
+    ("jobs.each { |job| fork { get(job) } }", 0),
+    ("for job in jobs:\n  # no fork() here\n  forks += 1\n  get(job)", 1),
+    ("if os.fork() == 0:\n  for job in jobs:\n    get(job)", 1)])
+def test_children_that_a_loop_forks_wait_side_by_side(run, findings, source, count):
+    run.source("app.x", text=f"start()\n{source}\n")
+    run.until(1000, run.waited("io", {(run.line("<main>", source.count("\n") + 2),): 1000}))
+    assert len(findings()) == count
+
+
+@pytest.mark.parametrize("name, unit, count", [
+    ("Kernel#fork", "lib.x", 0), ("launch", "popen_fork.x", 0), ("launch", "lib.x", 1)])
+def test_so_do_those_that_a_library_forks_for_it(run, findings, name, unit, count):
+    run.source("app.x", text=SOURCE).source(unit, library=True)
+    stack = run.library("get"), run.line(name, unit=unit), run.line("<main>", 3)
+    run.until(1000, run.waited("io", {stack: 1000}))
+    assert len(findings()) == count
+
+
 @pytest.mark.parametrize("callee, count", [("Client.get", 1), ("get", 1), ("get.put", 0)])
 def test_an_awaited_call_is_known_by_the_last_part_of_its_name(run, findings, callee, count):
     run.source("app.x", text="start()\nfor x in xs:\n  await session.get(x)\n")

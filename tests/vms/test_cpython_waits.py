@@ -202,10 +202,16 @@ def test_one_long_computation_does_not_take_the_blocking_calls_under_its_line(tm
 @pytest.mark.parametrize("start, wait, count", [
     ("subprocess.Popen(command)", "child.wait()", 0), ("command", "subprocess.run(child)", 1),
     ("subprocess.Popen(command, stdout=subprocess.PIPE)", "child.communicate()", 0),
+    ("start(command)", "child.join()", 0),
     ("os.posix_spawnp('sleep', command, os.environ)", "os.waitpid(child, 0)", 0)])
 def test_children_that_run_side_by_side_are_no_waits_in_a_loop(start, wait, count, tmp_path):
     trace, _ = profile("3.14", tmp_path, f"""
-        import os, subprocess
+        import multiprocessing, os, subprocess
+        def start(command):
+            forking = multiprocessing.get_context("fork")
+            child = forking.Process(target=subprocess.run, args=[command])
+            child.start()
+            return child
         children = [{start} for command in (["sleep", "0.4"], ["sleep", "0.8"])]
         for child in children:
             {wait}

@@ -84,9 +84,9 @@ def test_waiting_for_a_ractor_is_no_contended_lock(version, tmp_path):
     assert "contended lock" not in by("what", views["findings"])
 
 
-@pytest.mark.parametrize("start, wait, is_found", [("spawn(it)", "Process.wait(child)", False),
-                                                   ("IO.popen(it)", "child.read", False),
-                                                   ("it", "system(child)", True)])
+@pytest.mark.parametrize("start, wait, is_found", [
+    ("spawn(it)", "Process.wait(child)", False), ("IO.popen(it)", "child.read", False),
+    ("|job| fork { system(job) }", "Process.wait(child)", False), ("it", "system(child)", True)])
 def test_children_that_run_side_by_side_are_no_waits_in_a_loop(start, wait, is_found, tmp_path):
     profile(tmp_path, "--yjit", f"""
         children = ["sleep 0.4", "sleep 0.8"].map {{ {start} }}

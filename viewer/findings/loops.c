@@ -6,6 +6,7 @@ enum { LONGEST_LINE = 500, MOST_LINES_ABOVE = 500 };
 #define FOR_HEADER "^\\s*(\\w+:\\s*)?(async\\s+)?for\\b(?!\\s*\\(\\s*;)"
 #define OTHER_LOOP "^\\s*(\\w+:\\s*)?(while|until|loop|do|repeat|for)\\b"
 #define OPENS_FUNCTION "\\b(def|function|lambda|Thread|Fiber)\\b|[-=]>\\s*\\{"
+#define FORKS "\\bfork\\s*([({]|do\\b|$)"
 /* `await all(f(x) for x in xs)` makes its calls first, and then waits for them together. */
 #define COMPREHENSION "^((?!\\bawait\\b)[^\\[({])*[\\[({].*\\S\\s+for\\s.+\\sin\\s"
 /* Its group is `child` in `child.stdout.read()`, and `i` in `pipes[i].recv()`. */
@@ -94,9 +95,27 @@ bool only_reads_its_item(struct finder *finder, const struct site *site) {
     if (has(uses, before))
         return false;
     for (uint32_t above = 0; line && above <= MOST_LINES_ABOVE;) {
-        if (strstr(line, name) && (has(binds, line) || (above > 0 && has(uses, line))))
+        if (g_strstr_len(line, LONGEST_LINE, name) &&
+            (has(binds, line) || (above > 0 && has(uses, line))))
             return has(binds, line);
         line = line_at(finder, site, site->line - ++above);
+    }
+    return false;
+}
+
+bool follows_a_fork(struct finder *finder, const struct site *site) {
+    for (uint32_t above = 0; above <= MOST_LINES_ABOVE; above++) {
+        uint32_t number = site->line - above;
+        const char *line = number >= site->method->line ? line_at(finder, site, number) : NULL;
+        if (!line)
+            return false;
+        if (!g_strstr_len(line, LONGEST_LINE, "fork") || is_blank_or_comment(line) ||
+            !has(FORKS, line))
+            continue;
+        while (++number <= site->line)
+            if (has(FOR_HEADER "|" EACH_METHOD, line_at(finder, site, number)))
+                return false;
+        return true;
     }
     return false;
 }

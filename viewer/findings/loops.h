@@ -18,6 +18,9 @@ bool calls_once_for_each_item(struct finder *finder, const struct site *site,
  * children: child.communicate()`. Such a turn asks for nothing: its work was started earlier. */
 bool only_reads_its_item(struct finder *finder, const struct site *site);
 
+/* Whether the line's method calls fork on it, or above it with no loop that starts in between. */
+bool follows_a_fork(struct finder *finder, const struct site *site);
+
 /* Whether `inner` is written inside the block that the line of `outer` opens, or on that line. */
 bool is_written_inside(struct finder *finder, const struct site *inner, const struct site *outer);
 

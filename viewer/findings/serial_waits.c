@@ -28,12 +28,23 @@ static bool is_sleep(const struct cell *wait) {
            g_str_has_suffix(frame_method(callee)->name, "sleep");
 }
 
+/* A forked child keeps its parent's frames. A loop above the fork only starts such children, which
+ * then wait side by side. A library's fork is known by the name of its function or its file. */
+static bool may_have_forked(struct finder *finder, const struct site *site) {
+    const struct method *method = frame_method(site);
+    return site_is_own(site)
+               ? follows_a_fork(finder, site)
+               : g_str_has_suffix(method->name, "fork") || strstr(method->unit, "fork.");
+}
+
 /* A loop with a sleep in its own body is keeping a pace, and is left alone. */
 static const struct site *loop_above(struct finder *finder, const struct cell *wait,
                                      struct callee_index *joins) {
     const struct site *callee = NULL, *own = NULL;
     int own_lines = 0;
     FOR_EACH_FRAME (frame, wait) {
+        if (may_have_forked(finder, frame.site))
+            break;
         if (site_is_own(frame.site)) {
             own_lines += !own || own->line != frame.site->line ||
                          own->method->unit != frame.site->method->unit;
