@@ -66,6 +66,16 @@ def test_beside_tracemalloc_after_a_fork_and_without_the_gil(env, tmp_path):
         for name in expected}
 
 
+def test_no_large_block_is_lost_to_a_probe_that_follows_it(tmp_path):
+    """Nearly all the time is in making the blocks, so most ticks come straight after one. Each is
+    over a thousandth of all the bytes, and so is counted and not sampled."""
+    trace, _ = profile("3.14", tmp_path, """
+        def make(source=bytearray(10_000_000)): bytes(source)
+        for _ in range(800): make()
+    """, "--allocations")
+    assert round(named("make", allocations(trace))["allocated"] / 10_000_033) == 800
+
+
 def test_the_buffers_of_numpy_and_pandas_count(tmp_path):
     trace, _ = profile("applications", tmp_path, """
         import numpy, pandas

@@ -1,6 +1,7 @@
 #include "ticks.h"
 
 #include "jitstat.h"
+#include "own_work.h"
 #include "recorder/vms/common/mix.h"
 #include "support.h"
 
@@ -24,9 +25,9 @@ static bool call_soon(int (*function)(void *)) {
 
 static int tick(void *Py_UNUSED(data)) {
     if (on_tick && !vm_is_finalizing()) {
-        jitstat_begin_own_work();
+        own_work_begin();
         on_tick();
-        jitstat_end_own_work("probes");
+        own_work_end("probes");
     }
     is_requested = false;
     return 0;

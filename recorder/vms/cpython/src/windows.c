@@ -2,6 +2,7 @@
 
 #include "activations.h"
 #include "events.h"
+#include "own_work.h"
 #include "probes.h"
 #include "support.h"
 
@@ -31,12 +32,12 @@ bool windows_distort_time(void) {
 static void close_if_due(void) {
     if (read_clock(CLOCK_MONOTONIC) < closing_time)
         return;
-    jitstat_begin_own_work();
+    own_work_begin();
     events_ignore();
     activations_drop();
     probes_attend();
     is_open = false;
-    jitstat_end_own_work("probes");
+    own_work_end("probes");
 }
 
 /* The CPU clock starts again in a forked child, which then wraps round to a long gap. */

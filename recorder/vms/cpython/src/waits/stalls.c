@@ -4,6 +4,7 @@
 
 #include "decode.h"
 #include "identities.h"
+#include "own_work.h"
 #include "recorder/vms/common/causes.h"
 #include "support.h"
 
@@ -109,7 +110,7 @@ static uint64_t computed_within(uint64_t from, uint64_t to) {
 void stalls_judge(uint64_t from, uint64_t to, size_t tasks_held_up) {
     if (to - from < SHORTEST_BLOCK_NS || tasks_held_up == 0)
         return;
-    jitstat_begin_own_work();
+    own_work_begin();
     trails_take();
     uint64_t computed = computed_within(from, to);
     for (const struct sighting *seen = sightings; seen < sightings + SIGHTINGS; seen++) {
@@ -125,7 +126,7 @@ void stalls_judge(uint64_t from, uint64_t to, size_t tasks_held_up) {
         stall->longest = Py_MAX(stall->longest, to - from);
         stall->tasks_held_up = Py_MAX(stall->tasks_held_up, tasks_held_up);
     }
-    jitstat_end_own_work("probes");
+    own_work_end("probes");
 }
 
 /* A miss's words cannot change, so a much longer stall starts a new one. */

@@ -2,6 +2,7 @@
 
 #include "lookup.h"
 #include "monitoring.h"
+#include "own_work.h"
 #include "support.h"
 #include "waits/awaits.h"
 #include "waits/stalls.h"
@@ -81,10 +82,10 @@ static void record_wait(PyObject *object, const struct task *task, uint64_t now)
     chance = mix(chance, now);
     if (task->suspended_at == 0 || (waited < grain && (chance >> 16) % grain >= waited))
         return;
-    jitstat_begin_own_work();
+    own_work_begin();
     awaits_record(object, Py_MAX(waited, grain));
     adapt_grain(now);
-    jitstat_end_own_work("waits");
+    own_work_end("waits");
 }
 
 static void begin_step(PyObject *object) {
