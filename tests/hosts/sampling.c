@@ -120,14 +120,18 @@ static void thread_that_blocks_signals(void) {
     pthread_join(start_thread(wait_with_signals_open, NULL), NULL);
 }
 
-static atomic_int own_signals[NSIG];
+static atomic_int own_signals[NSIG], foreign_signals;
 
-static void count_signal(int number) {
+/* The host makes no timer with timer_create, so a signal from one would be the recorder's. */
+static void count_signal(int number, siginfo_t *info, void *interrupted) {
+    (void)interrupted;
     own_signals[number]++;
+    foreign_signals += info->si_code == SI_TIMER;
 }
 
 static void handle(int number) {
-    CHECK(sigaction(number, &(struct sigaction){.sa_handler = count_signal}, NULL) == 0);
+    struct sigaction action = {.sa_sigaction = count_signal, .sa_flags = SA_SIGINFO};
+    CHECK(sigaction(number, &action, NULL) == 0);
 }
 
 static void own_handlers_first(void) {
@@ -136,9 +140,11 @@ static void own_handlers_first(void) {
     handle(SIGPROF);
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 10000}, {0, 10000}}, NULL);
     CHECK(jitstat_start_sampling(take, &tier));
-    burn("work", 200 * MS);
+    /* The timer counts the kernel's ticks, of which a busy machine gives a thread more or fewer. */
+    for (int turn = 0; turn < 25 && own_signals[SIGPROF] < 5; turn++)
+        burn("work", 200 * MS);
     raise(SIGURG);
-    CHECK(own_signals[SIGURG] == 1 && own_signals[SIGPROF] >= 5 && own_signals[SIGPROF] <= 25);
+    CHECK(own_signals[SIGURG] == 1 && own_signals[SIGPROF] >= 5 && foreign_signals == 0);
 }
 
 static void own_handler_later(void) {
