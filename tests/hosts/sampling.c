@@ -67,6 +67,18 @@ static void threads_come_and_go(void) {
     }
 }
 
+static void *burn_under_two_names(void *unused) {
+    CHECK(pthread_setname_np(pthread_self(), "before") == 0);
+    burn("before", 150 * MS);
+    CHECK(pthread_setname_np(pthread_self(), "after") == 0);
+    burn("after", 150 * MS);
+    return unused;
+}
+
+static void thread_that_is_renamed(void) {
+    pthread_join(start_thread(burn_under_two_names, NULL), NULL);
+}
+
 static void threads_too_short_to_find(void) {
     for (int i = 0; i < 100; i++)
         pthread_join(start_thread(burn_a_moment, "moment"), NULL);
@@ -227,6 +239,7 @@ int main(int argc, char **argv) {
           SCENARIO(thread_that_blocks_signals) || SCENARIO(own_handlers_first) ||
           SCENARIO(own_handler_later) || SCENARIO(handlers_reset) || SCENARIO(verdicts) ||
           SCENARIO(deep) || SCENARIO(fork_and_exec) || SCENARIO(after_exec) || SCENARIO(stopped) ||
-          SCENARIO(no_timer) || SCENARIO(many_threads_and_few_timers));
+          SCENARIO(no_timer) || SCENARIO(thread_that_is_renamed) ||
+          SCENARIO(many_threads_and_few_timers));
     return 0;
 }

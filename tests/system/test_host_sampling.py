@@ -6,6 +6,7 @@ import pytest
 
 from host_support import OWN_TIME, complete, host, without_sanitizers, work_in
 from naive import METHOD, SITE, STACK
+from support import by, view
 
 CPU_TIME, TIME, SAMPLES, LOST_TIME, LOST_SAMPLES = range(21, 26)
 CUT = 2
@@ -73,6 +74,13 @@ def test_time_that_no_sample_can_weigh_is_counted_as_lost(tmp_path, scenario):
 
 def test_the_timers_of_dead_threads_are_deleted_with_no_flush(tmp_path):
     sampled(tmp_path, "many_threads_and_few_timers", JITSTAT_FLUSH_MS=0)
+
+
+def test_a_thread_that_is_renamed_gets_its_new_name(tmp_path):
+    sampled(tmp_path, "thread_that_is_renamed")
+    for name, other in ("before", "after"), ("after", "before"):
+        methods = by("name", view("time", "--thread", name, tmp_path / "trace.mp"))
+        assert name in methods and other not in methods
 
 
 def test_no_sleep_ends_early(tmp_path):

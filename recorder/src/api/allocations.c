@@ -81,6 +81,7 @@ static void take_sample(const void *address, uint64_t weight, jitstat_sampler *d
     if (result != JITSTAT_SAMPLE_DROPPED && result != JITSTAT_SAMPLE_OWN) {
         sample.amount = weight;
         sample.block = address ? blocks_add(address) : 0;
+        labels_read_system_name();
         if (!sample.labels.thread)
             sample.labels.thread = labels_own_name();
         samples_add(&sample);

@@ -53,6 +53,7 @@ static bool on_timer(struct member *member, void *interrupted, uint64_t nanoseco
     sample->nanoseconds = nanoseconds;
     sample->thread_id = member->id;
     sample->phase_count = labels_own_phases(sample->phases);
+    labels_read_system_name();
     jitstat_sample_result result = chosen.functions.running(sample);
     if (result == JITSTAT_SAMPLE_TAKEN && sample->tier.index != 0)
         record(desk, JITSTAT_CPU, sample->nanoseconds);

@@ -23,11 +23,16 @@ const char *labels_own_name(void) {
     const struct thread *thread = threads_own();
     if (thread && thread->name)
         return thread->name;
-    if (!system_name[0] && gettid() == getpid())
-        strcpy(system_name, "main");
-    else if (!system_name[0])
-        prctl(PR_GET_NAME, system_name);
+    if (!system_name[0])
+        labels_read_system_name();
     return system_name;
+}
+
+void labels_read_system_name(void) {
+    if (gettid() == getpid())
+        strcpy(system_name, "main");
+    else
+        prctl(PR_GET_NAME, system_name);
 }
 
 void labels_forget(void) {

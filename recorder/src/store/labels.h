@@ -16,6 +16,10 @@ struct labels {
 const char *labels_own_name(void);
 size_t labels_own_phases(jitstat_phase *phases);
 
+/* The name that the system has for the calling thread is kept, since reading it takes system calls.
+ * This reads it again, for a thread may be renamed at any time. Safe in a signal handler. */
+void labels_read_system_name(void);
+
 /* The same for any thread. `thread` is NULL for one that has not called the recorder. */
 const char *labels_name_of(const struct thread *thread, pid_t id, char room[THREAD_NAME_BYTES]);
 size_t labels_phases_of(struct thread *thread, jitstat_phase *phases);
