@@ -290,6 +290,12 @@ def test_waits_might_overlap_only_in_a_loop_over_items(run, findings, line, wait
         ("waits in a loop", "wait", line, 900 * MS)] * count
 
 
+def wait_on_the_last_line(run, source, *callees):
+    run.source("app.x", text=f"start()\n{source}\n")
+    last = run.line("<main>", source.count("\n") + 2)
+    run.until(1000, run.waited("io", {(*callees, last): 1000}))
+
+
 @pytest.mark.parametrize("source, count", [
     ("for job in jobs:\n  if os.fork() == 0:\n    get(job)", 0),
     ("for job in jobs:\n  child = os.fork()\n  if child == 0:\n    get(job)", 0),
@@ -297,8 +303,7 @@ def test_waits_might_overlap_only_in_a_loop_over_items(run, findings, line, wait
     ("for job in jobs:\n  # no fork() here\n  forks += 1\n  get(job)", 1),
     ("if os.fork() == 0:\n  for job in jobs:\n    get(job)", 1)])
 def test_children_that_a_loop_forks_wait_side_by_side(run, findings, source, count):
-    run.source("app.x", text=f"start()\n{source}\n")
-    run.until(1000, run.waited("io", {(run.line("<main>", source.count("\n") + 2),): 1000}))
+    wait_on_the_last_line(run, source)
     assert len(findings()) == count
 
 
@@ -335,9 +340,7 @@ def test_an_awaited_call_is_known_by_the_last_part_of_its_name(run, findings, ca
     ("for key in keys:\n  cache.read(key)", 1),
     ("texts = [cache.read(key) for key in keys]", 1)])
 def test_collecting_work_that_started_earlier_is_no_loop_of_waits(run, findings, source, count):
-    run.source("app.x", text=f"start()\n{source}\n")
-    last = run.line("<main>", source.count("\n") + 2)
-    run.until(1000, run.waited("io", {(run.library("read"), last): 1000}))
+    wait_on_the_last_line(run, source, run.library("read"))
     assert [row["what"] for row in findings()] == ["waits in a loop"] * count
 
 
